@@ -1,0 +1,178 @@
+#include "gpuconform/inputs/source.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "gpuconform/inputs/matrix_market.h"
+#include "gpuconform/inputs/memory_need.h"
+#include "gpuconform/inputs/npy.h"
+#include "gpuconform/ops/case_text.h"
+#include "gpuconform/ops/input_error.h"
+#include "gpuconform/ops/text.h"
+#include "gpuconform/ops/text_file.h"
+
+namespace gpuconform {
+namespace {
+
+// Digits that a user types stand for the nearest value, so a literal never counts as rounded.
+Loaded parseLiteral(const std::string& text, Precision precision) {
+  const auto rows = split(text, ';');
+  const auto columns = std::ssize(split(rows[0], ','));
+  std::vector<double> values;
+  for (const std::string_view row : rows) {
+    const auto words = split(row, ',');
+    expect(std::ssize(words) == columns, "the rows of " + quote(text) + " differ in length; make them equal");
+    for (const std::string_view word : words) {
+      const auto value = parseReal(word);
+      if (!value) throw InputError(quote(text) + " is no operand; give a .npy or .mtx file, or values such as 1,2;3,4");
+      values.push_back(*value);
+    }
+  }
+  const Array array(precision, Layout::rowMajor({std::ssize(rows), columns}));
+  for (Index i = 0; i < array.size(); ++i) array.set(i, values[i]);
+  return {array};
+}
+
+Array densified(const Array& matrix) {
+  const CsrPattern& pattern = *matrix.pattern();
+  expectRoomFor(static_cast<double>(pattern.rows) * static_cast<double>(pattern.columns) * sizeof(double));
+  Array dense(matrix.precision(), Layout::rowMajor(matrix.shape()));
+  std::ranges::fill(dense.bytes(), std::byte{0});
+  for (Index row = 0; row < pattern.rows; ++row) {
+    for (Index entry = pattern.indptr[row]; entry < pattern.indptr[row + 1]; ++entry) {
+      const Index position = row * pattern.columns + pattern.indices[entry];
+      dense.set(position, dense[position] == 0 ? matrix[entry] : dense[position] + matrix[entry]);
+    }
+  }
+  return dense;
+}
+
+// The non-zero elements of a dense matrix.
+Array sparsified(const Array& matrix) {
+  const Layout& layout = matrix.layout();
+  expect(layout.count() <= kLargestCsrIndex, "a dense file is too large for a sparse operand; use a coordinate file");
+  Regrouped nonzeros{{layout.shape[0], layout.shape[1], {0}, {}}, {}};
+  for (Index row = 0; row < layout.shape[0]; ++row) {
+    for (Index column = 0; column < layout.shape[1]; ++column) {
+      const Index position = row * layout.strides[0] + column * layout.strides[1];
+      if (matrix[position] == 0) continue;
+      nonzeros.pattern.indices.push_back(static_cast<CsrIndex>(column));
+      nonzeros.origin.push_back(static_cast<CsrIndex>(position));
+    }
+    nonzeros.pattern.indptr.push_back(static_cast<CsrIndex>(nonzeros.origin.size()));
+  }
+  return gatherEntries(matrix, std::move(nonzeros));
+}
+
+[[noreturn]] void refuseShape(const Array& values, const Operand& operand) {
+  throw InputError(fmt::format("its shape is {}, but the case makes {} {}; change one of them",
+                               fmt::join(values.shape(), "x"), operand.name, fmt::join(operand.storedShape(), "x")));
+}
+
+// `values` seen in the operand's stored shape. Axes of one element may come and go.
+Layout reshaped(const Array& values, const Operand& operand) {
+  const Layout& given = values.layout();
+  Layout view{operand.storedShape(), Indices(operand.layout.rank())};
+  if (given.count() == 1 || (given.count() == 0 && view.count() == 0)) return view;
+  int from = 0;
+  const auto skipUnitAxes = [&] {
+    while (from < given.rank() && given.shape[from] == 1) ++from;
+  };
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    if (view.shape[axis] == 1) continue;
+    skipUnitAxes();
+    if (from == given.rank() || given.shape[from] != view.shape[axis]) refuseShape(values, operand);
+    view.strides[axis] = given.strides[from++];
+  }
+  skipUnitAxes();
+  if (from != given.rank()) refuseShape(values, operand);
+  return view;
+}
+
+std::string_view withoutComment(std::string_view line) {
+  bool inQuotes = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '"') inQuotes = !inQuotes;
+    if (line[i] == '#' && !inQuotes) return line.substr(0, i);
+  }
+  return line;
+}
+
+}  // namespace
+
+Loaded loadSource(const std::string& source, Precision precision) {
+  const std::string name = lowercase(source);
+  if (!name.ends_with(".npy") && !name.ends_with(".mtx")) return parseLiteral(source, precision);
+  std::ifstream file = openInput(source);
+  return at(source,
+            [&] { return name.ends_with(".npy") ? readNpy(file, precision) : readMatrixMarket(file, precision); });
+}
+
+Array asOperand(const Array& values, const Operand& operand) {
+  if (operand.sparsity && values.pattern()) {
+    if (values.shape() != operand.storedShape()) refuseShape(values, operand);
+    return values;
+  }
+  Array dense = values.pattern() ? densified(values) : values;
+  const bool isOfVectors = std::ranges::all_of(operand.axes, [](const Axis& axis) { return axis.name == "element"; });
+  if (isOfVectors && dense.layout().rank() > 1) {
+    const Array flat(dense.precision(), Layout::rowMajor(dense.shape()));
+    copyElements(dense, flat);
+    dense = flat.viewedAs(Layout::rowMajor({flat.size()}));
+  }
+  const Layout view = reshaped(dense, operand);
+  if (operand.sparsity) return sparsified(dense.viewedAs(view));
+  Array stored(values.precision(), operand.layout);
+  stored.poison();
+  copyElements(dense.viewedAs(operand.transposed ? view.transposed() : view), stored);
+  return stored;
+}
+
+Array loadOperand(const Operand& operand, Precision precision) {
+  return asOperand(loadSource(operand.source, precision).array, operand);
+}
+
+Case readCase(std::string_view text, std::vector<std::string>& notes) {
+  Case anyCase = parseCase(text);
+  const Precision precision = precisionOf(anyCase);
+  std::vector<std::pair<std::string_view, Array>> given;
+  for (const Field& field : fieldsOf(anyCase)) {
+    const std::string* source = field.as<std::string>();
+    if (source == nullptr || source->empty()) continue;
+    const Loaded loaded = loadSource(*source, precision);
+    given.emplace_back(field.key, loaded.array);
+    if (loaded.rounded) {
+      notes.push_back(fmt::format("{}: values are rounded to {}, once, for the subject and the reference alike",
+                                  *source, nameOf(precision)));
+    }
+  }
+  // A single value fits any shape, so it has the last word on the sizes.
+  std::ranges::stable_partition(given,
+                                [](const auto& each) { return each.second.pattern() || each.second.size() != 1; });
+  for (const auto& each : given) std::visit([&](auto& op) { op.adopt(each.first, each.second.shape()); }, anyCase);
+  checkCase(anyCase);
+  if (const auto shortfall = memoryShortfall(anyCase)) throw InputError(*shortfall + "; use smaller sizes");
+  for (const Operand& operand : operandsOf(anyCase)) {
+    const auto found = std::ranges::find(given, operand.name, [](const auto& each) { return each.first; });
+    if (found != given.end()) at(quote(operand.source), [&] { asOperand(found->second, operand); });
+  }
+  return anyCase;
+}
+
+std::vector<Case> readCaseFile(const std::string& path, std::vector<std::string>& notes) {
+  const std::string text = readTextFile(path);
+  std::vector<Case> cases;
+  int number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    const std::string_view content = trim(withoutComment(line));
+    if (content.empty()) continue;
+    cases.push_back(at(fmt::format("{}:{}", path, number), [&] { return readCase(content, notes); }));
+  }
+  if (cases.empty()) throw InputError(path + ": holds no case; add a line such as 'gemm float m=64 n=64 k=64'");
+  return cases;
+}
+
+}  // namespace gpuconform

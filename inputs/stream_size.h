@@ -1,0 +1,18 @@
+#pragma once
+
+#include <istream>
+
+#include "gpuconform/ops/layout.h"
+
+namespace gpuconform {
+
+/// How much a file still holds, to test the claims of its header before anything is allocated.
+inline Index bytesLeft(std::istream& file) {
+  file.clear();
+  const auto here = file.tellg();
+  const auto end = file.seekg(0, std::ios::end).tellg();
+  file.seekg(here);
+  return end - here;
+}
+
+}  // namespace gpuconform

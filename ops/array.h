@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "gpuconform/ops/csr.h"
+#include "gpuconform/ops/layout.h"
+#include "gpuconform/ops/precision.h"
+
+namespace gpuconform {
+
+/// The values of an operand in host memory, dense or CSR. Copies share their storage.
+class Array {
+ public:
+  Array() = default;
+
+  /// The values are not set.
+  Array(Precision precision, Layout layout);
+  Array(Precision precision, std::shared_ptr<const CsrPattern> pattern);
+
+  /// Views `storage`, which must outlive the array.
+  Array(Precision precision, Layout layout, std::byte* storage);
+
+  [[nodiscard]] Precision precision() const { return precision_; }
+
+  /// Of the values: for a CSR matrix, one axis over its entries.
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+
+  /// Null for a dense array.
+  [[nodiscard]] const std::shared_ptr<const CsrPattern>& pattern() const { return pattern_; }
+  [[nodiscard]] Indices shape() const;
+
+  /// Of the value at `position`, in an array without gaps.
+  [[nodiscard]] Indices coordinatesOf(Index position) const;
+
+  /// The length of the storage, gaps included.
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] std::span<std::byte> bytes() const;
+  [[nodiscard]] bool isPoisoned(Index position) const;
+
+  template <class T>
+  [[nodiscard]] T* storage() const {
+    return static_cast<T*>(storage_.get());
+  }
+
+  double operator[](Index position) const {
+    return withType(precision_, [&]<class T>(T) -> double { return storage<T>()[position]; });
+  }
+
+  void set(Index position, double value) const {
+    withType(precision_, [&]<class T>(T) { storage<T>()[position] = static_cast<T>(value); });
+  }
+
+  /// The same storage, read in another way.
+  [[nodiscard]] Array viewedAs(Layout layout) const;
+  [[nodiscard]] Array viewedAs(std::shared_ptr<const CsrPattern> pattern) const;
+
+  /// New storage of the same layout and pattern; the values are not set.
+  [[nodiscard]] Array blank(Precision precision) const;
+  [[nodiscard]] Array clone() const;
+  void poison() const;
+
+ private:
+  Precision precision_ = Precision::kFloat;
+  Layout layout_;
+  Index size_ = 0;
+  std::shared_ptr<const CsrPattern> pattern_;
+  std::shared_ptr<void> storage_;
+};
+
+/// Copies between dense arrays of one shape, whatever their layouts and precisions.
+void copyElements(const Array& from, const Array& to);
+
+/// memcpy and memcmp on all cores.
+void copyBytes(std::span<const std::byte> from, std::byte* to);
+bool sameBytes(std::span<const std::byte> left, const std::byte* right);
+
+/// The CSR matrix whose entries `regrouped` picks from `values`.
+Array gatherEntries(const Array& values, Regrouped regrouped);
+
+/// The positions of the diagonal of a square matrix without gaps: of the entries that it stores there, if it is CSR.
+Indices diagonalOf(const Array& matrix);
+
+/// A hash of the storage and the pattern, to tell whether two outputs have the same bits.
+std::uint64_t fingerprint(const Array& array);
+
+}  // namespace gpuconform

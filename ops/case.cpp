@@ -1,0 +1,104 @@
+#include "gpuconform/ops/case.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "gpuconform/ops/input_error.h"
+
+namespace gpuconform {
+namespace {
+
+const auto& defaultCases() {
+  static const auto cases = []<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+    return std::array{Case(std::in_place_index<kIndex>)...};
+  }(std::make_index_sequence<std::variant_size_v<Case>>());
+  return cases;
+}
+
+// `query` of the case as its own op if that is a sum op, and `otherwise` if not.
+template <class Result, class Query>
+Result askSumOp(const Case& anyCase, Result otherwise, Query query) {
+  return std::visit(
+      [&]<class Actual>(const Actual& op) -> Result {
+        if constexpr (std::is_base_of_v<SumOp, Actual>) return query(op);
+        return otherwise;
+      },
+      anyCase);
+}
+
+}  // namespace
+
+Names opNames() {
+  Names names;
+  for (const Case& anyCase : defaultCases()) names.push_back(opNameOf(anyCase));
+  return names;
+}
+
+Case defaultCase(std::string_view op) { return defaultCases()[findName(opNames(), op, "op")]; }
+
+std::string_view opNameOf(const Case& anyCase) {
+  return std::visit([](const auto& op) { return op.kName; }, anyCase);
+}
+
+Precision precisionOf(const Case& anyCase) { return partOf<Op>(anyCase)->precision; }
+
+Fields fieldsOf(Case& anyCase) {
+  return std::visit([](auto& op) { return op.fields(); }, anyCase);
+}
+
+Operands operandsOf(const Case& anyCase) {
+  return std::visit([](const auto& op) { return op.operands(); }, anyCase);
+}
+
+bool hasSources(const Case& anyCase) {
+  return std::ranges::any_of(operandsOf(anyCase), [](const Operand& operand) { return !operand.source.empty(); });
+}
+
+Index sumLengthOf(const Case& anyCase) {
+  return askSumOp(anyCase, Index{1}, [](const auto& op) { return op.sumLength(); });
+}
+
+bool isSelfProduct(const Case& anyCase) {
+  return askSumOp(anyCase, false, [](const auto& op) { return op.isSelfProduct(); });
+}
+
+Terms termsOf(const Case& anyCase) {
+  const SumOp& op = *partOf<SumOp>(anyCase);
+  Operands operands = operandsOf(anyCase);
+  if (op.beta == 0) operands.pop_back();
+  if (std::ranges::any_of(operands, [](const Operand& operand) { return !operand.source.empty(); })) {
+    return Terms::kArbitrary;
+  }
+  switch (op.data) {
+    case Family::kSigned:
+    case Family::kLarge:
+    case Family::kSmall:
+    case Family::kNonfinite:
+      return Terms::kRandomSign;
+    case Family::kPositive:
+      return Terms::kArbitrary;
+    case Family::kPowers:
+      return Terms::kExact;
+    default:
+      // The other recipes leave no room for factors with long significands.
+      return std::max(significantBits(op.alpha), significantBits(op.beta)) <= 2 ? Terms::kExact : Terms::kArbitrary;
+  }
+}
+
+void checkCase(const Case& anyCase) {
+  Case copy = anyCase;
+  for (const Field& field : fieldsOf(copy)) {
+    if (const Index* size = field.as<Index>(); size != nullptr && *size == kUnset) {
+      throw InputError(fmt::format("{0} is missing; add it, as in {0}=64", field.key));
+    }
+  }
+  std::visit([](const auto& op) { op.check(); }, anyCase);
+  for (const Operand& operand : operandsOf(anyCase)) {
+    if (!operand.sparsity) std::ignore = operand.layout.span();  // throws on overflow
+  }
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string_view>
+#include <type_traits>
+#include <variant>
+
+#include "gpuconform/ops/conv_backward_filter.h"
+#include "gpuconform/ops/gemm.h"
+#include "gpuconform/ops/int_divide.h"
+#include "gpuconform/ops/modulus.h"
+#include "gpuconform/ops/spgemm.h"
+#include "gpuconform/ops/spmm.h"
+#include "gpuconform/ops/spmv.h"
+#include "gpuconform/ops/syrk.h"
+
+namespace gpuconform {
+
+/// An op, a precision and every parameter. With a seed it fixes the inputs, bit for bit.
+using Case = std::variant<Gemm, Syrk, Spmv, Spmm, Spgemm, ConvBackwardFilter, Modulus, IntDivide>;
+
+/// The case as `Part`, which is an op or one of their bases; null if it is none.
+template <class Part, class AnyCase>
+auto* partOf(AnyCase& anyCase) {
+  using Result = std::conditional_t<std::is_const_v<AnyCase>, const Part, Part>;
+  return std::visit(
+      []<class Actual>(Actual& op) -> Result* {
+        if constexpr (std::is_base_of_v<Part, Actual>) return &op;
+        return nullptr;
+      },
+      anyCase);
+}
+
+Names opNames();
+
+/// The case with every default of the op that has this name. Throws an InputError if there is none.
+Case defaultCase(std::string_view op);
+
+std::string_view opNameOf(const Case& anyCase);
+Precision precisionOf(const Case& anyCase);
+Fields fieldsOf(Case& anyCase);
+Operands operandsOf(const Case& anyCase);
+
+/// Whether an operand comes from a file or a literal.
+bool hasSources(const Case& anyCase);
+
+/// The most products in one output element; 1 for an op without sums.
+Index sumLengthOf(const Case& anyCase);
+bool isSelfProduct(const Case& anyCase);
+
+/// What the inputs of a sum op promise. It follows from the case alone, never from the values.
+Terms termsOf(const Case& anyCase);
+
+/// Throws an InputError if a size is missing, the parameters contradict each other, or the sizes overflow.
+void checkCase(const Case& anyCase);
+
+}  // namespace gpuconform

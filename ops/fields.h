@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "gpuconform/ops/layout.h"
+#include "gpuconform/ops/names.h"
+
+namespace gpuconform {
+
+/// A size that the case must give, unless an operand's file or literal does.
+inline constexpr Index kUnset = -1;
+
+/// A reference to a member of any enum that has names.
+struct Choice {
+  std::uint8_t* value;
+  Names (*names)();
+};
+
+/// A key of the case text, and the member that it stands for. Parsing, printing, shrinking, known faults and the
+/// protocol all work on fields, so an op lists its parameters once.
+struct Field {
+  std::string_view key;
+  std::variant<Index*, double*, bool*, Indices*, std::string*, Choice> member;
+
+  template <class T>
+  Field(std::string_view name, T& value) : key(name) {
+    if constexpr (std::is_enum_v<T>) {
+      static_assert(sizeof(T) == 1);
+      member = Choice{reinterpret_cast<std::uint8_t*>(&value), [] { return namesOf(T{}); }};
+    } else {
+      member = &value;
+    }
+  }
+
+  [[nodiscard]] std::string text() const;
+
+  /// Throws an InputError if `text` is no value of this field.
+  void parse(std::string_view text) const;
+
+  template <class T>
+  [[nodiscard]] T* as() const {
+    return std::holds_alternative<T*>(member) ? std::get<T*>(member) : nullptr;
+  }
+};
+
+using Fields = std::vector<Field>;
+
+/// Throws an InputError that offers the nearest key if there is no such field.
+const Field& findField(const Fields& fields, std::string_view key);
+
+/// The overloads of several lambdas as one function, for std::visit.
+template <class... Functions>
+struct Overloaded : Functions... {
+  using Functions::operator()...;
+};
+template <class... Functions>
+Overloaded(Functions...) -> Overloaded<Functions...>;
+
+}  // namespace gpuconform

@@ -1,0 +1,22 @@
+#include "gpuconform/ops/precision.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace gpuconform {
+
+int significantBits(double value) {
+  if (value == 0) return 0;
+  int exponent = 0;
+  const auto significand = static_cast<std::uint64_t>(std::abs(std::frexp(value, &exponent)) * 0x1p53);
+  return 53 - std::countr_zero(significand);
+}
+
+double lowestBit(double value) { return std::ldexp(1.0, std::ilogb(value) + 1 - significantBits(value)); }
+
+double ulpOf(Precision precision, double value) {
+  const Format format = formatOf(precision);
+  return std::ldexp(1.0, std::ilogb(std::max(std::abs(value), format.smallestNormal)) + 1 - format.bits);
+}
+
+}  // namespace gpuconform

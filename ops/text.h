@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuconform {
+
+std::string lowercase(std::string_view text);
+std::string_view trim(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+bool matchesGlob(const std::string& glob, const std::string& text);
+
+/// A user's text as part of a one-line message: in quotes, cut when long, control characters replaced.
+std::string quote(std::string_view text);
+
+/// `text` as one word of a shell command.
+std::string shellWord(std::string_view text);
+
+/// `text` in letters, digits and underscores, as the name of a test needs it: -0.5 becomes m0p5.
+std::string asIdentifier(std::string text);
+
+/// 1048561 as "1,048,561".
+std::string withCommas(std::int64_t number);
+std::string byteSize(double bytes);
+
+std::optional<std::int64_t> parseInteger(std::string_view text);
+
+/// Decimal or hexadecimal notation, inf or nan.
+std::optional<double> parseReal(std::string_view text);
+
+}  // namespace gpuconform

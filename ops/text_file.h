@@ -1,0 +1,14 @@
+#pragma once
+
+#include <fstream>
+#include <string>
+
+namespace gpuconform {
+
+/// Opens a user's file for reading, past its byte order mark if it has one. Throws an InputError with the cause.
+std::ifstream openInput(const std::string& path);
+
+/// The whole of a settings or case file. Throws an InputError for a file over 64 MiB, or one that is not UTF-8 text.
+std::string readTextFile(const std::string& path);
+
+}  // namespace gpuconform
