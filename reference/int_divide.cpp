@@ -1,0 +1,32 @@
+#include "gpuconform/reference/division.h"
+#include "gpuconform/reference/ops.h"
+
+namespace gpuconform {
+
+Array divide(const IntDivide& op, const Array& x, const Array& y) {
+  return evaluateDivision(op, x, y, [&]<class T>(const Column<T>& left, const Column<T>& right) -> Column<T> {
+    const Column<T> ratio = left / right;
+    if (op.rule == Rule::kNaive) return floorOf(ratio);
+    if (op.rule == Rule::kTrunc) return ratio.unaryExpr([](T value) { return std::trunc(value); });
+    const Column<T> remainder = fmodOf(left, right);
+    const Column<T> nearlyWhole = (left - remainder) / right - needsAdjusting(remainder, right).template cast<T>();
+    const Column<T> below = floorOf(nearlyWhole);
+    const Column<T> whole = (nearlyWhole - below > T{0.5}).select(below + 1, below);
+    return (right == 0).select(ratio, (nearlyWhole == 0).select(zerosWithSignOf(ratio), whole));
+  });
+}
+
+double divide(const IntDivide& /*op*/, const Divider& divider, double x, double y) {
+  const double ratio = divider.quotient(x, y);
+  if (divider.rule == Rule::kTrunc) return std::trunc(ratio);
+  if (divider.rule == Rule::kNaive || y == 0) return std::floor(ratio);
+  const auto rounded = [&](double value) { return roundTo(divider.precision, value); };
+  const auto remainder = static_cast<double>(std::fmod(static_cast<long double>(x), y));
+  const bool crossesZero = remainder != 0 && std::signbit(remainder) != std::signbit(y);
+  const double nearlyWhole = rounded(divider.quotient(rounded(x - remainder), y) - (crossesZero ? 1 : 0));
+  if (nearlyWhole == 0) return std::copysign(0.0, ratio);
+  const double below = std::floor(nearlyWhole);
+  return nearlyWhole - below > 0.5 ? below + 1 : below;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,30 @@
+#include "gpuconform/reference/division.h"
+#include "gpuconform/reference/ops.h"
+
+namespace gpuconform {
+
+Array divide(const Modulus& op, const Array& x, const Array& y) {
+  return evaluateDivision(op, x, y, [&]<class T>(const Column<T>& left, const Column<T>& right) -> Column<T> {
+    if (op.rule == Rule::kNaive) return left - floorOf<T>(left / right) * right;
+    Column<T> remainder = fmodOf(left, right);
+    if (op.rule == Rule::kTrunc) return remainder;
+    return (remainder == 0)
+        .select(zerosWithSignOf(right), needsAdjusting(remainder, right).select(remainder + right, remainder));
+  });
+}
+
+double divide(const Modulus& /*op*/, const Divider& divider, double x, double y) {
+  if (divider.rule == Rule::kNaive) {
+    return withType(divider.precision, [&]<class T>(T) -> double {
+      const auto whole = static_cast<T>(std::floor(divider.quotient(x, y)));
+      const auto dividend = static_cast<T>(x);
+      const auto divisor = static_cast<T>(y);
+      return divider.fused ? std::fma(-whole, divisor, dividend) : dividend - whole * divisor;
+    });
+  }
+  const auto remainder = static_cast<double>(std::fmod(static_cast<long double>(x), y));
+  if (divider.rule == Rule::kTrunc || std::signbit(remainder) == std::signbit(y)) return remainder;
+  return remainder == 0 ? -remainder : roundTo(divider.precision, remainder + y);
+}
+
+}  // namespace gpuconform

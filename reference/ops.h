@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "gpuconform/ops/array.h"
+#include "gpuconform/ops/case.h"
+#include "gpuconform/reference/sum.h"
+
+// What each op contributes to the reference. Alpha, beta and the scales are added once, in reference.cpp.
+
+namespace gpuconform {
+
+/// The two factors of a sum op. For an op with one input, both are that input.
+struct Factors {
+  Array left;
+  Array right;
+};
+
+/// Eigen's product in the precision of the factors, in the layout of the op's output less its gaps.
+Array multiply(const Gemm& op, const Factors& factors);
+Array multiply(const Syrk& op, const Factors& factors);
+Array multiply(const Spmv& op, const Factors& factors);
+Array multiply(const Spmm& op, const Factors& factors);
+Array multiply(const Spgemm& op, const Factors& factors);
+Array multiply(const ConvBackwardFilter& op, const Factors& factors);
+
+/// The same product by its definition, one element at a time.
+TermSource termSource(const Gemm& op, const Factors& factors);
+TermSource termSource(const Syrk& op, const Factors& factors);
+TermSource termSource(const Spmv& op, const Factors& factors);
+TermSource termSource(const Spmm& op, const Factors& factors);
+TermSource termSource(const Spgemm& op, const Factors& factors);
+TermSource termSource(const ConvBackwardFilter& op, const Factors& factors);
+
+/// One way to divide. The defaults are the correct one; diagnosis tries the others.
+struct Divider {
+  Precision precision;
+  Rule rule;
+  bool fused = false;                       ///< whether the naive rule multiplies and subtracts in one step
+  std::optional<int> reciprocalError = {};  ///< set to multiply by a reciprocal that is this many ulps off
+
+  [[nodiscard]] double quotient(double x, double y) const;
+};
+
+/// Eigen's result.
+Array divide(const Modulus& op, const Array& x, const Array& y);
+Array divide(const IntDivide& op, const Array& x, const Array& y);
+
+/// One element, by other means than Eigen's: from the exact remainder in long double.
+double divide(const Modulus& op, const Divider& divider, double x, double y);
+double divide(const IntDivide& op, const Divider& divider, double x, double y);
+
+}  // namespace gpuconform

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "gpuconform/reference/ops.h"
+#include "gpuconform/reference/plain_sum_sample.h"
+
+namespace gpuconform {
+
+enum class Norm : std::uint8_t { kAbsolute, kEuclidean };
+
+/// The definition of a sum op's output elements, for any inputs.
+class Sums {
+ public:
+  Sums(const Case& anyCase, const std::vector<Array>& operands);
+
+  [[nodiscard]] Sum at(const Indices& coordinates) const;
+
+ private:
+  TermSource terms_;
+  Array old_;
+  double alpha_;
+  double beta_;
+};
+
+/// A case, its inputs, and what is known about its right result. Every subject, variant and rerun shares one.
+/// A `position` counts the elements of expected(), which has no gaps. Not for use by several threads.
+class Reference {
+ public:
+  Reference(Case anyCase, std::vector<Array> operands);
+
+  [[nodiscard]] const Case& anyCase() const { return case_; }
+  [[nodiscard]] Precision precision() const { return expected_.precision(); }
+
+  /// The storage that a subject starts from; the output comes last.
+  [[nodiscard]] const std::vector<Array>& operands() const { return operands_; }
+  [[nodiscard]] const Operand& output() const { return output_; }
+
+  /// Eigen's result in the precision of the case.
+  [[nodiscard]] const Array& expected() const { return expected_; }
+
+  /// For sum ops: L or Q of every element, and the number of its non-zero terms. They come from float products of
+  /// the rescaled inputs, so they are a little off, and too small where terms underflow there.
+  /// Both are zero outside a triangle and on the diagonal of a self product, which need the definition.
+  [[nodiscard]] const Array& scales(Norm norm) const;
+  [[nodiscard]] const Array& termCounts() const;
+  [[nodiscard]] const PlainSumSample& plainSumSample() const;
+  [[nodiscard]] Sum sumAt(const Indices& coordinates) const;
+  [[nodiscard]] Sum sumAt(Index position) const { return sumAt(expected_.coordinatesOf(position)); }
+
+  /// For division ops: the operands of an element, and its value under some way to divide.
+  [[nodiscard]] Term operandsAt(Index position) const;
+  [[nodiscard]] double divide(const Divider& divider, Term operands) const;
+
+ private:
+  [[nodiscard]] Array estimate(int power, Precision precision) const;
+
+  Case case_;
+  std::vector<Array> operands_;
+  Operand output_;
+  Array expected_;
+  mutable std::array<std::optional<Array>, 2> scales_;
+  mutable std::optional<Array> termCounts_;
+  mutable std::optional<PlainSumSample> plainSumSample_;
+  mutable std::optional<Sums> sums_;
+};
+
+}  // namespace gpuconform

@@ -1,0 +1,94 @@
+#include "gpuconform/reference/sum.h"
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+
+namespace gpuconform {
+namespace {
+
+static_assert(std::numeric_limits<long double>::digits >= 64, "judging double needs a wider type");
+
+// Calls `function(scale, left, right)` for each term, the addend being one more.
+template <class Function>
+void forEachTerm(const Sum& sum, Function function) {
+  for (const Term& term : sum.terms) function(sum.alpha, term.left, term.right);
+  if (sum.beta != 0) function(sum.beta, sum.addend, 1.0);
+}
+
+long double productOf(long double scale, double left, double right) { return scale * left * right; }
+
+}  // namespace
+
+Magnitudes magnitudesOf(const Sum& sum) {
+  Magnitudes magnitudes;
+  forEachTerm(sum, [&](double scale, double left, double right) {
+    const long double term = std::abs(productOf(scale, left, right));
+    if (term == 0 || !std::isfinite(term)) return;
+    magnitudes.absolute += term;
+    magnitudes.euclidean += term * term;
+    ++magnitudes.nonzero;
+  });
+  magnitudes.euclidean = std::sqrt(magnitudes.euclidean);
+  return magnitudes;
+}
+
+long double exactValue(const Sum& sum) {
+  long double total = 0;
+  long double lost = 0;  // Neumaier's compensation
+  forEachTerm(sum, [&](double scale, double left, double right) {
+    const long double term = productOf(scale, left, right);
+    const long double next = total + term;
+    if (std::isfinite(next)) lost += std::abs(total) >= std::abs(term) ? (total - next) + term : (term - next) + total;
+    total = next;
+  });
+  return total + lost;
+}
+
+double plainSum(const Sum& sum, Precision precision, int lanes) {
+  return withType(precision, [&]<class T>(T) -> double {
+    std::vector<T> partial(lanes);
+    for (std::size_t i = 0; i < sum.terms.size(); ++i) {
+      partial[i % lanes] += static_cast<T>(sum.terms[i].left) * static_cast<T>(sum.terms[i].right);
+    }
+    T total = 0;
+    for (const T lane : partial) total += lane;
+    return static_cast<T>(sum.alpha) * total + static_cast<T>(sum.beta) * static_cast<T>(sum.addend);
+  });
+}
+
+bool mayOverflow(const Sum& sum, Precision precision) {
+  const long double beforeAlpha = sum.alpha == 0 ? 1 : std::max(1.0L, 1.0L / std::abs(sum.alpha));
+  return magnitudesOf(sum).absolute * beforeAlpha > formatOf(precision).largest;
+}
+
+bool isOrderFree(const Sum& sum, Precision precision, bool randomSigns) {
+  const Format format = formatOf(precision);
+  const long double room = 1 / static_cast<long double>(format.roundoff);
+  long double quantum = HUGE_VALL;
+  bool termsAreRepresentable = true;
+  bool roundsTwice = false;
+  bool isFinite = true;
+  forEachTerm(sum, [&](double scale, double left, double right) {
+    const long double term = std::abs(productOf(scale, left, right));
+    isFinite = isFinite && std::isfinite(term);
+    if (term == 0 || !isFinite) return;
+    const long double lowest = productOf(lowestBit(scale), lowestBit(left), lowestBit(right));
+    quantum = std::min(quantum, lowest);
+    if (term < room * lowest) return;
+    termsAreRepresentable = false;
+    roundsTwice = roundsTwice || std::min({significantBits(scale), significantBits(left), significantBits(right)}) > 1;
+  });
+  if (!isFinite || quantum < format.smallestSubnormal || mayOverflow(sum, precision)) return false;
+  const Magnitudes magnitudes = magnitudesOf(sum);
+  // By Hoeffding's inequality, a partial sum of random signs passes 8 Q with a chance below 2 exp(-32).
+  const long double largestPartialSum =
+      std::min(magnitudes.absolute, randomSigns ? 8 * magnitudes.euclidean : HUGE_VALL);
+  if (largestPartialSum <= room * quantum) return true;
+  if (magnitudes.nonzero == 1) return !roundsTwice;
+  // Alpha may multiply two products one by one or after they are added.
+  const bool hasAddend = sum.beta * sum.addend != 0;
+  return magnitudes.nonzero == 2 && termsAreRepresentable && (hasAddend || significantBits(sum.alpha) == 1);
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "gpuconform/ops/layout.h"
+#include "gpuconform/ops/precision.h"
+
+namespace gpuconform {
+
+struct Term {
+  double left;
+  double right;
+};
+
+/// One output element, spelled out: alpha * sum(left * right) + beta * addend. Nothing here uses Eigen.
+struct Sum {
+  std::vector<Term> terms;
+  double alpha = 1;
+  double beta = 0;
+  double addend = 0;
+
+  /// Whether a NaN or an infinity meets a zero that is no term: padding, an unstored zero, or alpha = 0.
+  /// An implementation may or may not multiply the two.
+  bool mayBeNan = false;
+
+  void meetImplicitZero(double value) { mayBeNan = mayBeNan || !std::isfinite(value); }
+};
+
+/// Adds the terms of the output element at some coordinates to a sum.
+using TermSource = std::function<void(const Indices& coordinates, Sum& sum)>;
+
+/// The sizes of a sum's finite terms t, alpha and the addend included. A long double has the range to hold them.
+struct Magnitudes {
+  long double absolute = 0;   ///< L = sum |t|
+  long double euclidean = 0;  ///< Q = sqrt(sum t^2)
+  Index nonzero = 0;
+};
+
+Magnitudes magnitudesOf(const Sum& sum);
+
+/// The value, with an error below 2^-63 L.
+long double exactValue(const Sum& sum);
+
+/// The value as a plain loop in `precision` computes it, with the terms dealt out to `lanes` accumulators.
+double plainSum(const Sum& sum, Precision precision, int lanes);
+
+/// Whether some order of operations overflows.
+bool mayOverflow(const Sum& sum, Precision precision);
+
+/// Whether every order of operations, fused or not, gives the same bits: either no step rounds, or only the last can.
+/// With `randomSigns`, orders whose chance is below 1e-13 do not count.
+bool isOrderFree(const Sum& sum, Precision precision, bool randomSigns = false);
+
+}  // namespace gpuconform

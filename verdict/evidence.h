@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "gpuconform/verdict/diagnosis.h"
+
+namespace gpuconform {
+
+/// One output element of a trial. For a division, the sum's one term holds x and y.
+struct Observation {
+  const Trial* trial;
+  Index position;
+  bool isBad;
+  Sum sum;
+  long double right;  ///< the correct value
+  double actual;
+};
+
+/// Whether a fault would show in every element, as one of arithmetic does, or may be confined to some.
+enum class Reach : std::uint8_t { kEverywhere, kBadElements };
+
+/// What hypotheses are tested against: a sample of the failed output, and of a witness. The witness is the same
+/// subject on the same shape with telling data. On small integers many faults give the same output by chance; on
+/// random significands they do not.
+class Evidence {
+ public:
+  Evidence(const Trial& failure, const Rerun& rerun);
+
+  [[nodiscard]] const Trial& failure() const { return failure_; }
+  [[nodiscard]] const Case& anyCase() const { return failure_.reference->anyCase(); }
+  [[nodiscard]] Precision precision() const { return precisionOf(anyCase()); }
+  [[nodiscard]] bool isOfDivision() const { return partOf<DivisionOp>(anyCase()) != nullptr; }
+
+  /// Those of the witness come first.
+  [[nodiscard]] const std::vector<Observation>& observations() const { return observations_; }
+
+  /// Whether the subject passes the failed case with `settings` applied; false if that cannot be tried.
+  [[nodiscard]] bool passesWith(std::string_view settings) const;
+  [[nodiscard]] std::optional<Trial> rerun(const Case& other) const { return rerun_ ? rerun_(other) : std::nullopt; }
+
+  /// For sums: by how many bits `model` predicts the observations better than the correct sums do. Nothing if it
+  /// misses any by more than rounding, or gains so little that chance could do as well.
+  using SumModel = std::function<Sum(const Observation&)>;
+  [[nodiscard]] std::optional<double> fit(const SumModel& model, Reach reach) const;
+
+  /// For divisions: whether `couldGive(observation, x, y)` holds for all observations.
+  [[nodiscard]] bool fitsAll(const std::function<bool(const Observation&, double x, double y)>& couldGive) const;
+
+ private:
+  void observe(const Trial& trial, Index position, bool isBad);
+
+  const Trial& failure_;
+  const Rerun& rerun_;
+  std::optional<Trial> witness_;
+  std::vector<Observation> observations_;
+};
+
+/// The same value and, for a zero, the same sign.
+inline bool isIdentical(double left, double right) {
+  return sameValue(left, right) && (left != 0 || std::signbit(left) == std::signbit(right));
+}
+
+}  // namespace gpuconform

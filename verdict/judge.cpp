@@ -1,0 +1,68 @@
+#include "gpuconform/verdict/judge.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "gpuconform/verdict/rules.h"
+#include "gpuconform/verdict/structure.h"
+#include "gpuconform/verdict/where.h"
+
+namespace gpuconform {
+namespace {
+
+bool isTransform(const Standard& standard) { return standard.traits.arithmetic >= Arithmetic::kFft; }
+
+std::string shortest(Precision precision, double value) {
+  return withType(precision, [&]<class T>(T) { return fmt::to_string(static_cast<T>(value)); });
+}
+
+std::string describeElement(const Reference& reference, const Array& values, Index position) {
+  const Precision precision = reference.precision();
+  std::string line =
+      fmt::format("at [{}]: expected {} (Eigen, {}), actual {}", fmt::join(values.coordinatesOf(position), ", "),
+                  shortest(precision, reference.expected()[position]), nameOf(precision),
+                  values.isPoisoned(position) ? "never written" : shortest(precision, values[position]));
+  if (partOf<DivisionOp>(reference.anyCase()) != nullptr) {
+    const Term operands = reference.operandsAt(position);
+    return line +
+           fmt::format(", for x = {}, y = {}", shortest(precision, operands.left), shortest(precision, operands.right));
+  }
+  const int digits = precision == Precision::kFloat ? 10 : 19;
+  return line + fmt::format(", exact {:.{}g}", exactValue(reference.sumAt(position)), digits);
+}
+
+}  // namespace
+
+std::optional<std::string> whyNotJudged(const Case& anyCase, const Standard& standard) {
+  return isTransform(standard) && partOf<SumOp>(anyCase) != nullptr ? whyNotForTransforms(anyCase, standard)
+                                                                    : std::nullopt;
+}
+
+Judgement judge(const Reference& reference, const Array& output, const Standard& standard) {
+  Judgement judgement;
+  const std::optional<StructureFault> fault = arrangeAsExpected(reference, output, judgement.values);
+  if (!fault || fault->leavesValuesReadable) {
+    if (partOf<DivisionOp>(reference.anyCase()) != nullptr) {
+      applyDivisionRule(reference, standard, judgement);
+    } else if (isTransform(standard)) {
+      applyTransformRule(reference, standard, judgement);
+    } else {
+      applySumRule(reference, standard, judgement);
+    }
+  }
+  if (fault && (judgement.status == Status::kPass || fault->cause)) {
+    judgement.status = Status::kFail;
+    judgement.reason = fault->reason;
+    judgement.cause = fault->cause;
+  }
+  return judgement;
+}
+
+std::vector<std::string> detailsOf(const Reference& reference, const Judgement& judgement) {
+  std::vector<std::string> lines;
+  if (judgement.shown) lines.push_back(describeElement(reference, judgement.values, *judgement.shown));
+  if (!judgement.isBad.empty()) lines.push_back(describeWhere(reference.output(), judgement.values, judgement.isBad));
+  return lines;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "gpuconform/ops/precision.h"
+
+namespace gpuconform {
+
+struct Threshold {
+  double value;
+  std::string origin;  ///< "tolerances.yaml: gemm.float.scaled"
+};
+
+/// The thresholds for one op, precision and subject, by key: "scaled", "tf32.rms", "transform.fft".
+using Thresholds = std::map<std::string, Threshold, std::less<>>;
+
+/// The built-in tolerances.yaml, and the files that are laid over it.
+class Tolerances {
+ public:
+  Tolerances();
+
+  /// Throws an InputError that names the line.
+  void overlay(const std::string& text, const std::string& fileName);
+
+  [[nodiscard]] Thresholds lookup(std::string_view op, Precision precision, const std::string& subject) const;
+
+  /// Every setting in force, for the records: "gemm.float.scaled" to 4.
+  [[nodiscard]] std::map<std::string, double> summary() const;
+
+  /// One number from a file, and where it applies. The three are globs.
+  struct Setting {
+    std::string op;
+    std::string precision;
+    std::string subject;
+    std::string key;
+    Threshold threshold;
+  };
+
+ private:
+  std::vector<Setting> settings_;  // the last match wins
+};
+
+}  // namespace gpuconform

@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpuconform/verdict/rules.h"
+
+// FFT and Winograd do not add up the original products: their error is spread over all elements and follows the size
+// of the whole result. So the rule is on norms, and its thresholds are measured, not derived.
+
+namespace gpuconform {
+namespace {
+
+std::string keyOf(const Standard& standard) { return fmt::format("transform.{}", nameOf(standard.traits.arithmetic)); }
+
+}  // namespace
+
+std::optional<std::string> whyNotForTransforms(const Case& anyCase, const Standard& standard) {
+  if (!standard.thresholds.contains(keyOf(standard))) {
+    return fmt::format("the tolerances have no {}.{}", opNameOf(anyCase), keyOf(standard));
+  }
+  const Family family = partOf<Op>(anyCase)->data;
+  const bool isOfOneMagnitude = family <= Family::kOnes || family == Family::kInt8;
+  if (isOfOneMagnitude) return std::nullopt;
+  return "FFT and Winograd are judged on finite inputs of one magnitude only";
+}
+
+void applyTransformRule(const Reference& reference, const Standard& standard, Judgement& judgement) {
+  const Array& actual = judgement.values;
+  const Array& expected = reference.expected();
+  const Array& q = reference.scales(Norm::kEuclidean);
+  const auto square = [](long double value) { return value * value; };
+  // Terms of one sign add up to far more than Q, and the error grows with them.
+  const bool hasRandomSigns = termsOf(reference.anyCase()) == Terms::kRandomSign;
+  long double errors = 0;
+  long double scales = 0;
+  Index furthest = 0;
+  for (Index i = 0; i < actual.size(); ++i) {
+    if (sameValue(actual[i], expected[i]) && !std::isfinite(actual[i])) continue;
+    errors += square(actual[i] - expected[i]);
+    scales += square(hasRandomSigns ? q[i] : std::max(q[i], std::abs(expected[i])));
+    if (!(std::abs(actual[i] - expected[i]) <= std::abs(actual[furthest] - expected[furthest]))) furthest = i;
+  }
+  const Threshold& setting = standard.thresholds.at(keyOf(standard));
+  const Measure measure{"normwise error", errors == 0 ? 0 : static_cast<double>(std::sqrt(errors / scales)),
+                        setting.value * formatOf(reference.precision()).roundoff, &setting};
+  measure.recordIn(judgement);
+  if (hasRandomSigns && std::isfinite(measure.error)) {
+    judgement.bits = bitsKept(reference.precision(), measure.error);
+  }
+  if (measure.error <= measure.threshold) return;
+
+  const long double exact = exactValue(reference.sumAt(furthest));
+  const bool isReferenceOff = 4 * std::abs(actual[furthest] - exact) < std::abs(expected[furthest] - exact);
+  measure.failIn(judgement, isReferenceOff ? Status::kReferenceFault : Status::kFail);
+  judgement.shown = furthest;
+  const long double typical = measure.threshold * std::sqrt(scales / actual.size());
+  judgement.isBad.resize(actual.size());
+  for (Index i = 0; i < actual.size(); ++i) judgement.isBad[i] = !(std::abs(actual[i] - expected[i]) <= typical);
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpuconform/ops/layout.h"
+#include "gpuconform/ops/precision.h"
+#include "gpuconform/ops/traits.h"
+
+namespace gpuconform {
+
+enum class Status : std::uint8_t {
+  kPass,
+  kFail,
+  kCrash,
+  kTimeout,
+  kReferenceFault,
+  kKnownFault,
+  kUnsupported,
+  kSkipped
+};
+inline Names namesOf(Status /*tag*/) {
+  return {"pass", "fail", "crash", "timeout", "reference_fault", "known_fault", "unsupported", "skipped"};
+}
+
+inline bool failsTheRun(Status status) { return status >= Status::kFail && status <= Status::kReferenceFault; }
+inline bool wasChecked(Status status) { return status <= Status::kKnownFault; }
+
+/// Why an output is wrong: a hypothesis that was tested and explains it.
+struct Cause {
+  std::string id;  ///< stable, for records and grouping: "inputs_rounded"
+  std::string text;
+};
+
+/// What one subject's output on one case was found to be, and the evidence.
+struct Verdict {
+  std::string op;
+  Precision precision = Precision::kFloat;
+  std::string subject;
+  std::string variant;
+  std::string caseText;
+  Traits traits;
+  bool onGpu = false;
+  Index sumLength = 0;
+
+  Status status = Status::kPass;
+  std::string reason;                ///< one line: what is wrong, or why nothing was checked; on a pass, a remark
+  std::vector<std::string> details;  ///< further lines on a failure
+  std::optional<double> error;       ///< the one that comes closest to its threshold, or lies furthest beyond it
+  std::optional<double> threshold;
+  std::optional<double> bits;  ///< of the significand that the result keeps, on random data
+  std::optional<Cause> cause;
+  std::optional<std::uint64_t> hash;  ///< of the output
+  std::optional<bool> repeats;        ///< whether a rerun gave the same bits
+  std::string rerun;                  ///< the command that repeats a failure
+};
+
+/// The lines that explain a failure, each indented.
+std::string describe(const Verdict& verdict);
+
+}  // namespace gpuconform
