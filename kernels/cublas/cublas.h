@@ -1,0 +1,10 @@
+#pragma once
+
+#include "gpuconform/worker/subjects.h"
+
+namespace gpuconform {
+
+void addCublasSubjects(Subjects& subjects);
+void addCublasLtSubjects(Subjects& subjects);
+
+}  // namespace gpuconform

@@ -1,0 +1,103 @@
+#include "gpuconform/kernels/cuda/cuda_device.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "gpuconform/kernels/cuda/fenced_memory.h"
+#include "gpuconform/kernels/cuda/status.h"
+#include "gpuconform/ops/text.h"
+
+namespace gpuconform {
+namespace {
+
+std::string cudaVersionText(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+// Throws DeviceAbsent only where nothing is there to be broken.
+void expectDevice(int ordinal) {
+  int driver = 0;
+  int count = 0;
+  cudaDriverGetVersion(&driver);
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (driver == 0 || status == cudaErrorStubLibrary) {
+    if (!hasNvidiaHardware()) throw DeviceAbsent("no NVIDIA driver is installed");
+    throw std::runtime_error("an NVIDIA GPU is present, but libcuda cannot be loaded; reinstall the driver");
+  }
+  if (status == cudaErrorNoDevice) throw DeviceAbsent("the driver shows no GPU; is CUDA_VISIBLE_DEVICES hiding it?");
+  if (status == cudaErrorInsufficientDriver) {
+    throw std::runtime_error(fmt::format("the driver supports CUDA {}, but this build needs {}; upgrade the driver",
+                                         cudaVersionText(driver), cudaVersionText(CUDART_VERSION)));
+  }
+  check(status);
+  if (ordinal >= count) {
+    throw std::runtime_error(fmt::format("there is no device {}; give --device a number below {}", ordinal, count));
+  }
+}
+
+class CudaDevice final : public Device {
+ public:
+  [[nodiscard]] bool isGpu() const override { return true; }
+
+  DeviceFacts open(int ordinal) override {
+    expectDevice(ordinal);
+    check(cudaSetDevice(ordinal));
+    staging_ = own<void*>([](void** memory) { check(cudaMallocHost(memory, kStagingBytes)); }, cudaFreeHost);
+
+    // Without this, the pool gives its memory back at every synchronisation, and each run pays to map it again.
+    cudaMemPool_t pool = nullptr;
+    std::uint64_t kept = std::uint64_t{4} << 30;
+    check(cudaDeviceGetDefaultMemPool(&pool, ordinal));
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
+
+    cudaDeviceProp properties{};
+    int driver = 0;
+    int runtime = 0;
+    check(cudaGetDeviceProperties(&properties, ordinal));
+    check(cudaDriverGetVersion(&driver));
+    check(cudaRuntimeGetVersion(&runtime));
+    return {{"name", properties.name},
+            {"compute_capability", fmt::format("{}.{}", properties.major, properties.minor)},
+            {"memory", byteSize(static_cast<double>(properties.totalGlobalMem))},
+            {"driver", cudaVersionText(driver)},
+            {"runtime", cudaVersionText(runtime)}};
+  }
+
+  Block allocate(std::size_t bytes) override {
+    void* start = nullptr;
+    const cudaError_t status = cudaMallocAsync(&start, bytes, nullptr);
+    if (status == cudaErrorMemoryAllocation) {
+      throwFailure(Failure::kOutOfMemory, "a buffer needs " + byteSize(static_cast<double>(bytes)), {});
+    }
+    check(status);
+    return {{static_cast<std::byte*>(start), [](std::byte* memory) { cudaFreeAsync(memory, nullptr); }}, bytes};
+  }
+
+  Block allocateFenced(std::size_t bytes) override { return allocateFencedOnGpu(bytes); }
+
+  std::span<std::byte> staging() override { return {static_cast<std::byte*>(staging_.get()), kStagingBytes}; }
+
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override {
+    check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+  }
+
+  void fill(std::byte* place, unsigned char value, std::size_t bytes) override {
+    check(cudaMemset(place, value, bytes));
+  }
+
+  void synchronize() override {
+    const cudaError_t ofLaunch = cudaGetLastError();
+    check(cudaDeviceSynchronize());
+    check(ofLaunch);
+  }
+
+ private:
+  static constexpr std::size_t kStagingBytes = std::size_t{64} << 20;
+
+  Owned<void*> staging_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> cudaDevice() { return std::make_unique<CudaDevice>(); }
+
+}  // namespace gpuconform

@@ -1,0 +1,74 @@
+#include "gpuconform/kernels/cuda/fenced_memory.h"
+
+#include <cuda.h>
+
+#include "gpuconform/kernels/cuda/status.h"
+#include "gpuconform/ops/text.h"
+
+// The program must start where there is no driver, so it looks these functions up and does not link them.
+#define GPUCONFORM_DRIVER(name) driverFunction<decltype(name)>(#name)
+
+namespace gpuconform {
+namespace {
+
+template <class Function>
+Function* driverFunction(const char* name) {
+  void* function = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, nullptr));
+  if (function == nullptr) throwFailure(Failure::kUnsupported, std::string("that it has no ") + name, {});
+  return reinterpret_cast<Function*>(function);
+}
+
+// The runtime's error codes are the driver's.
+void checkDriver(CUresult status, std::source_location where = std::source_location::current()) {
+  if (status == CUDA_ERROR_NOT_SUPPORTED) throwFailure(Failure::kUnsupported, "that it has no virtual memory", where);
+  check(static_cast<cudaError_t>(status), where);
+}
+
+struct Driver {
+  decltype(&cuMemGetAllocationGranularity) granularity = GPUCONFORM_DRIVER(cuMemGetAllocationGranularity);
+  decltype(&cuMemAddressReserve) reserve = GPUCONFORM_DRIVER(cuMemAddressReserve);
+  decltype(&cuMemAddressFree) unreserve = GPUCONFORM_DRIVER(cuMemAddressFree);
+  decltype(&cuMemCreate) create = GPUCONFORM_DRIVER(cuMemCreate);
+  decltype(&cuMemRelease) release = GPUCONFORM_DRIVER(cuMemRelease);
+  decltype(&cuMemMap) map = GPUCONFORM_DRIVER(cuMemMap);
+  decltype(&cuMemUnmap) unmap = GPUCONFORM_DRIVER(cuMemUnmap);
+  decltype(&cuMemSetAccess) setAccess = GPUCONFORM_DRIVER(cuMemSetAccess);
+};
+
+const Driver& driver() {
+  static const Driver functions;
+  return functions;
+}
+
+}  // namespace
+
+Device::Block allocateFencedOnGpu(std::size_t bytes) {
+  CUmemAllocationProp properties{};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  check(cudaGetDevice(&properties.location.id));
+  std::size_t granule = 0;
+  checkDriver(driver().granularity(&granule, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+  const std::size_t size = (bytes + granule - 1) / granule * granule;
+
+  CUdeviceptr reserved = 0;
+  checkDriver(driver().reserve(&reserved, size + 2 * granule, 0, 0, 0));
+  const CUdeviceptr start = reserved + granule;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver deals in integers
+  const std::shared_ptr<std::byte> owner(reinterpret_cast<std::byte*>(start), [=](std::byte*) {
+    driver().unmap(start, size);
+    driver().unreserve(reserved, size + 2 * granule);
+  });
+
+  CUmemGenericAllocationHandle memory{};
+  checkDriver(driver().create(&memory, size, &properties, 0));
+  const CUresult mapped = driver().map(start, size, 0, memory, 0);
+  driver().release(memory);  // the mapping keeps it alive
+  checkDriver(mapped);
+  const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  checkDriver(driver().setAccess(start, size, &access, 1));
+  return {owner, size};
+}
+
+}  // namespace gpuconform

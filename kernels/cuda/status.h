@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <library_types.h>
+
+#include <cstdint>
+#include <memory>
+#include <source_location>
+#include <string>
+
+namespace gpuconform {
+
+/// What a status other than success means for the verdict.
+enum class Failure : std::uint8_t { kError, kUnsupported, kOutOfMemory };
+
+/// Throws the exception that tells the runtime so. Each library's `check` ends here.
+[[noreturn]] void throwFailure(Failure failure, const std::string& status, std::source_location where);
+
+void check(cudaError_t status, std::source_location where = std::source_location::current());
+
+/// An attribute of the current device.
+int deviceAttribute(cudaDeviceAttr attribute);
+
+template <class T>
+inline constexpr cudaDataType kCudaType = sizeof(T) == sizeof(float) ? CUDA_R_32F : CUDA_R_64F;
+
+/// A library's handle or descriptor, destroyed with its last copy.
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+/// Calls `create(&handle)`, which must check its status, and takes ownership.
+template <class Handle, class Create, class Destroy>
+Owned<Handle> own(Create create, Destroy destroy) {
+  Handle handle{};
+  create(&handle);
+  return {handle, destroy};
+}
+
+/// "13.1.0", from a library's function for its properties.
+template <class GetProperty>
+std::string versionFrom(GetProperty getProperty) {
+  std::string version;
+  for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
+    int number = 0;
+    getProperty(part, &number);
+    version += (version.empty() ? "" : ".") + std::to_string(number);
+  }
+  return version;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "gpuconform/kernels/cudnn/common.h"
+
+namespace gpuconform::cudnn {
+
+/// A descriptor of the graph API. It keeps the descriptors alive that it refers to.
+class Backend {
+ public:
+  explicit Backend(cudnnBackendDescriptorType_t type)
+      : descriptor_(own<cudnnBackendDescriptor_t>([&](auto* made) { check(cudnnBackendCreateDescriptor(type, made)); },
+                                                  cudnnBackendDestroyDescriptor)) {}
+
+  template <class Value>
+  Backend& set(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, const std::vector<Value>& values) {
+    check(cudnnBackendSetAttribute(get(), name, type, std::ssize(values), values.data()));
+    return *this;
+  }
+
+  template <class Value>
+  Backend& set(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, Value value) {
+    return set(name, type, std::vector{value});
+  }
+
+  Backend& set(cudnnBackendAttributeName_t name, const Indices& values) { return set(name, CUDNN_TYPE_INT64, values); }
+
+  Backend& set(cudnnBackendAttributeName_t name, const Backend& part) {
+    parts_.push_back(std::make_shared<Backend>(part));
+    return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, part.get());
+  }
+
+  Backend& finalize(std::source_location where = std::source_location::current()) {
+    check(cudnnBackendFinalize(get()), where);
+    return *this;
+  }
+
+  /// For engines and plans, where a refusal of any kind means that the engine does not take the graph.
+  [[nodiscard]] bool tryFinalize() const { return cudnnBackendFinalize(get()) == CUDNN_STATUS_SUCCESS; }
+
+  template <class Value>
+  [[nodiscard]] std::vector<Value> values(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type,
+                                          Index most = 1) const {
+    std::vector<Value> found(most);
+    Index count = 0;
+    check(cudnnBackendGetAttribute(get(), name, type, most, &count, found.data()));
+    found.resize(count);
+    return found;
+  }
+
+  [[nodiscard]] Index number(cudnnBackendAttributeName_t name) const {
+    return values<Index>(name, CUDNN_TYPE_INT64).at(0);
+  }
+  [[nodiscard]] cudnnBackendDescriptor_t get() const { return descriptor_.get(); }
+
+ private:
+  std::vector<std::shared_ptr<Backend>> parts_;
+  Owned<cudnnBackendDescriptor_t> descriptor_;
+};
+
+}  // namespace gpuconform::cudnn

@@ -1,0 +1,107 @@
+#include "gpuconform/kernels/cudnn/cudnn.h"
+
+#include "gpuconform/kernels/cudnn/common.h"
+
+namespace gpuconform {
+namespace cudnn {
+namespace {
+
+std::vector<int> narrowed(const Indices& values) {
+  std::vector<int> result(values.size());
+  std::ranges::transform(values, result.begin(), narrow<int>);
+  return result;
+}
+
+template <class T>
+Owned<cudnnTensorDescriptor_t> describeImages(const Layout& layout) {
+  auto tensor = own<cudnnTensorDescriptor_t>([](auto* made) { check(cudnnCreateTensorDescriptor(made)); },
+                                             cudnnDestroyTensorDescriptor);
+  check(cudnnSetTensorNdDescriptor(tensor.get(), kDataType<T>, layout.rank(), narrowed(layout.shape).data(),
+                                   narrowed(layout.strides).data()));
+  return tensor;
+}
+
+template <class T>
+Owned<cudnnFilterDescriptor_t> describeFilter(const ConvBackwardFilter& op, const Layout& layout) {
+  auto filter = own<cudnnFilterDescriptor_t>([](auto* made) { check(cudnnCreateFilterDescriptor(made)); },
+                                             cudnnDestroyFilterDescriptor);
+  check(cudnnSetFilterNdDescriptor(filter.get(), kDataType<T>,
+                                   op.layout == ImageLayout::kNchw ? CUDNN_TENSOR_NCHW : CUDNN_TENSOR_NHWC,
+                                   layout.rank(), narrowed(layout.shape).data()));
+  return filter;
+}
+
+template <class T>
+Owned<cudnnConvolutionDescriptor_t> describeConvolution(const ConvBackwardFilter& op, cudnnMathType_t math) {
+  auto convolution = own<cudnnConvolutionDescriptor_t>(
+      [](auto* made) { check(cudnnCreateConvolutionDescriptor(made)); }, cudnnDestroyConvolutionDescriptor);
+  check(cudnnSetConvolutionNdDescriptor(convolution.get(), op.spatialRank(),
+                                        narrowed(perAxis(op, &ConvAxis::pad)).data(),
+                                        narrowed(perAxis(op, &ConvAxis::stride)).data(),
+                                        narrowed(perAxis(op, &ConvAxis::dilation)).data(), modeOf(op), kDataType<T>));
+  check(cudnnSetConvolutionGroupCount(convolution.get(), narrow(op.groups)));
+  check(cudnnSetConvolutionMathType(convolution.get(), math));
+  return convolution;
+}
+
+// Throws Unsupported unless the algorithm takes the case: the workspace query tells.
+template <class T>
+auto prepare(const ConvBackwardFilter& op, cudnnConvolutionBwdFilterAlgo_t algorithm, cudnnMathType_t math) {
+  const Operands operands = op.operands();
+  const auto x = describeImages<T>(operands[0].layout);
+  const auto dy = describeImages<T>(operands[1].layout);
+  const auto dw = describeFilter<T>(op, operands[2].layout);
+  const auto convolution = describeConvolution<T>(op, math);
+  std::size_t bytes = 0;
+  check(cudnnGetConvolutionBackwardFilterWorkspaceSize(handle(), x.get(), dy.get(), convolution.get(), dw.get(),
+                                                       algorithm, &bytes));
+  return [=](const Call<ConvBackwardFilter, T>& call) {
+    const T alpha = call.alpha(), beta = call.beta();
+    check(cudnnConvolutionBackwardFilter(handle(), &alpha, x.get(), call.x, dy.get(), call.dy, convolution.get(),
+                                         algorithm, call.workspace(bytes), bytes, &beta, dw.get(), call.dw));
+  };
+}
+
+Traits traitsOf(const ConvBackwardFilter& op, cudnnConvolutionBwdFilterAlgo_t algorithm, cudnnMathType_t math) {
+  const Arithmetic direct = math == CUDNN_FMA_MATH ? Arithmetic::kIeee : Arithmetic::kTf32;
+  switch (algorithm) {
+    case CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0:
+    case CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3:
+      return {.arithmetic = direct, .atomics = true};
+    case CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1:
+      return {.arithmetic = direct, .repeatable = true};
+    case CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD_NONFUSED:
+      return {.arithmetic = winogradClass(op), .repeatable = true};
+    default:
+      return {.arithmetic = Arithmetic::kFft, .repeatable = true};
+  }
+}
+
+void add(Subjects& subjects, const std::string& name, cudnnConvolutionBwdFilterAlgo_t algorithm) {
+  const auto under = [algorithm](cudnnMathType_t math) {
+    return [=]<class T>(const ConvBackwardFilter& op, T) {
+      return std::vector<Variant<ConvBackwardFilter, T>>{
+          {"", traitsOf(op, algorithm, math), prepare<T>(op, algorithm, math)}};
+    };
+  };
+  subjects.addVariants<ConvBackwardFilter>(name, under(CUDNN_FMA_MATH));
+  // Default math allows TF32, which makes a difference in float only.
+  subjects.addVariants<ConvBackwardFilter, float>(name + "_default_math", under(CUDNN_DEFAULT_MATH));
+}
+
+}  // namespace
+}  // namespace cudnn
+
+void addCudnnSubjects(Subjects& subjects) {
+  cudnn::add(subjects, "cudnn_algo0", CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0);
+  cudnn::add(subjects, "cudnn_algo1", CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1);
+  cudnn::add(subjects, "cudnn_algo3", CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3);
+  cudnn::add(subjects, "cudnn_fft", CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT);
+  cudnn::add(subjects, "cudnn_fft_tiling", CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT_TILING);
+  cudnn::add(subjects, "cudnn_winograd", CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD_NONFUSED);
+  subjects.addLibrary([] {
+    return loadedLibrary("cudnn", versionFrom(cudnnGetProperty), reinterpret_cast<const void*>(cudnnGetProperty));
+  });
+}
+
+}  // namespace gpuconform

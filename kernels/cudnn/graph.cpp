@@ -1,0 +1,108 @@
+#include <optional>
+
+#include "gpuconform/kernels/cudnn/backend.h"
+#include "gpuconform/kernels/cudnn/cudnn.h"
+
+namespace gpuconform {
+namespace cudnn {
+namespace {
+
+const Indices kTensorIds = {1, 2, 3};
+
+template <class T>
+Backend describeTensor(const ConvBackwardFilter& op, int index) {
+  const Operand operand = op.operands()[index];
+  return Backend(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
+      .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, kDataType<T>)
+      .set(CUDNN_ATTR_TENSOR_DIMENSIONS, operand.layout.shape)
+      .set(CUDNN_ATTR_TENSOR_STRIDES, operand.layout.strides)
+      .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, Indices{kTensorIds[index]})
+      .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, Indices{std::min<Index>(static_cast<Index>(alignmentOf(op, operand)), 32)})
+      .finalize();
+}
+
+// The number of groups follows from the channels of x and dw.
+template <class T>
+Backend describeGraph(const ConvBackwardFilter& op) {
+  const Backend convolution = Backend(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
+                                  .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, kDataType<T>)
+                                  .set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, modeOf(op))
+                                  .set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, Indices{op.spatialRank()})
+                                  .set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, perAxis(op, &ConvAxis::pad))
+                                  .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, perAxis(op, &ConvAxis::pad))
+                                  .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, perAxis(op, &ConvAxis::dilation))
+                                  .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, perAxis(op, &ConvAxis::stride))
+                                  .finalize();
+  const auto scalarType = pick<T>(CUDNN_TYPE_FLOAT, CUDNN_TYPE_DOUBLE);
+  const Backend operation =
+      Backend(CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR)
+          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X, describeTensor<T>(op, 0))
+          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY, describeTensor<T>(op, 1))
+          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW, describeTensor<T>(op, 2))
+          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC, convolution)
+          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA, scalarType, static_cast<T>(op.alpha))
+          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA, scalarType, static_cast<T>(op.beta))
+          .finalize();
+  return Backend(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
+      .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)
+      .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, handle())
+      .finalize();
+}
+
+Traits traitsOf(const ConvBackwardFilter& op, const Backend& engine) {
+  const auto notes = engine.values<cudnnBackendNumericalNote_t>(
+      CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE, CUDNN_NUMERICAL_NOTE_TYPE_COUNT);
+  const auto has = [&](cudnnBackendNumericalNote_t note) { return std::ranges::count(notes, note) > 0; };
+  Traits traits{.repeatable = !has(CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC),
+                .atomics = has(CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC)};
+  // Tensor cores take double as it is.
+  const bool narrows = has(CUDNN_NUMERICAL_NOTE_TENSOR_CORE) || has(CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS);
+  if (narrows && op.precision == Precision::kFloat) traits.arithmetic = Arithmetic::kTf32;
+  if (has(CUDNN_NUMERICAL_NOTE_FFT)) traits.arithmetic = Arithmetic::kFft;
+  if (has(CUDNN_NUMERICAL_NOTE_WINOGRAD)) traits.arithmetic = winogradClass(op);
+  return traits;
+}
+
+template <class T>
+void execute(const Backend& plan, const Call<ConvBackwardFilter, T>& call) {
+  const std::vector<const void*> pointers = {call.x, call.dy, call.dw};
+  const Backend pack = Backend(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
+                           .set(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, kTensorIds)
+                           .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, pointers)
+                           .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR,
+                                call.workspace(plan.number(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE)))
+                           .finalize();
+  check(cudnnBackendExecute(handle(), plan.get(), pack.get()));
+}
+
+template <class T>
+std::vector<Variant<ConvBackwardFilter, T>> engines(const ConvBackwardFilter& op) {
+  const Backend graph = describeGraph<T>(op);
+  std::vector<Variant<ConvBackwardFilter, T>> found;
+  for (Index index = 0, count = graph.number(CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT); index < count; ++index) {
+    Backend engine(CUDNN_BACKEND_ENGINE_DESCRIPTOR);
+    Backend configuration(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
+    Backend plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
+    const bool takesGraph = engine.set(CUDNN_ATTR_ENGINE_OPERATION_GRAPH, graph)
+                                .set(CUDNN_ATTR_ENGINE_GLOBAL_INDEX, Indices{index})
+                                .tryFinalize() &&
+                            configuration.set(CUDNN_ATTR_ENGINECFG_ENGINE, engine).tryFinalize() &&
+                            plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, handle())
+                                .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration)
+                                .tryFinalize();
+    if (!takesGraph) continue;
+    found.push_back(
+        {"engine" + std::to_string(index), traitsOf(op, engine), [plan](const auto& call) { execute(plan, call); }});
+  }
+  return found;
+}
+
+}  // namespace
+}  // namespace cudnn
+
+void addCudnnGraphSubjects(Subjects& subjects) {
+  subjects.addVariants<ConvBackwardFilter>(
+      "cudnn_graph", []<class T>(const ConvBackwardFilter& op, T) { return cudnn::engines<T>(op); });
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "gpuconform/worker/subjects.h"
+
+namespace gpuconform {
+
+void addOpenblasSubjects(Subjects& subjects);
+
+}  // namespace gpuconform

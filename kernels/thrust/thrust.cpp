@@ -1,0 +1,53 @@
+#include "gpuconform/kernels/thrust/thrust.h"
+
+#include <thrust/version.h>
+
+#include "gpuconform/kernels/thrust/conv_backward_filter.h"
+#include "gpuconform/kernels/thrust/division.h"
+#include "gpuconform/kernels/thrust/gemm.h"
+#include "gpuconform/kernels/thrust/spgemm.h"
+#include "gpuconform/kernels/thrust/spmm.h"
+#include "gpuconform/kernels/thrust/spmv.h"
+#include "gpuconform/kernels/thrust/syrk.h"
+
+namespace gpuconform {
+
+void addThrustSubjects(Subjects& subjects, const std::string& name) {
+  using namespace thrust_kernels;
+  const Traits traits{.repeatable = true};
+  subjects.add<Gemm>(name, [](const auto& call) { gemm(call); }, traits);
+  subjects.add<Syrk>(name, [](const auto& call) { syrk(call); }, traits);
+  subjects.add<Spmv>(name, [](const auto& call) { spmv(call); }, traits);
+  subjects.add<Spmm>(name, [](const auto& call) { spmm(call); }, traits);
+  subjects.add<Spgemm>(name, [](const auto& call) { spgemm(call); }, traits);
+  subjects.add<ConvBackwardFilter>(name, [](const auto& call) { convBackwardFilter(call); }, traits);
+  subjects.add<Modulus>(name, [](const auto& call) { divide(call); }, traits);
+  subjects.add<IntDivide>(name, [](const auto& call) { divide(call); }, traits);
+  subjects.addLibrary([] {
+    const std::string minor = std::to_string(THRUST_MINOR_VERSION) + "." + std::to_string(THRUST_SUBMINOR_VERSION);
+    return Library{"thrust", std::to_string(THRUST_MAJOR_VERSION) + "." + minor, ""};
+  });
+}
+
+template <class T>
+void mirrorLowerTriangle(const Call<Syrk, T>& call) {
+  const auto c = thrust_kernels::columnMajor(call.c, call.op.ldc());
+  const Index n = call.op.n;
+  thrust_kernels::launch(n * n, 0, [=] GPUCONFORM_KERNEL(Index element) {
+    const Index i = element % n, j = element / n;
+    if (i < j) c(i, j) = c(j, i);
+  });
+}
+
+template <class From, class To>
+void shiftIndices(const From* from, To* to, Index count, int shift) {
+  thrust_kernels::launch(count, 1, [=] GPUCONFORM_KERNEL(Index i) { to[i] = static_cast<To>(from[i] + shift); });
+}
+
+template void mirrorLowerTriangle(const Call<Syrk, float>&);
+template void mirrorLowerTriangle(const Call<Syrk, double>&);
+template void shiftIndices(const CsrIndex*, CsrIndex*, Index, int);
+template void shiftIndices(const CsrIndex*, Index*, Index, int);
+template void shiftIndices(const Index*, CsrIndex*, Index, int);
+
+}  // namespace gpuconform

@@ -1,0 +1,10 @@
+# What a worker program links.
+gpuconform_add_layer(worker
+  SOURCES guarded_buffer.cpp host_device.cpp run_guarded.cpp serve.cpp shared_memory.cpp subjects.cpp
+  USES gpuconform::ops
+  USES_PRIVATELY $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${CMAKE_DL_LIBS})
+
+# What starts and watches one.
+gpuconform_add_layer(client
+  SOURCES client.cpp process.cpp request.cpp
+  USES gpuconform::worker $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -1,0 +1,140 @@
+#include "gpuconform/worker/client.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpuconform/ops/input_error.h"
+#include "gpuconform/ops/text.h"
+#include "gpuconform/worker/protocol.h"
+#include "gpuconform/worker/request.h"
+
+namespace gpuconform {
+namespace {
+
+using protocol::Json;
+
+// Importing a framework or creating a context can take far longer than a case.
+Seconds startTimeout(const WorkerOptions& options) { return std::max(options.timeout, Seconds(120)); }
+
+// Runs `read`, and turns any complaint about a message into the loss of its worker.
+template <class Read>
+auto understanding(Read read) {
+  try {
+    return read();
+  } catch (const Json::exception& error) {
+    throw WorkerLost(std::string("the worker answered nonsense: ") + error.what());
+  } catch (const InputError& error) {
+    throw WorkerLost(std::string("the worker answered nonsense: ") + error.what());
+  }
+}
+
+SubjectInfo subjectOf(const Json& listed) {
+  const std::string name = listed.at("name");
+  expect(!name.empty(), "a subject has no name");
+  return {name, std::string(opNameOf(defaultCase(listed.at("op").get<std::string>()))),
+          parseName<Precision>(listed.at("precision").get<std::string>(), "precision"), protocol::traitsOf(listed),
+          listed.value("variants", false)};
+}
+
+}  // namespace
+
+WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOptions options)
+    : command_(std::move(command)), memory_(memory), options_(options) {
+  try {
+    understanding([&] {
+      const Json hello = start();
+      usesGpu_ = hello.value("gpu", false);
+      for (const Json& listed : hello.at("subjects")) subjects_.push_back(subjectOf(listed));
+    });
+  } catch (const WorkerLost& lost) {
+    const std::string words(trim(process_->lastWords()));
+    throw WorkerLost(lost.what() + (words.empty() ? "" : ", saying: " + words));
+  }
+}
+
+Json WorkerClient::exchange(const std::string& request, Seconds timeout) {
+  const std::string line = process_->exchange(request, timeout);
+  Json answer = Json::parse(line, nullptr, false);
+  if (!answer.is_object()) throw WorkerLost("the worker answered nonsense: " + quote(line));
+  return answer;
+}
+
+Json WorkerClient::start() {
+  process_ = std::make_unique<Process>(command_, memory_.descriptor(), options_.echoesOutput);
+  Json hello = exchange("", startTimeout(options_));
+  if (hello.at("protocol") != protocol::kVersion) {
+    throw WorkerLost(fmt::format("the worker speaks protocol {}, and this gpuconform speaks {}",
+                                 hello.at("protocol").get<int>(), protocol::kVersion));
+  }
+  return hello;
+}
+
+Opening WorkerClient::openDevice() {
+  const Json answer =
+      exchange(protocol::toLine({{"request", "open"}, {"device", options_.device}}), startTimeout(options_));
+  Opening opening{static_cast<Opening::State>(
+                      findName({"ok", "absent", "broken"}, answer.at("status").get<std::string>(), "status")),
+                  answer.value("reason", ""), answer.value("device", DeviceFacts{})};
+  for (const Json& library : answer.value("libraries", Json::array())) {
+    opening.libraries.push_back({library.at("name"), library.at("version"), library.value("path", "")});
+  }
+  return opening;
+}
+
+const Opening& WorkerClient::open() {
+  try {
+    if (!opening_) opening_ = understanding([&] { return openDevice(); });
+  } catch (const WorkerLost& lost) {
+    opening_ = {Opening::State::kBroken, fmt::format("{} {}", lost.what(), trim(process_->lastWords()))};
+  }
+  return *opening_;
+}
+
+template <class Interpret>
+Reply WorkerClient::ask(const Json& request, Seconds timeout, Interpret interpret) {
+  if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
+  Reply reply;
+  try {
+    understanding([&] {
+      if (!process_) {
+        start();
+        const Opening again = openDevice();
+        if (again.state != Opening::State::kReady) throw WorkerLost("the device does not open again: " + again.reason);
+      }
+      const Json answer = exchange(protocol::toLine(request), timeout);
+      const Names outcomes = {"ok", "unsupported", "skipped", "fail", "crash"};
+      reply.outcome = static_cast<Reply::Outcome>(findName(outcomes, answer.at("status").get<std::string>(), "status"));
+      reply.reason = answer.value("reason", "");
+      reply.cause = answer.value("cause", "");
+      if (reply.outcome == Reply::Outcome::kOk) interpret(answer, reply);
+    });
+  } catch (const WorkerLost& lost) {
+    reply = {lost.timedOut ? Reply::Outcome::kTimeout : Reply::Outcome::kCrash, lost.what()};
+  }
+  if (reply.outcome >= Reply::Outcome::kFail) reply.lastWords = process_->lastWords();
+  if (reply.outcome >= Reply::Outcome::kCrash) process_.reset();
+  return reply;
+}
+
+Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase) {
+  return ask(requestAbout("variants", subject, anyCase), options_.timeout, [](const Json& answer, Reply& reply) {
+    for (const Json& listed : answer.at("variants"))
+      reply.variants.push_back({listed.at("name"), protocol::traitsOf(listed)});
+  });
+}
+
+Reply WorkerClient::run(const std::string& subject, const std::string& variant, const Case& anyCase,
+                        const std::vector<Array>& operands) {
+  if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
+  const SharedOperands shared(memory_, anyCase, operands);
+  Json request = requestAbout("run", subject, anyCase);
+  request["variant"] = variant;
+  shared.describeIn(request);
+  // The timeout is for the subject, not for moving gigabytes.
+  const Seconds forTransfers(static_cast<double>(shared.bytes()) / 1e8);
+  return ask(request, options_.timeout + forTransfers,
+             [&](const Json& answer, Reply& reply) { reply.output = shared.output(answer); });
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+namespace gpuconform {
+
+/// There is no such hardware, or no driver for it. Any other failure to open a device means that it is broken.
+class DeviceAbsent : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The device has too little memory for a case, which is then skipped.
+class OutOfMemory : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// "name", and whatever else tells one machine from another.
+using DeviceFacts = std::map<std::string, std::string>;
+
+/// The memory that subjects work in. The runtime needs no more than this from a back end.
+class Device {
+ public:
+  struct Block {
+    std::shared_ptr<std::byte> start;  ///< aligned to 256 bytes
+    std::size_t size;
+  };
+
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual bool isGpu() const = 0;
+  virtual DeviceFacts open(int ordinal) = 0;
+
+  virtual Block allocate(std::size_t bytes) = 0;
+
+  /// At least `bytes`, with an unmapped page before and after.
+  virtual Block allocateFenced(std::size_t bytes) = 0;
+
+  /// Host memory through which transfers are fast.
+  virtual std::span<std::byte> staging() = 0;
+  virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
+  virtual void fill(std::byte* place, unsigned char value, std::size_t bytes) = 0;
+
+  /// Waits for all work. Throws if it failed, and keeps throwing if the device can no longer be used.
+  virtual void synchronize() = 0;
+};
+
+/// Whether the kernel has an NVIDIA GPU for us, whatever is or is not installed to use it.
+bool hasNvidiaHardware();
+
+/// The CPU's own memory.
+std::unique_ptr<Device> hostDevice();
+
+}  // namespace gpuconform

@@ -1,0 +1,59 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#include "gpuconform/ops/text.h"
+#include "gpuconform/worker/device.h"
+
+namespace gpuconform {
+namespace {
+
+[[noreturn]] void refuse(std::size_t bytes) {
+  throw OutOfMemory("the host cannot allocate " + byteSize(static_cast<double>(bytes)));
+}
+
+std::size_t roundUp(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+class HostDevice final : public Device {
+ public:
+  [[nodiscard]] bool isGpu() const override { return false; }
+  DeviceFacts open(int /*ordinal*/) override { return {{"name", "host"}}; }
+
+  Block allocate(std::size_t bytes) override {
+    auto* start = static_cast<std::byte*>(std::aligned_alloc(256, roundUp(bytes, 256)));
+    if (start == nullptr) refuse(bytes);
+    return {{start, std::free}, bytes};
+  }
+
+  Block allocateFenced(std::size_t bytes) override {
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    const std::size_t size = roundUp(bytes, page);
+    void* reserved = mmap(nullptr, size + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (reserved == MAP_FAILED) refuse(bytes);
+    const std::shared_ptr<std::byte> start(static_cast<std::byte*>(reserved) + page,
+                                           [=](std::byte*) { munmap(reserved, size + 2 * page); });
+    if (mprotect(start.get(), size, PROT_READ | PROT_WRITE) != 0) refuse(bytes);
+    return {start, size};
+  }
+
+  std::span<std::byte> staging() override { return staging_; }
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+  void fill(std::byte* place, unsigned char value, std::size_t bytes) override { std::memset(place, value, bytes); }
+  void synchronize() override {}
+
+ private:
+  std::vector<std::byte> staging_ = std::vector<std::byte>(std::size_t{1} << 17);
+};
+
+}  // namespace
+
+bool hasNvidiaHardware() {
+  return access("/dev/nvidiactl", F_OK) == 0 || access("/usr/lib/wsl/lib/libcuda.so", F_OK) == 0;
+}
+
+std::unique_ptr<Device> hostDevice() { return std::make_unique<HostDevice>(); }
+
+}  // namespace gpuconform

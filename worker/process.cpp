@@ -1,0 +1,174 @@
+#include "gpuconform/worker/process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+#include <vector>
+
+#include "gpuconform/worker/protocol.h"
+
+namespace gpuconform {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t kLongestReply = std::size_t{16} << 20;
+constexpr std::size_t kLastWords = 4000;
+
+// A terminal's Ctrl-C reaches our process group only, so a handler passes it on.
+std::array<std::atomic<pid_t>, 256> runningGroups;
+
+void endWorkersAndDie(int signal) {
+  for (const auto& group : runningGroups) {
+    if (group != 0) kill(-group, SIGKILL);
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void replaceRunningGroup(pid_t old, pid_t replacement) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    if (std::signal(signal, endWorkersAndDie) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  for (auto& group : runningGroups) {
+    if (pid_t expected = old; group.compare_exchange_strong(expected, replacement)) return;
+  }
+}
+
+std::vector<std::string> environmentWith(int socket, int memory) {
+  std::vector<std::string> variables = {fmt::format("{}={}", protocol::kSocketVariable, socket),
+                                        fmt::format("{}={}", protocol::kMemoryVariable, memory)};
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const std::string_view name(*variable, std::strcspn(*variable, "="));
+    if (name != protocol::kSocketVariable && name != protocol::kMemoryVariable) variables.emplace_back(*variable);
+  }
+  // The worker and the judge take turns, so idle threads of one must not spin while the other works.
+  if (std::getenv("OMP_WAIT_POLICY") == nullptr) variables.emplace_back("OMP_WAIT_POLICY=passive");
+  return variables;
+}
+
+void checkCall(int result) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), "cannot start a worker");
+}
+
+}  // namespace
+
+Process::Process(const std::string& command, int memoryDescriptor, bool echoes) : echoes_(echoes) {
+  std::array<int, 2> ends{};
+  checkCall(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
+  socket_.emplace(ends[0]);
+  const Descriptor theirSocket(ends[1]);
+  checkCall(pipe2(ends.data(), O_CLOEXEC));
+  output_.emplace(ends[0]);
+  const Descriptor theirOutput(ends[1]);
+  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  fcntl(output_->number(), F_SETFL, O_NONBLOCK);
+
+  std::vector<std::string> variables = environmentWith(theirSocket.number(), memoryDescriptor);
+  std::vector<char*> environment(variables.size() + 1);
+  std::ranges::transform(variables, environment.begin(), [](std::string& variable) { return variable.data(); });
+
+  id_ = fork();
+  checkCall(id_);
+  if (id_ == 0) {
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(nothing.number(), STDIN_FILENO);
+    dup2(theirOutput.number(), STDOUT_FILENO);
+    dup2(theirOutput.number(), STDERR_FILENO);
+    fcntl(theirSocket.number(), F_SETFD, 0);
+    fcntl(memoryDescriptor, F_SETFD, 0);
+    execle("/bin/sh", "sh", "-c", command.c_str(), nullptr, environment.data());
+    _exit(127);
+  }
+  setpgid(id_, id_);
+  replaceRunningGroup(0, id_);
+}
+
+Process::~Process() {
+  socket_.reset();
+  // A sanitizer or debugger around the worker reports when that ends by itself.
+  if (echoes_) awaitEnd(Seconds(10));
+  kill(-id_, SIGKILL);
+  replaceRunningGroup(id_, 0);
+  waitpid(id_, nullptr, 0);
+}
+
+// Whether there was any.
+bool Process::readOutput() {
+  std::array<char, 1 << 16> block;  // NOLINT(*-member-init): read() fills it
+  const ssize_t count = output_ ? read(output_->number(), block.data(), block.size()) : -1;
+  if (count == 0) output_.reset();
+  if (count <= 0) return false;
+  if (echoes_) std::fwrite(block.data(), 1, count, stderr);
+  printed_.append(block.data(), count);
+  printed_.erase(0, printed_.size() - std::min(printed_.size(), kLastWords));
+  return true;
+}
+
+std::string Process::lastWords() {
+  readOutput();
+  return printed_;
+}
+
+// How it ended. The process is not reaped, so that its group's number stays ours.
+std::string Process::awaitEnd(Seconds patience) {
+  for (const auto deadline = Clock::now() + patience; Clock::now() < deadline;) {
+    if (readOutput()) continue;
+    siginfo_t info{};
+    waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT);
+    if (info.si_pid == 0) {
+      poll(nullptr, 0, 1);
+      continue;
+    }
+    // A shell reports its command's signal as 128 + the number.
+    const bool isExit = info.si_code == CLD_EXITED;
+    if (isExit && (info.si_status <= 128 || info.si_status > 128 + SIGSYS)) {
+      return fmt::format("the worker exited with status {}", info.si_status);
+    }
+    const int signal = info.si_status - (isExit ? 128 : 0);
+    return fmt::format("the worker died of signal {} ({})", signal, strsignal(signal));
+  }
+  return "the worker closed its socket";
+}
+
+std::string Process::exchange(std::string_view request, Seconds timeout) {
+  if (!request.empty()) {
+    readOutput();
+    printed_.clear();
+    if (!received_.empty()) throw WorkerLost("the worker answered more than it was asked");
+  }
+  const auto deadline = Clock::now() + timeout;
+  while (received_.find('\n') == std::string::npos) {
+    if (!request.empty()) {
+      const ssize_t sent = send(socket_->number(), request.data(), request.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+      request.remove_prefix(std::max<ssize_t>(sent, 0));
+    }
+    const double left = Seconds(deadline - Clock::now()).count();
+    if (left <= 0) throw WorkerLost(fmt::format("no answer within {:.3g} s; see --timeout", timeout.count()), true);
+    std::array<pollfd, 2> watched = {{{socket_->number(), POLLIN, 0}, {output_ ? output_->number() : -1, POLLIN, 0}}};
+    poll(watched.data(), watched.size(), static_cast<int>(std::min(left, 1.0) * 1000) + 1);
+    if (watched[1].revents != 0) readOutput();
+    if (watched[0].revents == 0) continue;
+    std::array<char, 1 << 16> block;  // NOLINT(*-member-init): read() fills it
+    const ssize_t count = read(socket_->number(), block.data(), block.size());
+    if (count <= 0) throw WorkerLost(awaitEnd(Seconds(5)));
+    received_.append(block.data(), count);
+    if (received_.size() > kLongestReply) throw WorkerLost("the worker's answer is longer than 16 MiB");
+  }
+  std::string line = received_.substr(0, received_.find('\n'));
+  received_.erase(0, line.size() + 1);
+  return line;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <string>
+
+#include "gpuconform/ops/layout.h"
+#include "gpuconform/ops/traits.h"
+
+// What both ends of the protocol share. docs/protocol.md describes it.
+
+namespace gpuconform::protocol {
+
+using Json = nlohmann::json;
+
+inline constexpr int kVersion = 1;
+inline constexpr const char* kSocketVariable = "GPUCONFORM_SOCKET";
+inline constexpr const char* kMemoryVariable = "GPUCONFORM_MEMORY";
+
+/// Bytes that are not UTF-8, as in a subject's message, become U+FFFD.
+inline std::string toLine(const Json& message) {
+  return message.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+inline Json withTraits(Json object, const Traits& traits) {
+  object["class"] = nameOf(traits.arithmetic);
+  object["repeatable"] = traits.repeatable;
+  object["atomics"] = traits.atomics;
+  return object;
+}
+
+inline Traits traitsOf(const Json& object) {
+  return {parseName<Arithmetic>(object.value("class", "ieee"), "class"), object.value("repeatable", false),
+          object.value("atomics", false)};
+}
+
+}  // namespace gpuconform::protocol

@@ -1,0 +1,148 @@
+#include "gpuconform/worker/serve.h"
+
+#include <fmt/format.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "gpuconform/ops/case_text.h"
+#include "gpuconform/worker/protocol.h"
+#include "gpuconform/worker/run_guarded.h"
+#include "gpuconform/worker/shared_memory.h"
+
+namespace gpuconform {
+namespace {
+
+using protocol::Json;
+
+Json refusal(std::string_view status, const std::exception& error) {
+  return {{"status", status}, {"reason", error.what()}};
+}
+
+class Server {
+ public:
+  Server(const Subjects& subjects, Device& device, int memory)
+      : subjects_(subjects), device_(device), memory_(memory) {}
+
+  [[nodiscard]] Json hello() const {
+    Json listed = Json::array();
+    for (const Subjects::Entry& entry : subjects_.entries()) {
+      listed.push_back(protocol::withTraits({{"name", entry.name},
+                                             {"op", entry.op},
+                                             {"precision", nameOf(entry.precision)},
+                                             {"variants", entry.hasVariants}},
+                                            entry.traits));
+    }
+    return {{"protocol", protocol::kVersion}, {"gpu", device_.isGpu()}, {"subjects", listed}};
+  }
+
+  Json answer(const Json& request) {
+    if (request.at("request") == "open") return open(request.at("device"));
+    try {
+      select(request);
+      return request.at("request") == "variants" ? variants() : run(request);
+    } catch (const Unsupported& error) {
+      return unlessPoisoned(refusal("unsupported", error));
+    } catch (const OutOfMemory& error) {
+      return unlessPoisoned(refusal("skipped", error));
+    } catch (const std::exception& error) {
+      return unlessPoisoned(refusal("fail", error));
+    }
+  }
+
+ private:
+  Json open(int ordinal) {
+    try {
+      Json reply = {{"status", "ok"}, {"device", device_.open(ordinal)}, {"libraries", Json::array()}};
+      for (const auto& describe : subjects_.libraries()) {
+        const Library library = describe();
+        reply["libraries"].push_back({{"name", library.name}, {"version", library.version}, {"path", library.path}});
+      }
+      return reply;
+    } catch (const DeviceAbsent& error) {
+      return refusal("absent", error);
+    } catch (const std::exception& error) {
+      return refusal("broken", error);
+    }
+  }
+
+  // Finding variants can cost far more than running them, so the last list is kept.
+  void select(const Json& request) {
+    const std::string subject = request.at("subject");
+    const std::string text = request.at("case");
+    if (subject + ' ' + text == selected_) return;
+    selected_.clear();
+    case_ = parseCase(text);
+    const auto entry = std::ranges::find_if(subjects_.entries(), [&](const Subjects::Entry& each) {
+      return each.name == subject && each.op == opNameOf(case_) && each.precision == precisionOf(case_);
+    });
+    if (entry == subjects_.entries().end()) throw Unsupported("this worker has no such subject");
+    runnables_ = entry->list(case_);
+    selected_ = subject + ' ' + text;
+  }
+
+  [[nodiscard]] Json variants() const {
+    Json listed = Json::array();
+    for (const auto& runnable : runnables_)
+      listed.push_back(protocol::withTraits({{"name", runnable.name}}, runnable.traits));
+    return {{"status", "ok"}, {"variants", listed}};
+  }
+
+  Json run(const Json& request) {
+    const auto runnable = std::ranges::find(runnables_, request.value("variant", ""), &Subjects::Runnable::name);
+    if (runnable == runnables_.end()) throw Unsupported("the subject no longer lists this variant");
+    return runGuarded(device_, *runnable, case_, request.at("operands"), memory_.map(request.at("memory")));
+  }
+
+  // After an illegal address every later call fails, so the client must start a new process.
+  Json unlessPoisoned(Json reply) {
+    try {
+      device_.synchronize();
+      return reply;
+    } catch (const std::exception& error) {
+      return refusal("crash", error);
+    }
+  }
+
+  const Subjects& subjects_;
+  Device& device_;
+  SharedMemory memory_;
+  std::string selected_;
+  Case case_;
+  std::vector<Subjects::Runnable> runnables_;
+};
+
+}  // namespace
+
+int serve(const Subjects& subjects, const std::unique_ptr<Device>& device) {
+  const char* socket = std::getenv(protocol::kSocketVariable);
+  const char* memory = std::getenv(protocol::kMemoryVariable);
+  if (socket == nullptr || memory == nullptr) {
+    fmt::print(stderr, "This is a worker of gpuconform. Run it as: gpuconform --worker {}\n", program_invocation_name);
+    return 2;
+  }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);          // a hung subject must not outlive a killed client
+  std::setvbuf(stdout, nullptr, _IONBF, 0);  // so that the last words before a crash arrive
+
+  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+  const File in(fdopen(std::stoi(socket), "r"), std::fclose);
+  const File out(fdopen(dup(std::stoi(socket)), "w"), std::fclose);
+  const auto send = [&](const Json& message) {
+    std::fputs(protocol::toLine(message).c_str(), out.get());
+    std::fflush(out.get());
+  };
+  Server server(subjects, *device, std::stoi(memory));
+  send(server.hello());
+  std::string line;
+  for (int letter = 0; (letter = getc_unlocked(in.get())) != EOF;) {
+    line += static_cast<char>(letter);
+    if (letter == '\n') send(server.answer(Json::parse(std::exchange(line, {}))));
+  }
+  return 0;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,45 @@
+#include "gpuconform/worker/shared_memory.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <new>
+#include <system_error>
+
+namespace gpuconform {
+
+Descriptor::Descriptor(int number) : number_(number) {
+  if (number < 0) throw std::system_error(errno, std::generic_category(), "cannot open a descriptor");
+}
+
+Descriptor::~Descriptor() { close(number_); }
+
+SharedMemory::SharedMemory() : file_(memfd_create("gpuconform", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
+  fcntl(descriptor(), F_ADD_SEALS, F_SEAL_SHRINK);  // or a worker could make our next access fault
+}
+
+SharedMemory::~SharedMemory() { munmap(mapped_.data(), mapped_.size()); }
+
+std::span<std::byte> SharedMemory::reserve(std::size_t bytes) {
+  if (bytes <= mapped_.size() && !mapped_.empty()) return mapped_;
+  // Pages cost nothing until they are touched, so growing in large steps is free.
+  const std::size_t size = std::bit_ceil(std::max(bytes, std::size_t{1} << 30));
+  if (ftruncate(descriptor(), static_cast<off_t>(size)) != 0) throw std::bad_alloc();
+  return map(size);
+}
+
+std::span<std::byte> SharedMemory::map(std::size_t bytes) {
+  if (bytes == mapped_.size()) return mapped_;
+  munmap(mapped_.data(), mapped_.size());
+  mapped_ = {};
+  void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(), 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  mapped_ = {static_cast<std::byte*>(start), bytes};
+  return mapped_;
+}
+
+}  // namespace gpuconform
