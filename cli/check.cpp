@@ -1,0 +1,37 @@
+#include "gpuconform/engine/check.h"
+
+#include <fmt/format.h>
+
+#include "gpuconform/cli/commands.h"
+#include "gpuconform/inputs/inputs.h"
+#include "gpuconform/inputs/source.h"
+#include "gpuconform/ops/input_error.h"
+#include "gpuconform/report/console.h"
+#include "gpuconform/report/records.h"
+
+namespace gpuconform {
+
+int checkCommand(const CheckOptions& options) {
+  const Traits traits{at("--class", [&] { return parseName<Arithmetic>(options.arithmetic, "class"); })};
+  const Tolerances tolerances = options.loadTolerances();
+  const Case anyCase = readCaseFlag(options.caseText);
+  const Loaded actual = at("--actual", [&] { return loadSource(options.actualFile, precisionOf(anyCase)); });
+  if (actual.rounded)
+    printNotes({fmt::format("{}: values are rounded to {}", options.actualFile, nameOf(precisionOf(anyCase)))});
+
+  std::vector<Array> operands = makeInputs(anyCase, options.seed);
+  const Verdict verdict = at(
+      options.actualFile, [&] { return checkResult(anyCase, std::move(operands), actual.array, tolerances, traits); });
+  if (options.json) {
+    fmt::print("{}\n", toJson(verdict));
+  } else if (verdict.status == Status::kPass) {
+    fmt::print("pass: {}\n  error {:.1e}, threshold {:.1e}\n", printable(verdict.caseText), verdict.error.value_or(0),
+               verdict.threshold.value_or(0));
+  } else {
+    fmt::print("{}: {}", nameOf(verdict.status), printable(verdict.caseText + "\n" + describe(verdict)));
+  }
+  if (!wasChecked(verdict.status)) return kNothingChecked;
+  return failsTheRun(verdict.status) ? kSomethingFailed : kAllPassed;
+}
+
+}  // namespace gpuconform

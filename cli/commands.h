@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "gpuconform/engine/engine.h"
+
+// Each command takes its options as main.cpp has parsed them, and returns the exit status.
+
+namespace gpuconform {
+
+enum ExitStatus : std::uint8_t { kAllPassed = 0, kSomethingFailed = 1, kBadInput = 2, kNothingChecked = 3 };
+
+/// Stops a command with kNothingChecked.
+class CannotTest : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// What decides a verdict on a given output.
+struct JudgeOptions {
+  std::uint64_t seed = 1;
+  std::string tolerancesFile;
+
+  [[nodiscard]] Tolerances loadTolerances() const;
+};
+
+/// What decides how subjects run.
+struct SubjectOptions : JudgeOptions {
+  std::vector<std::string> workers;
+  std::vector<std::string> subjects;
+  std::string knownFaultsFile;
+  bool strict = false;
+  int device = WorkerOptions().device;
+  double timeout = WorkerOptions().timeout.count();
+  bool showsWorkerOutput = false;
+  std::string dumpFolder;
+
+  [[nodiscard]] WorkerOptions forWorkers() const { return {device, Seconds(timeout), showsWorkerOutput}; }
+  [[nodiscard]] EngineOptions forEngine() const;
+  [[nodiscard]] std::string rerunLine(const Subject& subject, const std::string& caseText) const;
+};
+
+struct RunOptions : SubjectOptions {
+  std::vector<std::string> googleTestArguments;
+  std::string tier = "default";
+  std::vector<std::string> cases;
+  std::vector<std::string> caseFiles;
+  bool requiresGpu = false;
+  std::string reportFolder;
+};
+
+struct CheckOptions : JudgeOptions {
+  std::string caseText;
+  std::string actualFile;
+  std::string arithmetic = "ieee";
+  bool json = false;
+};
+
+struct ShrinkOptions : SubjectOptions {
+  std::string caseText;
+};
+
+int runCommand(const RunOptions& options);
+int checkCommand(const CheckOptions& options);
+int shrinkCommand(const ShrinkOptions& options);
+
+/// Reads the value of a --case flag, and prints the notes on it.
+Case readCaseFlag(const std::string& text);
+void printNotes(const std::vector<std::string>& notes);
+
+}  // namespace gpuconform

@@ -1,0 +1,149 @@
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpuconform/cli/commands.h"
+#include "gpuconform/ops/input_error.h"
+#include "gpuconform/ops/text.h"
+#include "gpuconform/report/console.h"
+
+namespace gpuconform {
+namespace {
+
+constexpr const char* kExamples =
+    R"(GoogleTest's flags work too: --gtest_filter, --gtest_list_tests, --gtest_output=xml, --gtest_repeat and the rest.
+
+Examples:
+  gpuconform --require-gpu                              everything; fails if there is no GPU
+  gpuconform --gtest_filter='double/Spgemm.*'           one op in one precision
+  gpuconform --subject 'cudnn*' --tier full             one library, with real workloads
+  gpuconform --case 'gemm float m=64 n=33 k=1966 trans=nt'
+  gpuconform --worker ./my_worker --report results      your own kernels, with records
+
+Exit status: 0 all that ran passed; 1 something failed; 2 bad usage or input;
+             3 nothing was checked, or a required GPU is missing.)";
+
+// CLI11 would wrap a negative seed around, and let NaN through a range.
+const CLI::Validator kWholeNumber(
+    [](const std::string& text) {
+      return parseInteger(text).value_or(-1) >= 0 ? "" : quote(text) + " is not a whole number from 0 up";
+    },
+    "");
+const CLI::Validator kPositiveNumber(
+    [](const std::string& text) {
+      const double value = parseReal(text).value_or(0);
+      return value > 0 && value <= 1e6 ? "" : quote(text) + " is not a number above 0, up to 1e6";
+    },
+    "");
+
+void addJudgeOptions(CLI::App& command, JudgeOptions& options) {
+  command.add_option("--seed", options.seed, "Fixes the generated inputs (default 1)")
+      ->type_name("N")
+      ->check(kWholeNumber);
+  command.add_option("--tolerances", options.tolerancesFile, "Thresholds to lay over the built-in ones")
+      ->type_name("FILE");
+}
+
+void addSubjectOptions(CLI::App& command, SubjectOptions& options) {
+  command.add_option("--subject", options.subjects, "Test these subjects only; may be repeated")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
+  command.add_option("--worker", options.workers, "Use this worker in place of the built-in ones; may be repeated")
+      ->type_name("COMMAND")
+      ->allow_extra_args(false);
+  addJudgeOptions(command, options);
+  command.add_option("--known-faults", options.knownFaultsFile, "Known faults to add to the built-in ones")
+      ->type_name("FILE");
+  command.add_flag("--strict", options.strict, "Fail on known faults too");
+  command.add_option("--device", options.device, "The GPU to use (default 0)")->type_name("N")->check(kWholeNumber);
+  command.add_option("--timeout", options.timeout, "For one run of a subject (default 60)")
+      ->type_name("SECONDS")
+      ->check(kPositiveNumber);
+  command.add_flag("--show-worker-output", options.showsWorkerOutput, "Pass on what workers print");
+  command.add_option("--dump", options.dumpFolder, "Save the inputs and outputs of failures here")->type_name("DIR");
+}
+
+void addRunOptions(CLI::App& app, RunOptions& options) {
+  app.add_option("--tier", options.tier, "smoke, default, full or huge")->type_name("TIER");
+  app.add_option("--case", options.cases, "Run this case in place of the built-in ones; may be repeated")
+      ->type_name("TEXT")
+      ->allow_extra_args(false);
+  app.add_option("--cases", options.caseFiles, "The same for a file with one case per line")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  addSubjectOptions(app, options);
+  app.add_flag("--require-gpu", options.requiresGpu, "Exit with 3 unless a GPU is tested")
+      ->envname("GPUCONFORM_REQUIRE_GPU");
+  app.add_option("--report", options.reportFolder, "Write the records of the run here")->type_name("DIR");
+}
+
+CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
+  CLI::App* command = app.add_subcommand("check", "Judge a result that was computed elsewhere");
+  command->footer("Example:\n  gpuconform check --case 'gemm float a=a.npy b=b.npy' --actual c.npy");
+  command->add_option("--case", options.caseText, "The op and its inputs")->type_name("TEXT")->required();
+  command->add_option("--actual", options.actualFile, "The result, as .npy or .mtx")->type_name("FILE")->required();
+  command->add_option("--class", options.arithmetic, "ieee (default), tf32, fft, winograd3 or winograd5")
+      ->type_name("CLASS");
+  command->add_flag("--json", options.json, "Print the verdict as a record");
+  addJudgeOptions(*command, options);
+  return command;
+}
+
+CLI::App* addShrink(CLI::App& app, ShrinkOptions& options) {
+  CLI::App* command = app.add_subcommand("shrink", "Find the smallest case that still fails");
+  command->footer("Example:\n  gpuconform shrink --subject cusparse --case 'spmm float m=8 k=8 n=2097153'");
+  command->add_option("--case", options.caseText, "A case that fails")->type_name("TEXT")->required();
+  addSubjectOptions(*command, options);
+  return command;
+}
+
+int dispatch(std::vector<std::string> arguments) {
+  CLI::App app("Tells whether GPU code computes the right numbers, and if not, why not.", "gpuconform");
+  app.set_version_flag("--version", "gpuconform " GPUCONFORM_VERSION);
+  app.require_subcommand(0, 1);
+  RunOptions run;
+  CheckOptions check;
+  ShrinkOptions shrink;
+  addRunOptions(app, run);
+  const CLI::App* checks = addCheck(app, check);
+  const CLI::App* shrinks = addShrink(app, shrink);
+  app.footer(kExamples);
+
+  const auto ours = std::stable_partition(arguments.begin() + 1, arguments.end(),
+                                          [](const std::string& argument) { return argument.starts_with("--gtest_"); });
+  run.googleTestArguments.assign(arguments.begin(), ours);
+  try {
+    app.parse(std::vector(arguments.rbegin(), std::make_reverse_iterator(ours)));
+  } catch (const CLI::Success& helpOrVersion) {
+    return app.exit(helpOrVersion);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + "; see gpuconform --help");
+  }
+  for (const CLI::App* command : app.get_subcommands()) {
+    expect(arguments[1] == command->get_name(), "a command must come first; move its options behind it");
+  }
+  if (checks->parsed()) return checkCommand(check);
+  if (shrinks->parsed()) return shrinkCommand(shrink);
+  return runCommand(run);
+}
+
+int complain(const std::exception& error, ExitStatus status) {
+  std::fflush(stdout);
+  std::fputs(printable(std::string("gpuconform: ") + error.what() + "\n").c_str(), stderr);
+  return status;
+}
+
+}  // namespace
+}  // namespace gpuconform
+
+int main(int argc, char** argv) {
+  using namespace gpuconform;
+  try {
+    return dispatch({argv, argv + argc});
+  } catch (const InputError& error) {
+    return complain(error, kBadInput);
+  } catch (const std::exception& error) {
+    return complain(error, kNothingChecked);
+  }
+}

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "gpuconform/cli/commands.h"
+#include "gpuconform/inputs/source.h"
+#include "gpuconform/ops/input_error.h"
+#include "gpuconform/ops/text.h"
+#include "gpuconform/ops/text_file.h"
+#include "gpuconform/report/console.h"
+
+namespace gpuconform {
+
+Tolerances JudgeOptions::loadTolerances() const {
+  Tolerances tolerances;
+  if (!tolerancesFile.empty()) tolerances.overlay(readTextFile(tolerancesFile), tolerancesFile);
+  return tolerances;
+}
+
+EngineOptions SubjectOptions::forEngine() const {
+  std::vector<KnownFault> faults = builtInKnownFaults();
+  if (!knownFaultsFile.empty()) {
+    for (KnownFault& fault : parseKnownFaults(readTextFile(knownFaultsFile), knownFaultsFile))
+      faults.push_back(std::move(fault));
+  }
+  return {.seed = seed,
+          .tolerances = loadTolerances(),
+          .knownFaults = std::move(faults),
+          .strict = strict,
+          .dumpFolder = dumpFolder,
+          .rerunLine = [this](const Subject& subject, const std::string& text) { return rerunLine(subject, text); }};
+}
+
+std::string SubjectOptions::rerunLine(const Subject& subject, const std::string& caseText) const {
+  const SubjectOptions defaults;
+  std::string line = "gpuconform";
+  const auto add = [&](std::string_view flag, const auto& value) {
+    line += fmt::format(" {} {}", flag, shellWord(fmt::to_string(value)));
+  };
+  if (!workers.empty()) add("--worker", subject.worker->command());
+  add("--subject", subject.info.name);
+  add("--seed", seed);
+  if (!tolerancesFile.empty()) add("--tolerances", tolerancesFile);
+  if (!knownFaultsFile.empty()) add("--known-faults", knownFaultsFile);
+  if (strict) line += " --strict";
+  if (device != defaults.device) add("--device", device);
+  if (timeout != defaults.timeout) add("--timeout", timeout);
+  add("--case", caseText);
+  return line;
+}
+
+Case readCaseFlag(const std::string& text) {
+  std::vector<std::string> notes;
+  Case anyCase = at("--case " + quote(text), [&] { return readCase(text, notes); });
+  printNotes(notes);
+  return anyCase;
+}
+
+void printNotes(const std::vector<std::string>& notes) {
+  for (const std::string& note : std::set(notes.begin(), notes.end()))
+    fmt::print(stderr, "note: {}\n", printable(note));
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,40 @@
+# The flags of every target of the project.
+function(gpuconform_set_flags target)
+  # Contraction would make generated inputs and the reference depend on the compiler.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>")
+endfunction()
+
+# Lets `target` and its users include the current folder as "gpuconform/<folder>/". The source root is on no include
+# path, so a file can include only what its target links: that is what enforces the layers.
+function(gpuconform_publish_folder target scope)
+  file(RELATIVE_PATH folder ${gpuconform_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  set(root ${CMAKE_CURRENT_BINARY_DIR}/include)
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${root}/gpuconform/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/gpuconform/${folder} SYMBOLIC)
+  target_include_directories(${target} ${scope} $<BUILD_INTERFACE:${root}>)
+endfunction()
+
+# gpuconform_add_layer(<name> SOURCES <file>... [USES <target>...] [USES_PRIVATELY <target>...])
+function(gpuconform_add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES;USES_PRIVATELY")
+  set(target gpuconform_${name})
+  add_library(${target} STATIC ${layer_SOURCES})
+  add_library(gpuconform::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_USES_PRIVATELY} fmt::fmt)
+  gpuconform_set_flags(${target})
+  gpuconform_publish_folder(${target} PUBLIC)
+endfunction()
+
+# Makes a file's text available to `target` as a string literal: #include "<file name>.inc".
+function(gpuconform_embed target file)
+  cmake_path(GET file FILENAME name)
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()

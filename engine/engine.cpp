@@ -1,0 +1,238 @@
+#include "gpuconform/engine/engine.h"
+
+#include <algorithm>
+
+#include "gpuconform/engine/dump.h"
+#include "gpuconform/inputs/inputs.h"
+#include "gpuconform/inputs/memory_need.h"
+#include "gpuconform/ops/case_text.h"
+#include "gpuconform/ops/text.h"
+#include "gpuconform/verdict/structure.h"
+
+namespace gpuconform {
+namespace {
+
+// Such cases test addressing, and moving them takes seconds.
+constexpr double kLargestBytesToRerun = 0x1p30;
+
+// For a reply without an output.
+void recordReply(const Reply& reply, Verdict& verdict) {
+  constexpr std::array kStatuses = {Status::kPass, Status::kUnsupported, Status::kSkipped,
+                                    Status::kFail, Status::kCrash,       Status::kTimeout};
+  verdict.status = kStatuses[static_cast<int>(reply.outcome)];
+  const auto lines = split(trim(reply.reason), '\n');
+  verdict.reason = lines.front();
+  verdict.details.assign(lines.begin() + 1, lines.end());
+  if (const std::string_view words = trim(reply.lastWords); !words.empty()) {
+    verdict.details.emplace_back("the worker's last words:");
+    for (const std::string_view line : split(words, '\n')) verdict.details.push_back("  " + std::string(line));
+  }
+  if (reply.cause == kStrayWrite.id) verdict.cause = kStrayWrite;
+  if (reply.cause == "input_changed") verdict.cause = {reply.cause, "a write to an input"};
+  const Case anyCase = parseCase(verdict.caseText);
+  if (verdict.status == Status::kCrash && partOf<Op>(anyCase)->fence != Fence::kNone) {
+    verdict.details.emplace_back(
+        "each buffer touches an unmapped page in this case, so an access out of bounds faults");
+  }
+}
+
+// The output lies in the shared memory, which the next run overwrites.
+Trial judged(const std::shared_ptr<const Reference>& reference, const Array& output, const Standard& standard,
+             bool keepsValues) {
+  Trial trial{reference, judge(*reference, output, standard)};
+  Array& values = trial.judgement.values;
+  if ((keepsValues || trial.judgement.status != Status::kPass) && values.size() > 0) values = values.clone();
+  return trial;
+}
+
+bool hasDuplicateColumns(const Case& anyCase) {
+  const auto* sparse = partOf<SparseOp>(anyCase);
+  return sparse != nullptr && sparse->pattern == Pattern::kDuplicates;
+}
+
+}  // namespace
+
+Verdict blankVerdict(const Case& anyCase) {
+  Verdict verdict;
+  verdict.op = opNameOf(anyCase);
+  verdict.precision = precisionOf(anyCase);
+  verdict.caseText = caseText(anyCase);
+  verdict.sumLength = sumLengthOf(anyCase);
+  return verdict;
+}
+
+void recordJudgement(const Reference& reference, const Judgement& judgement, Verdict& verdict) {
+  verdict.status = judgement.status;
+  verdict.reason = judgement.reason;
+  verdict.error = judgement.error;
+  verdict.threshold = judgement.threshold;
+  verdict.bits = judgement.bits;
+  verdict.cause = judgement.cause;
+  if (judgement.status != Status::kPass) verdict.details = detailsOf(reference, judgement);
+}
+
+Reply Engine::Candidate::run(const Reference& reference) const {
+  return subject.worker->run(subject.info.name, variant, reference.anyCase(), reference.operands());
+}
+
+std::shared_ptr<const Reference> Engine::makeReference(const Case& anyCase) const {
+  return std::make_shared<Reference>(anyCase, makeInputs(anyCase, options_.seed));
+}
+
+std::vector<Verdict> Engine::test(const Subject& subject, const Case& anyCase) {
+  Verdict blank = blankVerdict(anyCase);
+  blank.subject = subject.info.name;
+  blank.onGpu = subject.worker->usesGpu();
+
+  Reply listing{.variants = {{"", subject.info.traits}}};
+  if (const Opening& opening = subject.worker->open(); opening.state != Opening::State::kReady) {
+    listing = {Reply::Outcome::kSkipped, opening.reason};
+  } else if (const auto shortfall = memoryShortfall(anyCase)) {
+    listing = {Reply::Outcome::kSkipped, *shortfall};
+  } else if (subject.info.hasVariants) {
+    listing = subject.worker->listVariants(subject.info.name, anyCase);
+  }
+  if (listing.outcome == Reply::Outcome::kOk && listing.variants.empty()) {
+    listing = {Reply::Outcome::kUnsupported, "no variant takes the case"};
+  }
+
+  std::vector<Verdict> verdicts;
+  if (listing.outcome != Reply::Outcome::kOk) {
+    recordReply(listing, verdicts.emplace_back(blank));
+    applyKnownFaults(subject, anyCase, verdicts.back());
+  } else {
+    const Thresholds thresholds = options_.tolerances.lookup(blank.op, blank.precision, blank.subject);
+    for (const VariantInfo& variant : listing.variants) {
+      Verdict& verdict = verdicts.emplace_back(blank);
+      verdict.variant = variant.name;
+      verdict.traits = variant.traits;
+      try {
+        examine({subject, variant.name, {thresholds, variant.traits}}, anyCase, verdict);
+      } catch (const std::bad_alloc&) {
+        if (!failsTheRun(verdict.status))
+          recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, verdict);
+      }
+    }
+  }
+  for (Verdict& verdict : verdicts) {
+    const bool isFault = failsTheRun(verdict.status) || verdict.status == Status::kKnownFault;
+    if (isFault && options_.rerunLine) verdict.rerun = options_.rerunLine(subject, verdict.caseText);
+  }
+  return verdicts;
+}
+
+void Engine::examine(const Candidate& candidate, const Case& anyCase, Verdict& verdict) {
+  if (const auto why = whyNotJudged(anyCase, candidate.standard))
+    return recordReply({Reply::Outcome::kSkipped, *why}, verdict);
+  if (!cached_ || cachedCase_ != verdict.caseText) {
+    cached_.reset();
+    cached_ = makeReference(anyCase);
+    cachedCase_ = verdict.caseText;
+  }
+  const std::optional<Trial> trial = runTwice(candidate, cached_, verdict);
+  if (failsTheRun(verdict.status) && hasDuplicateColumns(anyCase)) {
+    verdict.cause.reset();
+    return recordReply({Reply::Outcome::kUnsupported, "duplicate columns are not summed, which nobody promises"},
+                       verdict);
+  }
+  applyKnownFaults(candidate.subject, anyCase, verdict);
+  if (!trial || !failsTheRun(verdict.status)) return;
+  if (!options_.dumpFolder.empty())
+    verdict.details.push_back("dumped to " + dump(options_.dumpFolder, verdict, *trial));
+  if (options_.diagnoses && verdict.status == Status::kFail && !verdict.cause)
+    verdict.cause = findCause(candidate, *trial);
+}
+
+// Returns the run that the verdict speaks of, if that has an output.
+std::optional<Trial> Engine::runTwice(const Candidate& candidate, const std::shared_ptr<const Reference>& reference,
+                                      Verdict& verdict) {
+  const Reply first = candidate.run(*reference);
+  if (first.outcome != Reply::Outcome::kOk) {
+    recordReply(first, verdict);
+    return std::nullopt;
+  }
+  verdict.hash = fingerprint(first.output);
+  Trial trial = judged(reference, first.output, candidate.standard, false);
+  recordJudgement(*reference, trial.judgement, verdict);
+  if (storageBytes(reference->anyCase()) > kLargestBytesToRerun) return trial;
+
+  const Reply second = candidate.run(*reference);
+  verdict.repeats = second.outcome == Reply::Outcome::kOk && fingerprint(second.output) == verdict.hash;
+  if (verdict.status != Status::kPass) {
+    const std::string remark = *verdict.repeats ? "the same on a rerun" : "different on a rerun";
+    if (trial.judgement.isBad.empty()) verdict.details.push_back(remark);
+    if (!trial.judgement.isBad.empty()) verdict.details.back() += "; " + remark;
+    return trial;
+  }
+  if (*verdict.repeats) return trial;
+  if (second.outcome != Reply::Outcome::kOk) {
+    recordReply(second, verdict);
+    verdict.details.emplace_back("the first run passed; this is the second");
+    return std::nullopt;
+  }
+
+  trial = judged(reference, second.output, candidate.standard, true);
+  if (trial.judgement.status != Status::kPass) {
+    recordJudgement(*reference, trial.judgement, verdict);
+    verdict.details.emplace_back("the first run passed; this is the second");
+  } else if (candidate.standard.traits.repeatable) {
+    verdict.status = Status::kFail;
+    verdict.reason = "two runs gave different bits, though the subject promises the same; both are within bounds";
+    verdict.cause = {"not_repeatable", "an order of operations that varies, as with atomics or a race"};
+  }
+  return trial;
+}
+
+// A subject's failures mostly share a few causes, so those that it has shown come first. The search through all
+// hypotheses stops once it has failed often.
+std::optional<Cause> Engine::findCause(const Candidate& candidate, const Trial& failure) {
+  constexpr int kMostFruitlessSearches = 40;
+  std::map<std::string, std::optional<Trial>> trials;
+  const Rerun rerun = [&](const Case& other) {
+    const auto [found, isNew] = trials.try_emplace(caseText(other));
+    if (isNew && storageBytes(other) <= kLargestBytesToRerun && !whyNotJudged(other, candidate.standard)) {
+      const auto reference = makeReference(other);
+      const Reply reply = candidate.run(*reference);
+      if (reply.outcome == Reply::Outcome::kOk)
+        found->second = judged(reference, reply.output, candidate.standard, true);
+    }
+    return found->second;
+  };
+  Diagnoses& past = diagnoses_[&candidate.subject];
+  std::optional<Cause> cause = past.causesFound.empty() ? std::nullopt : diagnose(failure, rerun, past.causesFound);
+  if (!cause && past.fruitlessSearches < kMostFruitlessSearches) {
+    cause = diagnose(failure, rerun);
+    if (!cause) ++past.fruitlessSearches;
+  }
+  if (cause) past.causesFound.insert(cause->id);
+  return cause;
+}
+
+void Engine::applyKnownFaults(const Subject& subject, const Case& anyCase, Verdict& verdict) {
+  if (!wasChecked(verdict.status)) return;
+  const Opening& opening = subject.worker->open();
+  Platform platform{opening.device.contains("name") ? opening.device.at("name") : "", {}};
+  for (const Library& library : opening.libraries) platform.versions[lowercase(library.name)] = library.version;
+  const KnownFault* matched = nullptr;
+  for (const KnownFault& fault : options_.knownFaults) {
+    if (!fault.covers(anyCase, verdict, platform)) continue;
+    const bool shows = std::ranges::count(fault.statuses, verdict.status) > 0;
+    stillFails_[&fault] = stillFails_[&fault] || shows;
+    if (shows) matched = &fault;
+  }
+  if (matched == nullptr) return;
+  const std::string text = matched->reason + " (" + matched->place + ")";
+  if (options_.strict) return verdict.details.push_back("a known fault: " + text);
+  verdict.details.insert(verdict.details.begin(), std::exchange(verdict.reason, text));
+  verdict.status = Status::kKnownFault;
+}
+
+std::vector<KnownFault> Engine::staleKnownFaults() const {
+  std::vector<KnownFault> stale;
+  for (const auto& [fault, stillFails] : stillFails_) {
+    if (!stillFails) stale.push_back(*fault);
+  }
+  return stale;
+}
+
+}  // namespace gpuconform

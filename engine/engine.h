@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "gpuconform/engine/workers.h"
+#include "gpuconform/verdict/diagnosis.h"
+#include "gpuconform/verdict/known_faults.h"
+
+namespace gpuconform {
+
+struct EngineOptions {
+  std::uint64_t seed = 1;
+  Tolerances tolerances = {};
+  std::vector<KnownFault> knownFaults = {};
+  bool strict = false;  ///< known faults fail
+  bool diagnoses = true;
+  std::string dumpFolder = {};
+
+  /// The command line that repeats a subject's run on a case.
+  std::function<std::string(const Subject&, const std::string& caseText)> rerunLine = {};
+};
+
+/// Takes cases from inputs to verdicts.
+class Engine {
+ public:
+  explicit Engine(EngineOptions options) : options_(std::move(options)) {}
+
+  /// One verdict, or one for each variant. The last case's inputs and reference are kept for the next subject.
+  std::vector<Verdict> test(const Subject& subject, const Case& anyCase);
+
+  /// The known faults that covered cases of this run, all of which passed.
+  [[nodiscard]] std::vector<KnownFault> staleKnownFaults() const;
+
+ private:
+  // One variant of a subject, and what it is held to.
+  struct Candidate {
+    const Subject& subject;
+    std::string variant;
+    Standard standard;
+
+    [[nodiscard]] Reply run(const Reference& reference) const;
+  };
+
+  struct Diagnoses {
+    std::set<std::string> causesFound;
+    int fruitlessSearches = 0;
+  };
+
+  [[nodiscard]] std::shared_ptr<const Reference> makeReference(const Case& anyCase) const;
+  void examine(const Candidate& candidate, const Case& anyCase, Verdict& verdict);
+  static std::optional<Trial> runTwice(const Candidate& candidate, const std::shared_ptr<const Reference>& reference,
+                                       Verdict& verdict);
+  std::optional<Cause> findCause(const Candidate& candidate, const Trial& failure);
+  void applyKnownFaults(const Subject& subject, const Case& anyCase, Verdict& verdict);
+
+  EngineOptions options_;
+  std::string cachedCase_;
+  std::shared_ptr<const Reference> cached_;
+  std::map<const Subject*, Diagnoses> diagnoses_;
+  std::map<const KnownFault*, bool> stillFails_;
+};
+
+/// A verdict on `anyCase` that says nothing yet.
+Verdict blankVerdict(const Case& anyCase);
+
+/// Copies a judgement into a verdict; for a failure, with the lines that show it.
+void recordJudgement(const Reference& reference, const Judgement& judgement, Verdict& verdict);
+
+}  // namespace gpuconform

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+
+#include "gpuconform/ops/case.h"
+
+namespace gpuconform {
+
+/// A case that still `fails`, from which no parameter can go back to its default, and no size can be lowered by
+/// bisection. `failing` must fail.
+Case shrink(Case failing, const std::function<bool(const Case&)>& fails);
+
+}  // namespace gpuconform

@@ -1,0 +1,125 @@
+#include "gpuconform/report/console.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "gpuconform/ops/case.h"
+#include "gpuconform/ops/text.h"
+
+namespace gpuconform {
+namespace {
+
+std::string describeCounts(const Tally::Counts& counts) {
+  std::vector<std::string> parts;
+  for (const std::string_view name : namesOf(Status{})) {
+    const auto status = parseName<Status>(name, "status");
+    if (counts[status] > 0) parts.push_back(fmt::format("{} {}", withCommas(counts[status]), name));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string tableOf(const Tally& tally) {
+  std::vector<std::array<std::string, 4>> rows = {{"op", "subject", "float", "double"}};
+  for (const std::string_view op : opNames()) {
+    const auto ofOp = tally.cells().find(std::string(op));
+    if (ofOp == tally.cells().end()) continue;
+    for (const auto& [subject, byPrecision] : ofOp->second) {
+      std::array<std::string, 4> row = {std::string(op), subject, "-", "-"};
+      bool ranAny = false;
+      for (const auto& [precision, counts] : byPrecision) {
+        row[2 + static_cast<int>(precision)] = describeCounts(counts);
+        ranAny = ranAny || counts.where([](Status status) { return status != Status::kSkipped; }) > 0;
+      }
+      if (ranAny) rows.push_back(row);
+    }
+  }
+  if (rows.size() == 1) return "";
+  std::array<std::size_t, 3> widths{};
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text = "\n";
+  for (const auto& row : rows) {
+    text += fmt::format("{:{}}  {:{}}  {:{}}  {}\n", row[0], widths[0], row[1], widths[1], row[2], widths[2], row[3]);
+  }
+  return text;
+}
+
+std::string section(std::string_view title, const std::string& lines) {
+  return lines.empty() ? "" : fmt::format("\n{}:\n{}", title, lines);
+}
+
+std::string remarksOn(const Tally& tally, Status wanted) {
+  std::string lines;
+  for (const auto& [key, group] : tally.remarks()) {
+    if (key.first != wanted) continue;
+    lines += fmt::format("  {:>7}  {}\n", withCommas(group.count), key.second);
+    if (!group.first.rerun.empty()) lines += fmt::format("           rerun: {}\n", group.first.rerun);
+  }
+  return lines;
+}
+
+std::string findingsOf(const Tally& tally) {
+  std::string lines;
+  for (const auto& [key, group] : tally.findings()) {
+    const Verdict& first = group.first;
+    std::string what = first.status == Status::kFail ? "cause unknown" : std::string(nameOf(first.status));
+    if (first.cause) what = first.cause->text;
+    lines += fmt::format("  {:>7}  {}, {}: {}\n           rerun: {}\n", withCommas(group.count), first.subject,
+                         first.op, what, first.rerun);
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::iscntrl(letter) != 0 && letter != '\n' && letter != '\t'; }, '?');
+  return text;
+}
+
+std::string describeSetUp(const RunHeader& header) {
+  std::string text = fmt::format("gpuconform {}, seed {}", header.program, header.seed);
+  if (!header.tier.empty()) text += fmt::format(", {} tier", header.tier);
+  if (header.shards > 1) text += fmt::format(", shard {} of {}", header.shard, header.shards);
+  for (Facts device : header.devices) text += "\nGPU: " + device["name"];
+  std::vector<std::string> libraries;
+  for (const auto& library : header.libraries) libraries.push_back(library.name + " " + library.version);
+  if (!libraries.empty()) text += fmt::format("\nLibraries: {}", fmt::join(libraries, ", "));
+  for (const auto& [name, value] : header.environment) text += fmt::format("\nEnvironment: {}={}", name, value);
+  return printable(text + "\n");
+}
+
+std::string describeTally(const Tally& tally) {
+  std::string idle;
+  for (const auto& [subject, reason] : tally.neverSupported()) idle += fmt::format("  {}: {}\n", subject, reason);
+  return printable(tableOf(tally) + section("Skipped", remarksOn(tally, Status::kSkipped)) +
+                   section("Unsupported", remarksOn(tally, Status::kUnsupported)) +
+                   section("Subjects that supported no case", idle) +
+                   section("Passed with a remark", remarksOn(tally, Status::kPass)) +
+                   section("Known faults (--strict fails them)", remarksOn(tally, Status::kKnownFault)) +
+                   section("Findings", findingsOf(tally)));
+}
+
+ProgressBar::ProgressBar(std::FILE* stream) : stream_(stream), isTerminal_(isatty(fileno(stream)) != 0) {}
+
+void ProgressBar::draw(Index done, Index total, Index failed) {
+  constexpr Index kWidth = 30;
+  const auto now = std::chrono::steady_clock::now();
+  if (!isTerminal_ || now - lastDrawn_ < std::chrono::milliseconds(100)) return;
+  lastDrawn_ = now;
+  fmt::print(stream_, "\r[{:{}}] {} of {} tests{}\033[K", std::string(done * kWidth / std::max<Index>(total, 1), '#'),
+             kWidth, withCommas(done), withCommas(total), failed == 0 ? "" : ", " + withCommas(failed) + " failures");
+  std::fflush(stream_);
+}
+
+void ProgressBar::erase() {
+  if (isTerminal_) std::fputs("\r\033[K", stream_);
+}
+
+}  // namespace gpuconform

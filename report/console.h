@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <string>
+
+#include "gpuconform/report/run_header.h"
+#include "gpuconform/report/tally.h"
+
+namespace gpuconform {
+
+/// `text` without the control characters by which a worker or a file name could drive a terminal.
+std::string printable(std::string text);
+
+/// The seed, the devices and the libraries.
+std::string describeSetUp(const RunHeader& header);
+
+/// The table of op x precision x subject, then what was not checked, the known faults and the findings.
+std::string describeTally(const Tally& tally);
+
+/// A bar that is redrawn in place on a terminal, and absent from logs.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::FILE* stream);
+
+  void draw(Index done, Index total, Index failed);
+
+  /// Makes room for other output.
+  void erase();
+
+ private:
+  std::FILE* stream_;
+  bool isTerminal_;
+  std::chrono::steady_clock::time_point lastDrawn_;
+};
+
+}  // namespace gpuconform

@@ -1,0 +1,107 @@
+#include "gpuconform/report/records.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <sys/file.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "gpuconform/ops/input_error.h"
+
+namespace gpuconform {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string asLine(const Json& object) { return object.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+template <class T>
+Json orNull(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+std::string toJson(const RunHeader& header) {
+  Json libraries = Json::array();
+  for (const auto& library : header.libraries) {
+    libraries.push_back({{"name", library.name}, {"version", library.version}, {"path", library.path}});
+  }
+  return asLine({{"record", "header"},
+                 {"version", kRecordsVersion},
+                 {"program", header.program},
+                 {"started", header.started},
+                 {"seed", header.seed},
+                 {"tier", header.tier},
+                 {"shard", header.shard},
+                 {"shards", header.shards},
+                 {"tolerances", header.tolerances},
+                 {"devices", header.devices},
+                 {"libraries", libraries},
+                 {"environment", header.environment}});
+}
+
+}  // namespace
+
+std::string toJson(const Verdict& verdict) {
+  Json line = {{"record", "verdict"},
+               {"op", verdict.op},
+               {"precision", nameOf(verdict.precision)},
+               {"subject", verdict.subject},
+               {"variant", verdict.variant},
+               {"case", verdict.caseText},
+               {"status", nameOf(verdict.status)},
+               {"error", orNull(verdict.error)},
+               {"threshold", orNull(verdict.threshold)},
+               {"bits", verdict.bits ? Json(std::round(*verdict.bits * 100) / 100) : Json()},
+               {"cause", verdict.cause ? Json(verdict.cause->id) : Json()},
+               {"hash", verdict.hash ? Json(fmt::format("{:016x}", *verdict.hash)) : Json()},
+               {"repeats", orNull(verdict.repeats)},
+               {"class", nameOf(verdict.traits.arithmetic)},
+               {"repeatable", verdict.traits.repeatable},
+               {"gpu", verdict.onGpu},
+               {"terms", verdict.sumLength}};
+  if (!verdict.reason.empty()) line["reason"] = verdict.reason;
+  if (verdict.cause) line["explanation"] = verdict.cause->text;
+  if (!verdict.details.empty()) line["details"] = verdict.details;
+  if (!verdict.rerun.empty()) line["rerun"] = verdict.rerun;
+  return asLine(line);
+}
+
+RecordWriter::RecordWriter(const std::filesystem::path& folder, const RunHeader& header)
+    : path_(folder / kRecordsFile) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) refuse(error.message());
+  folderLock_.reset(std::fopen(folder.c_str(), "re"));
+  if (folderLock_ && flock(fileno(folderLock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    refuse("another run is writing there");
+  }
+  for (int number = 1; std::filesystem::exists(path_); ++number) {
+    movedAside_ = folder / fmt::format("results.{}.jsonl", number);
+    if (!std::filesystem::exists(movedAside_)) std::filesystem::rename(path_, movedAside_, error);
+    if (error) refuse(error.message());
+  }
+  file_.reset(std::fopen(path_.c_str(), "wxe"));
+  if (!file_) refuse(std::strerror(errno));
+  writeLine(toJson(header));
+}
+
+void RecordWriter::add(const Verdict& verdict) {
+  writeLine(toJson(verdict));
+  ++verdicts_;
+}
+
+void RecordWriter::close(int exitStatus) {
+  writeLine(asLine({{"record", "end"}, {"verdicts", verdicts_}, {"exit_status", exitStatus}}));
+}
+
+void RecordWriter::writeLine(const std::string& line) {
+  if (std::fputs((line + '\n').c_str(), file_.get()) == EOF || std::fflush(file_.get()) != 0)
+    refuse(std::strerror(errno));
+}
+
+void RecordWriter::refuse(const std::string& cause) const {
+  throw InputError(fmt::format("--report: {} cannot be written: {}; choose another folder", path_.string(), cause));
+}
+
+}  // namespace gpuconform

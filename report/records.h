@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "gpuconform/report/run_header.h"
+#include "gpuconform/verdict/verdict.h"
+
+// results.jsonl, as docs/records.md describes it.
+
+namespace gpuconform {
+
+inline constexpr int kRecordsVersion = 1;
+inline constexpr const char* kRecordsFile = "results.jsonl";
+
+/// A verdict as one line of JSON, without the line's end.
+std::string toJson(const Verdict& verdict);
+
+/// Writes the records of a run as it goes, so that they outlast a kill.
+class RecordWriter {
+ public:
+  /// Moves the records of an earlier run aside. Throws an InputError if the folder cannot be written, or another run
+  /// is writing there.
+  RecordWriter(const std::filesystem::path& folder, const RunHeader& header);
+
+  /// Where those went; empty if there were none.
+  [[nodiscard]] const std::string& movedAside() const { return movedAside_; }
+
+  void add(const Verdict& verdict);
+
+  /// Marks the run as complete.
+  void close(int exitStatus);
+
+ private:
+  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+  void writeLine(const std::string& line);
+  [[noreturn]] void refuse(const std::string& cause) const;
+
+  std::filesystem::path path_;
+  std::string movedAside_;
+  File folderLock_{nullptr, std::fclose};
+  File file_{nullptr, std::fclose};
+  std::int64_t verdicts_ = 0;
+};
+
+}  // namespace gpuconform

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gpuconform {
+
+using Facts = std::map<std::string, std::string>;
+
+/// How a run was set up: the first line of its records.
+struct RunHeader {
+  struct Library {
+    std::string name;
+    std::string version;
+    std::string path;
+  };
+
+  std::string program;  ///< the version of gpuconform
+  std::string started;  ///< in UTC
+  std::uint64_t seed = 0;
+  std::string tier;  ///< empty for a user's own cases
+  int shard = 0;
+  int shards = 1;
+  std::map<std::string, double> tolerances;
+  std::vector<Facts> devices;  ///< the GPUs
+  std::vector<Library> libraries;
+  Facts environment;
+};
+
+/// The variables that are set, among those that change what GPU libraries compute.
+Facts numericEnvironment();
+
+}  // namespace gpuconform

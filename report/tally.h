@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <tuple>
+
+#include "gpuconform/verdict/verdict.h"
+
+namespace gpuconform {
+
+/// Verdicts, counted and grouped. Its size follows the subjects and causes, not the number of verdicts.
+class Tally {
+ public:
+  /// By status.
+  struct Counts {
+    std::array<Index, 8> byStatus{};
+
+    [[nodiscard]] Index operator[](Status status) const { return byStatus[static_cast<int>(status)]; }
+    [[nodiscard]] Index where(bool (*selects)(Status)) const;
+  };
+
+  /// Verdicts that tell one story.
+  struct Group {
+    Index count = 0;
+    Verdict first;
+  };
+
+  /// A subject, an op, a status, and the id of a cause (empty if unknown).
+  using FindingKey = std::tuple<std::string, std::string, Status, std::string>;
+
+  /// Returns how many verdicts the finding now has that this one belongs to; 0 if it is no failure.
+  Index add(const Verdict& verdict);
+
+  [[nodiscard]] const Counts& total() const { return total_; }
+  [[nodiscard]] Index checkedOnGpu() const { return checkedOnGpu_; }
+
+  /// By op, subject and precision.
+  [[nodiscard]] const auto& cells() const { return cells_; }
+  [[nodiscard]] const std::map<FindingKey, Group>& findings() const { return findings_; }
+
+  /// Known faults, skips, unsupported cases and passes with a remark, by status and reason.
+  [[nodiscard]] const auto& remarks() const { return remarks_; }
+
+  /// The subjects that ran no case because they support none, with a reason of each.
+  [[nodiscard]] std::map<std::string, std::string> neverSupported() const;
+
+ private:
+  Counts total_;
+  Index checkedOnGpu_ = 0;
+  std::map<std::string, std::map<std::string, std::map<Precision, Counts>>> cells_;
+  std::map<FindingKey, Group> findings_;
+  std::map<std::pair<Status, std::string>, Group> remarks_;
+  std::map<std::string, std::string> whyUnsupported_;
+};
+
+}  // namespace gpuconform

@@ -1,0 +1,6 @@
+# Objects, not an archive: nothing refers to a suite, so the linker would drop it.
+add_library(gpuconform_suites OBJECT
+  gemm.cpp syrk.cpp spmv.cpp spmm.cpp spgemm.cpp conv_backward_filter.cpp modulus.cpp int_divide.cpp regressions.cpp)
+gpuconform_set_flags(gpuconform_suites)
+gpuconform_publish_folder(gpuconform_suites PRIVATE)
+target_link_libraries(gpuconform_suites PUBLIC gpuconform::fixtures)

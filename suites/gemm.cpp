@@ -1,0 +1,107 @@
+#include "gpuconform/fixtures/case_sets.h"
+#include "gpuconform/fixtures/conformance_test.h"
+
+namespace gpuconform {
+namespace {
+
+const std::vector kAllTransposes = {Transposes::kNN, Transposes::kNT, Transposes::kTN, Transposes::kTT};
+
+Cases<Gemm> basics() {
+  return grid<Gemm>("m=33 n=17 k=65").vary(&Gemm::trans, kAllTransposes).vary({"", "data=spike_a"}) +
+         grid<Gemm>("m=64 n=33 k=130 alpha=0.7 beta=1.3 ld_pad=3 offset=1 batch=2");
+}
+
+// Sizes on both sides of the tile edges, where remainder loops go wrong.
+Cases<Gemm> tileEdges() {
+  const auto shapes = grid<Gemm>()
+                          .vary(&Gemm::m, {1, 3, 31, 32, 33, 64, 129})
+                          .vary(&Gemm::n, {1, 3, 17, 64, 129})
+                          .vary(&Gemm::k, {1, 7, 32, 431});
+  return shapes.spread(&Gemm::trans, kAllTransposes) + shapes.spread(kExactData).spread(&Gemm::trans, kAllTransposes) +
+         onRandomAndExactData(
+             grid<Gemm>().vary({"m=256 n=256 k=256", "m=257 n=513 k=130"}).spread(&Gemm::trans, kAllTransposes));
+}
+
+// Libraries pick other kernels for aligned sizes, for vectors, and for long sums, which they split.
+Cases<Gemm> kernelKinds() {
+  return grid<Gemm>().vary({"m=33 n=17 k=65", "m=64 n=64 k=128", "m=100 n=1 k=50", "m=4 n=5 k=4100"});
+}
+
+Cases<Gemm> longSums() {
+  return grid<Gemm>()
+      .vary({"m=16 n=17 k=20000", "m=2 n=3 k=300001"})
+      .vary({"", "data=positive", "data=spike_a", "data=spike_b bits=11"});
+}
+
+Cases<Gemm> storage() {
+  const auto shapes = grid<Gemm>().vary({"m=33 n=17 k=65", "m=64 n=32 k=64"}).vary(&Gemm::trans, kAllTransposes);
+  return shapes
+             .vary({"ld_pad=1", "ld_pad=4", "offset=1", "ld_pad=3 offset=3 beta=1", "batch=3",
+                    "batch=2 batch_gap=5 ld_pad=2 beta=-1"})
+             .spread({"", "data=integers", "data=integers bits=11"}) +
+         shapes.vary(kFences) + grid<Gemm>("m=1 n=1 k=7 batch=33").vary(kFences);
+}
+
+Cases<Gemm> emptySizes() {
+  return grid<Gemm>("m=5 n=4 k=0").vary({"", "beta=1", "beta=1.3", "batch=2 ld_pad=1"}) +
+         grid<Gemm>("k=3").vary({"m=0 n=4", "m=5 n=0"}) + grid<Gemm>("m=33 n=17 k=65 alpha=0");
+}
+
+Cases<Gemm> zerosInOperands() {
+  return onRandomAndExactData(
+             grid<Gemm>("m=40 n=50 k=128").vary(&Gemm::aDensity, {0.03, 0.3, 0.9}).vary(&Gemm::bDensity, {0.3, 1})) +
+         grid<Gemm>("m=40 n=50 k=128 a_density=0");
+}
+
+Cases<Gemm> walk(Tier tier) {
+  return boundaryWalk(grid<Gemm>("m=2 n=2 k=2 data=integers bits=11"), {&Gemm::m, &Gemm::n, &Gemm::k}, tier) +
+         boundaryWalk(grid<Gemm>("m=1 n=1 k=1 data=integers bits=11"), {&Gemm::batch}, tier);
+}
+
+// From DeepBench, and the layers of transformers.
+Cases<Gemm> workloads() {
+  const auto deepBench =
+      grid<Gemm>().vary({"m=1760 n=16 k=1760", "m=2048 n=64 k=2048 trans=tn", "m=4096 n=7133 k=4096 trans=nt",
+                         "m=35 n=8457 k=1760", "m=7680 n=1 k=2560", "m=3072 n=7435 k=1024 trans=nt",
+                         "m=512 n=8 k=500000", "m=1024 n=700 k=512", "m=176 n=1500 k=1408"});
+  const auto layers =
+      grid<Gemm>("trans=tn").vary({"m=2304 k=768", "m=3072 k=768", "m=30522 k=768", "m=4096 k=4096", "m=14336 k=4096"});
+  return (deepBench + layers.vary(&Gemm::n, {1, 2048})).spread({"", "data=spike_a"});
+}
+
+Cases<Gemm> random(std::uint64_t seed) {
+  const auto shapes = randomShapes(grid<Gemm>(), {&Gemm::m, &Gemm::n, &Gemm::k}, 1500, 60, seed);
+  return onRandomAndExactData(
+      shapes.spread(&Gemm::trans, kAllTransposes).spread({"", "ld_pad=1", "offset=1", "batch=2"}));
+}
+
+// One size stays tiny, so the reference is linear in the largest operand.
+Cases<Gemm> past32Bits() {
+  return grid<Gemm>("data=integers bits=11")
+             .only(Precision::kFloat)
+             .vary({"m=65540 n=2 k=32772", "m=65540 n=65540 k=2", "m=2 n=2 k=2 ld_pad=536870914",
+                    "m=2 n=2 k=2 batch=2 batch_gap=536870912"}) +
+         grid<Gemm>("m=2 n=2 k=2 ld_pad=268435458 data=integers").only(Precision::kDouble);
+}
+
+std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
+  switch (tier) {
+    case Tier::kSmoke:
+      return basics();
+    case Tier::kDefault:
+      return tileEdges() + kernelKinds().vary(kEveryFamily) + kernelKinds().vary(kScalings) + longSums() + storage() +
+             emptySizes() + zerosInOperands() + walk(tier);
+    case Tier::kFull:
+      return workloads() + random(seed) + walk(tier);
+    default:
+      return past32Bits();
+  }
+}
+
+const bool kRegistered = registerCases(casesOf);
+
+}  // namespace
+
+GPUCONFORM_TEST_OP(Gemm)
+
+}  // namespace gpuconform

@@ -1,0 +1,45 @@
+#include "gpuconform/fixtures/conformance_test.h"
+#include "gpuconform/suites/sparse_cases.h"
+
+namespace gpuconform {
+namespace {
+
+Cases<Spmv> basics() {
+  return inEveryOrder(grid<Spmv>("m=300 k=200")).spread({"", "data=spike_a", "alpha=0.7 beta=1.3"});
+}
+
+// An empty row has nothing to add, but it must still be scaled.
+Cases<Spmv> scalings() {
+  const auto matrices = grid<Spmv>("m=130 k=70 density=0.3").vary({"", "pattern=empty_rows", "trans=t", "offset=1"});
+  return matrices.vary(kScalings) + emptySparse(grid<Spmv>().vary(&Spmv::beta, {0, 1, 1.3}));
+}
+
+Cases<Spmv> walk(Tier tier) {
+  return boundaryWalk<Spmv>(grid<Spmv>("m=2 k=2 density=1 data=integers"), {&Spmv::m, &Spmv::k}, tier)
+      .spread({"trans=n", "trans=t"});
+}
+
+std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
+  const auto any = grid<Spmv>();
+  switch (tier) {
+    case Tier::kSmoke:
+      return basics();
+    case Tier::kDefault:
+      return sparseShapes(any) + sparsePatterns(any) + sparseFamilies(any) + sparseFences(any) + scalings() +
+             walk(tier);
+    case Tier::kFull:
+      return inEveryOrder(any.with("m=100000 k=100000 density=0.0003")) + walk(tier) +
+             onRandomAndExactData(
+                 inSomeOrder(randomShapes<Spmv>(any.with("density=0.5"), {&Spmv::m, &Spmv::k}, 3000, 40, seed)));
+    default:
+      return any.with("m=600000001 k=3 pattern=diagonal data=integers").only(Precision::kFloat);
+  }
+}
+
+const bool kRegistered = registerCases(casesOf);
+
+}  // namespace
+
+GPUCONFORM_TEST_OP(Spmv)
+
+}  // namespace gpuconform
