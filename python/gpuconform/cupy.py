@@ -1,0 +1,35 @@
+"""The subject `cupy`: gpuconform --worker 'python3 -m gpuconform.cupy'"""
+
+import cupy
+import cupyx.scipy.sparse
+
+from gpuconform._case import Array
+from gpuconform._cuda import Cuda
+from gpuconform._framework import DENSE_OPS, SPARSE_OPS, Framework, Tensor
+from gpuconform._framework_ops import serve_framework
+
+
+class CupyGpu(Cuda):
+    def open(self, ordinal: int) -> dict[str, str]:
+        facts = super().open(ordinal)
+        device = cupy.cuda.Device(ordinal)
+        device.use()
+        # CuPy loads a library at its first use, which would be too late for the records.
+        _ = device.cublas_handle, device.cusparse_handle
+        return facts
+
+
+class Cupy(Framework):
+    def __init__(self) -> None:
+        super().__init__("cupy", (*DENSE_OPS, *SPARSE_OPS), cupy, cupyx.scipy.sparse.csr_matrix)
+
+    def upload(self, array: Array) -> Tensor:
+        # Without its padding a column-major operand is contiguous, and CuPy then keeps its order.
+        return cupy.asarray(array.copy(order="K"))
+
+    def download(self, tensor: Tensor) -> Array:
+        return super().download(tensor.get())
+
+
+if __name__ == "__main__":
+    serve_framework(Cupy(), CupyGpu(), [cupy])
