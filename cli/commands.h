@@ -67,6 +67,7 @@ struct ShrinkOptions : SubjectOptions {
 int runCommand(const RunOptions& options);
 int checkCommand(const CheckOptions& options);
 int shrinkCommand(const ShrinkOptions& options);
+int importCommand(const std::vector<std::string>& logs);
 
 /// Reads the value of a --case flag, and prints the notes on it.
 Case readCaseFlag(const std::string& text);

@@ -98,6 +98,19 @@ CLI::App* addShrink(CLI::App& app, ShrinkOptions& options) {
   return command;
 }
 
+CLI::App* addImport(CLI::App& app, std::vector<std::string>& logs) {
+  CLI::App* command = app.add_subcommand("import", "Print the cases that an application really runs");
+  command->footer(R"(Run the application with any of these:
+  CUBLAS_LOGINFO_DBG=1 CUBLAS_LOGDEST_DBG=cublas.log
+  CUBLASLT_LOG_LEVEL=2 CUBLASLT_LOG_FILE=cublaslt.log
+  CUDNN_LOGLEVEL_DBG=3 CUDNN_LOGDEST_DBG=cudnn.log
+
+Example:
+  gpuconform import cublaslt.log cudnn.log > app.cases && gpuconform --cases app.cases)");
+  command->add_option("LOG", logs, "An API log of cuBLAS, cuBLASLt or cuDNN; - for standard input")->required();
+  return command;
+}
+
 int dispatch(std::vector<std::string> arguments) {
   CLI::App app("Tells whether GPU code computes the right numbers, and if not, why not.", "gpuconform");
   app.set_version_flag("--version", "gpuconform " GPUCONFORM_VERSION);
@@ -105,9 +118,11 @@ int dispatch(std::vector<std::string> arguments) {
   RunOptions run;
   CheckOptions check;
   ShrinkOptions shrink;
+  std::vector<std::string> logs;
   addRunOptions(app, run);
   const CLI::App* checks = addCheck(app, check);
   const CLI::App* shrinks = addShrink(app, shrink);
+  const CLI::App* imports = addImport(app, logs);
   app.footer(kExamples);
 
   const auto ours = std::stable_partition(arguments.begin() + 1, arguments.end(),
@@ -125,6 +140,7 @@ int dispatch(std::vector<std::string> arguments) {
   }
   if (checks->parsed()) return checkCommand(check);
   if (shrinks->parsed()) return shrinkCommand(shrink);
+  if (imports->parsed()) return importCommand(logs);
   return runCommand(run);
 }
 
