@@ -10,11 +10,26 @@
 #include "gpuconform/report/records.h"
 
 namespace gpuconform {
+namespace {
+
+// A result from elsewhere has seldom seen our generated inputs, so a forgotten file would look like a fault.
+void noteGeneratedInputs(const Case& anyCase) {
+  Operands inputs = operandsOf(anyCase);
+  const auto* sum = partOf<SumOp>(anyCase);
+  if (sum == nullptr || sum->beta == 0) inputs.pop_back();
+  for (const Operand& input : inputs) {
+    if (input.source.empty())
+      printNotes({fmt::format("{0} is generated from the seed; add {0}=FILE to use your own", input.name)});
+  }
+}
+
+}  // namespace
 
 int checkCommand(const CheckOptions& options) {
   const Traits traits{at("--class", [&] { return parseName<Arithmetic>(options.arithmetic, "class"); })};
   const Tolerances tolerances = options.loadTolerances();
   const Case anyCase = readCaseFlag(options.caseText);
+  noteGeneratedInputs(anyCase);
   const Loaded actual = at("--actual", [&] { return loadSource(options.actualFile, precisionOf(anyCase)); });
   if (actual.rounded)
     printNotes({fmt::format("{}: values are rounded to {}", options.actualFile, nameOf(precisionOf(anyCase)))});

@@ -17,7 +17,8 @@ Verdict checkResult(const Case& anyCase, std::vector<Array> operands, const Arra
     verdict.reason = *why;
     return verdict;
   }
-  const Operand specification = operandsOf(anyCase).back();
+  Operand specification = operandsOf(anyCase).back();
+  specification.source.clear();  // that is the old output; a literal there must not let one value pass for all
   const Array output = asOperand(actual, specification);
   // Nobody knows what the other triangle held before.
   if (specification.fill && specification.fill != Fill::kFull) applyFill(output, *specification.fill);

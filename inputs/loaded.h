@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
 #include "gpuconform/ops/array.h"
 
 namespace gpuconform {
@@ -15,5 +19,10 @@ struct Loaded {
     array.set(position, stored);
   }
 };
+
+/// The value of `precision` that is nearest to `digits`, which read as `asDouble`. Casting that would round twice.
+inline double nearestTo(std::string_view digits, double asDouble, Precision precision) {
+  return roundTo(precision, asDouble) == asDouble ? asDouble : std::strtof(std::string(digits).c_str(), nullptr);
+}
 
 }  // namespace gpuconform

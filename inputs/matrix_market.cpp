@@ -8,6 +8,7 @@
 #include "gpuconform/inputs/memory_need.h"
 #include "gpuconform/inputs/stream_size.h"
 #include "gpuconform/ops/input_error.h"
+#include "gpuconform/ops/op.h"
 #include "gpuconform/ops/text.h"
 
 namespace gpuconform {
@@ -27,9 +28,9 @@ class Reader {
     rows_ = sizeAt(0);
     columns_ = sizeAt(1);
     expect(symmetry_ == Symmetry::kGeneral || rows_ == columns_, "a symmetric matrix must be square; check the sizes");
-    Loaded loaded = isCoordinate_ ? readCoordinates() : readArray();
+    const Array array = isCoordinate_ ? readCoordinates() : readArray();
     expect(!nextDataLine(), "there are more entries than the size line says; correct that count");
-    return loaded;
+    return {array, rounded_};
   }
 
   [[nodiscard]] Index lineNumber() const { return lineNumber_; }
@@ -64,6 +65,7 @@ class Reader {
     while (found && !isBanner() && words_[0].starts_with('%')) found = nextLine();
     expect(line_.find('\0') == std::string::npos,
            "it holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8 text");
+    expect(trim(line_).find('\r') == std::string_view::npos, "its lines end in CR alone; save it with LF or CRLF");
     expect(found && isBanner() && words_.size() == 5,
            "the banner is missing or incomplete; start with '%%MatrixMarket matrix coordinate real general'");
     findName({"matrix"}, words_[1], "object");
@@ -71,6 +73,7 @@ class Reader {
     expect(lowercase(words_[3]) != "complex",
            "it holds complex numbers, and only real ones are supported; use a real matrix");
     isPattern_ = findName({"pattern", "real", "double", "integer"}, words_[3], "field") == 0;
+    isInteger_ = lowercase(words_[3]) == "integer";
     expect(isCoordinate_ || !isPattern_, "an array cannot be a pattern; write real, or use the coordinate format");
     symmetry_ = parseName<Symmetry>(words_[4], "symmetry");
   }
@@ -94,9 +97,14 @@ class Reader {
     return static_cast<CsrIndex>(index - 1);
   }
 
-  [[nodiscard]] double valueAt(int word) const {
-    if (const auto value = parseReal(words_[word])) return *value;
-    throw InputError(quote(words_[word]) + " is not a number; correct it");
+  double valueAt(int word) {
+    const std::string_view digits = words_[word];
+    const auto asDouble = parseReal(digits);
+    if (!asDouble) throw InputError(quote(digits) + " is not a number; write it as in -1.5e-3");
+    const double value = nearestTo(digits, *asDouble, precision_);
+    const auto whole = isInteger_ ? parseInteger(digits) : std::nullopt;  // may be too long for a double
+    rounded_ = rounded_ || !sameValue<long double>(value, whole ? static_cast<long double>(*whole) : *asDouble);
+    return value;
   }
 
   void expectRoom(Index entries, int wordsEach, double bytes) {
@@ -117,7 +125,7 @@ class Reader {
 
   [[nodiscard]] double mirrored(double value) const { return symmetry_ == Symmetry::kSkew ? -value : value; }
 
-  Loaded readCoordinates() {
+  Array readCoordinates() {
     const Index entries = sizeAt(2);
     const int words = isPattern_ ? 2 : 3;
     expectRoom(entries, words, 64.0 * static_cast<double>(entries) + 16.0 * static_cast<double>(rows_ + columns_));
@@ -139,28 +147,28 @@ class Reader {
     }
     expect(std::ssize(values) <= kLargestCsrIndex, "mirrored, it has 2^31 entries or more; use a smaller matrix");
     Regrouped grouped = groupByRow(rows_, columns_, rows, columns);
-    Loaded loaded{Array(precision_, std::make_shared<CsrPattern>(std::move(grouped.pattern)))};
-    for (Index entry = 0; entry < loaded.array.size(); ++entry) loaded.set(entry, values[grouped.origin[entry]]);
-    return loaded;
+    Array matrix(precision_, std::make_shared<CsrPattern>(std::move(grouped.pattern)));
+    for (Index entry = 0; entry < matrix.size(); ++entry) matrix.set(entry, values[grouped.origin[entry]]);
+    return matrix;
   }
 
-  Loaded readArray() {
+  Array readArray() {
     const bool isGeneral = symmetry_ == Symmetry::kGeneral;
     const Index belowDiagonal = symmetry_ == Symmetry::kSkew ? 1 : 0;
     const Index elements = checkedProduct(rows_, columns_);
     const Index entries = isGeneral ? elements : (elements + rows_) / 2 - belowDiagonal * rows_;
     expectRoom(entries, 1, 8.0 * static_cast<double>(elements));
-    Loaded loaded{Array(precision_, Layout::packed({rows_, columns_}, {1, 0}))};
-    std::ranges::fill(loaded.array.bytes(), std::byte{0});
+    Array matrix(precision_, Layout::packed({rows_, columns_}, {1, 0}));
+    std::ranges::fill(matrix.bytes(), std::byte{0});
     for (Index column = 0, read = 0; read < entries; ++column) {
       for (Index row = isGeneral ? 0 : column + belowDiagonal; row < rows_; ++row) {
         nextEntry(read++, entries, 1);
         const double value = valueAt(0);
-        if (!isGeneral) loaded.set(row * rows_ + column, mirrored(value));
-        loaded.set(column * rows_ + row, value);
+        if (!isGeneral) matrix.set(row * rows_ + column, mirrored(value));
+        matrix.set(column * rows_ + row, value);
       }
     }
-    return loaded;
+    return matrix;
   }
 
   std::istream& file_;
@@ -170,6 +178,8 @@ class Reader {
   Index lineNumber_ = 0;
   bool isCoordinate_ = false;
   bool isPattern_ = false;
+  bool isInteger_ = false;
+  bool rounded_ = false;
   Symmetry symmetry_ = Symmetry::kGeneral;
   Index rows_ = 0;
   Index columns_ = 0;

@@ -40,9 +40,10 @@ std::uint64_t unsignedOf(std::string_view bytes, bool isBigEndian) {
 }
 
 std::string readHeader(std::istream& file) {
-  const std::string start = readBytes(file, 8);
-  if (!start.starts_with(kMagic)) throw InputError(std::string("this is not a .npy file") + kSaveAgain);
-  const int version = static_cast<unsigned char>(start[6]);
+  const std::string start = readBytes(file, std::min(std::ssize(kMagic), bytesLeft(file)));
+  expect(!start.starts_with("PK"), "it is a .npz archive; save one array with numpy.save");
+  expect(start == kMagic, std::string("this is not a .npy file") + kSaveAgain);
+  const int version = static_cast<unsigned char>(readBytes(file, 2)[0]);
   if (version < 1 || version > 3)
     throw InputError(fmt::format(".npy version {} is not one of 1 to 3{}", version, kSaveAgain));
   return readBytes(file, static_cast<Index>(unsignedOf(readBytes(file, version == 1 ? 2 : 4), false)));
@@ -82,7 +83,10 @@ Layout layoutOf(std::string_view header) {
   if (shape.empty()) shape = {1};
   std::vector<int> order(shape.size());
   std::iota(order.begin(), order.end(), 0);
-  if (valueOf(header, "fortran_order").starts_with("True")) std::reverse(order.begin(), order.end());
+  const std::string_view isFortran = valueOf(header, "fortran_order");
+  expect(isFortran.starts_with("True") || isFortran.starts_with("False"),
+         std::string("fortran_order is neither True nor False") + kSaveAgain);
+  if (isFortran.starts_with("True")) std::reverse(order.begin(), order.end());
   return Layout::packed(shape, order);
 }
 

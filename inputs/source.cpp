@@ -16,6 +16,11 @@
 namespace gpuconform {
 namespace {
 
+bool isFile(const std::string& source) {
+  const std::string name = lowercase(source);
+  return name.ends_with(".npy") || name.ends_with(".mtx");
+}
+
 // Digits that a user types stand for the nearest value, so a literal never counts as rounded.
 Loaded parseLiteral(const std::string& text, Precision precision) {
   const auto rows = split(text, ';');
@@ -27,7 +32,7 @@ Loaded parseLiteral(const std::string& text, Precision precision) {
     for (const std::string_view word : words) {
       const auto value = parseReal(word);
       if (!value) throw InputError(quote(text) + " is no operand; give a .npy or .mtx file, or values such as 1,2;3,4");
-      values.push_back(*value);
+      values.push_back(nearestTo(word, *value, precision));
     }
   }
   const Array array(precision, Layout::rowMajor({std::ssize(rows), columns}));
@@ -53,6 +58,7 @@ Array densified(const Array& matrix) {
 Array sparsified(const Array& matrix) {
   const Layout& layout = matrix.layout();
   expect(layout.count() <= kLargestCsrIndex, "a dense file is too large for a sparse operand; use a coordinate file");
+  expectRoomFor(24.0 * static_cast<double>(layout.count()));
   Regrouped nonzeros{{layout.shape[0], layout.shape[1], {0}, {}}, {}};
   for (Index row = 0; row < layout.shape[0]; ++row) {
     for (Index column = 0; column < layout.shape[1]; ++column) {
@@ -75,7 +81,9 @@ Array sparsified(const Array& matrix) {
 Layout reshaped(const Array& values, const Operand& operand) {
   const Layout& given = values.layout();
   Layout view{operand.storedShape(), Indices(operand.layout.rank())};
-  if (given.count() == 1 || (given.count() == 0 && view.count() == 0)) return view;
+  // One value in a file is more likely a mistake than meant for every element.
+  const bool fillsAll = given.count() == 1 && !operand.source.empty() && !isFile(operand.source);
+  if (fillsAll || (given.count() == 0 && view.count() == 0)) return view;
   int from = 0;
   const auto skipUnitAxes = [&] {
     while (from < given.rank() && given.shape[from] == 1) ++from;
@@ -103,11 +111,10 @@ std::string_view withoutComment(std::string_view line) {
 }  // namespace
 
 Loaded loadSource(const std::string& source, Precision precision) {
-  const std::string name = lowercase(source);
-  if (!name.ends_with(".npy") && !name.ends_with(".mtx")) return parseLiteral(source, precision);
+  if (!isFile(source)) return parseLiteral(source, precision);
   std::ifstream file = openInput(source);
-  return at(source,
-            [&] { return name.ends_with(".npy") ? readNpy(file, precision) : readMatrixMarket(file, precision); });
+  const auto read = lowercase(source).ends_with(".npy") ? readNpy : readMatrixMarket;
+  return at(source, [&] { return read(file, precision); });
 }
 
 Array asOperand(const Array& values, const Operand& operand) {
@@ -156,7 +163,8 @@ Case readCase(std::string_view text, std::vector<std::string>& notes) {
   if (const auto shortfall = memoryShortfall(anyCase)) throw InputError(*shortfall + "; use smaller sizes");
   for (const Operand& operand : operandsOf(anyCase)) {
     const auto found = std::ranges::find(given, operand.name, [](const auto& each) { return each.first; });
-    if (found != given.end()) at(quote(operand.source), [&] { asOperand(found->second, operand); });
+    if (found != given.end())
+      at(isFile(operand.source) ? operand.source : quote(operand.source), [&] { asOperand(found->second, operand); });
   }
   return anyCase;
 }

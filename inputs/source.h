@@ -11,7 +11,7 @@ namespace gpuconform {
 /// Reads a .npy or .mtx file, or literal values such as "1,2;3,4".
 Loaded loadSource(const std::string& source, Precision precision);
 
-/// `values` in the storage that `operand` describes. One value stands for all of a dense operand.
+/// `values` in the storage that `operand` describes. A literal of one value stands for every element.
 /// Throws an InputError if the shapes differ.
 Array asOperand(const Array& values, const Operand& operand);
 Array loadOperand(const Operand& operand, Precision precision);

@@ -2,7 +2,7 @@
 
 #include <istream>
 
-#include "gpuconform/ops/layout.h"
+#include "gpuconform/ops/op.h"
 
 namespace gpuconform {
 
@@ -10,6 +10,7 @@ namespace gpuconform {
 inline Index bytesLeft(std::istream& file) {
   file.clear();
   const auto here = file.tellg();
+  expect(here >= 0, "it is a pipe, and an operand is read more than once; save it to a file");
   const auto end = file.seekg(0, std::ios::end).tellg();
   file.seekg(here);
   return end - here;

@@ -93,7 +93,7 @@ void applySettings(Case& anyCase, std::string_view settings) {
 std::string caseText(const Case& anyCase) {
   std::string line = fmt::format("{} {}", opNameOf(anyCase), nameOf(precisionOf(anyCase)));
   forEachSetting(anyCase, [&](const Field& field, const std::string& text) {
-    const bool needsQuotes = text.find_first_of(" \t#") != std::string::npos;
+    const bool needsQuotes = text.find_first_of(" \t\r\n#") != std::string::npos;
     line += fmt::format(" {0}={2}{1}{2}", field.key, text, needsQuotes ? "\"" : "");
   });
   return line;

@@ -1,5 +1,6 @@
 #include "gpuconform/ops/text_file.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -30,6 +31,7 @@ std::string readTextFile(const std::string& path) {
   if (text.find('\0') != std::string::npos) {
     throw InputError(path + ": holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8 text");
   }
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 
