@@ -1,0 +1,105 @@
+"""What a subject is given, and what it may return."""
+
+import pytest
+
+from conftest import Suite
+
+GEMM = "gemm float m=3 n=2 k=4"
+SPGEMM = "spgemm float m=1 k=1 n=1 density=1"
+
+
+def test_operands_are_read_only_views_in_logical_shape_with_the_real_strides(suite: Suite) -> None:
+    worker = suite.worker("""
+        @gpuconform.subject("mine", op="gemm")
+        def gemm(case, a, b, c):
+            assert (case.m, case.trans, case.ld_pad, case.batch, case.dtype) == (3, "tn", 1, 1, np.float32)
+            assert (a.shape, a.strides, b.strides) == ((3, 4), (20, 4), (4, 20))
+            assert not any(operand.flags.writeable for operand in (a, b, c))
+            return a @ b
+    """)
+
+    run = suite.run(worker, f"{GEMM} trans=tn ld_pad=1 offset=1")
+
+    assert run.statuses == ["pass"], run.output
+
+
+def test_a_sparse_operand_comes_as_stored(suite: Suite) -> None:
+    worker = suite.worker("""
+        @gpuconform.subject("mine", op="spmv")
+        def spmv(case, a, x, y):
+            assert a.shape == (case.k, case.m)
+            assert a.is_canonical() == (case.columns == "sorted")
+            dense = np.zeros(a.shape, case.dtype)
+            dense[a.row_indices(), a.indices] = a.data
+            return dense.T @ x
+    """)
+
+    run = suite.run(worker, *(f"spmv double m=9 k=5 trans=t density=0.5 columns={c}" for c in ("sorted", "reversed")))
+
+    assert run.statuses == ["pass", "pass"], run.output
+
+
+def test_images_have_the_same_axes_in_either_layout(suite: Suite) -> None:
+    worker = suite.worker("""
+        @gpuconform.subject("mine", op="conv_backward_filter")
+        def gradient(case, x, dy, dw):
+            windows = np.lib.stride_tricks.sliding_window_view(x, (case.r, case.s), axis=(2, 3))
+            return np.einsum("ncpqrs,nkpq->kcrs", windows, dy)
+    """)
+    case = "conv_backward_filter float n=2 c=3 h=6 w=5 k=4 r=3 s=2"
+
+    assert suite.run(worker, case, f"{case} layout=nhwc").statuses == ["pass", "pass"]
+
+
+def test_a_subject_runs_in_the_precisions_and_class_that_it_declares(suite: Suite) -> None:
+    worker = suite.worker("""
+        def rounded(case, a, b, c):
+            return a.astype(np.float16).astype(case.dtype) @ b
+
+        gpuconform.subject("honest", op="gemm", precisions="float", arithmetic="tf32")(rounded)
+        gpuconform.subject("boastful", op="gemm", precisions=["float"])(rounded)
+    """)
+
+    run = suite.run(worker, GEMM, "gemm double m=3 n=2 k=4")
+
+    found = sorted((verdict["subject"], verdict["precision"], verdict["status"]) for verdict in run.verdicts)
+    assert found == [("boastful", "float", "fail"), ("honest", "float", "pass")]
+
+
+def test_registering_twice_is_refused(suite: Suite) -> None:
+    run = suite.run(suite.worker("for _ in range(2): gpuconform.subject('mine', op='gemm')(print)"), GEMM)
+
+    assert run.status == 2
+    assert "the subject mine already has a function for gemm in float" in run.output
+
+
+@pytest.mark.parametrize(
+    ("case", "result", "complaint"),
+    [
+        (GEMM, "None", "the function returned None"),
+        (GEMM, "np.ones(2, 'f4')", "has shape (2,), but the case needs (3, 2)"),
+        (GEMM, "np.ones((3, 2))", "has dtype float64, but the case needs float32"),
+        (SPGEMM, "np.ones((1, 1), 'f4')", "return something with indptr, indices and data"),
+        (SPGEMM, "sparse(format='csc')", "has the format csc"),
+        (SPGEMM, "sparse(shape=(1, 2))", "has shape (1, 2), but the case needs (1, 1)"),
+        (SPGEMM, "sparse(data=[1.0])", "data has dtype float64, but the case needs float32"),
+        (SPGEMM, "sparse(data=np.ones(1 << 22, 'f4'))", "has 4194304 entries"),
+        (SPGEMM, "sparse(indptr=[1])", "indptr has shape (1,), but the case needs (2,)"),
+        (SPGEMM, "sparse(indices=[0.5])", "indices has dtype float64"),
+        (SPGEMM, "sparse(indices=[1 << 32])", "do not fit 32 bits"),
+    ],
+)
+def test_what_is_no_result_of_the_case_fails(suite: Suite, case: str, result: str, complaint: str) -> None:
+    worker = suite.worker(f"""
+        from types import SimpleNamespace
+
+        def sparse(**changes):
+            return SimpleNamespace(**dict(indptr=[0, 1], indices=[0], data=np.ones(1, "f4")) | changes)
+
+        gpuconform.subject("mine", op="{case.split()[0]}")(lambda *operands: {result})
+    """)
+
+    run = suite.run(worker, case)
+
+    assert run.statuses == ["fail"]
+    assert complaint in run.output

@@ -1,0 +1,70 @@
+"""The ready workers and the examples."""
+
+import shlex
+from importlib.util import find_spec
+
+import pytest
+
+from conftest import PYTHON, ROOT, Suite
+
+NUMPY = f"{PYTHON} -m gpuconform.numpy"
+
+
+def test_numpy_passes_the_smoke_tier(suite: Suite) -> None:
+    run = suite.run(NUMPY)
+
+    assert run.status == 0, run.output
+    passed = {verdict["op"] for verdict in run.verdicts if verdict["status"] == "pass"}
+    sparse = {"spmv", "spmm", "spgemm"} if find_spec("scipy") else set()
+    assert passed == {"gemm", "syrk", "modulus", "int_divide"} | sparse
+    assert all(("rule=naive" in verdict["case"]) == (verdict["status"] == "unsupported") for verdict in run.verdicts)
+
+
+def test_numpy_passes_empty_sizes_and_scalars(suite: Suite) -> None:
+    cases = [
+        "gemm float m=5 n=4 k=0 beta=1.3 offset=1",
+        "gemm double m=0 n=4 k=3",
+        "syrk float n=0 k=3 fill=upper",
+        "modulus float count=9 scalar=left",
+        "int_divide double rule=trunc count=9 scalar=right",
+    ]
+
+    assert suite.run(NUMPY, *cases).statuses == ["pass"] * len(cases)
+
+
+def test_numpy_offers_the_dense_ops_without_scipy(suite: Suite) -> None:
+    worker = suite.worker("import sys, gpuconform.numpy; sys.modules['scipy'] = None", "gpuconform.numpy.main()")
+
+    run = suite.run(worker)
+
+    assert run.status == 0, run.output
+    assert {verdict["op"] for verdict in run.verdicts} == {"gemm", "syrk", "modulus", "int_divide"}
+
+
+@pytest.mark.parametrize("framework", ["torch", "jax"])
+def test_a_framework_passes_a_case_of_every_op_on_the_cpu(suite: Suite, framework: str) -> None:
+    if find_spec(framework) is None:
+        pytest.skip(f"{framework} is not installed")
+    cases = [
+        "gemm double m=5 n=4 k=3 trans=tn batch=2 ld_pad=1 alpha=0.7 beta=1.3",
+        "syrk double n=33 k=65",
+        "spmv float m=30 k=20 trans=t",
+        "spmm float m=30 k=20 n=3 layout=row",
+        "spgemm float m=30 k=20 n=10 trans=t alpha=0.7",
+        "conv_backward_filter float n=2 c=4 d=4 h=7 w=8 k=4 t=2 r=3 s=2 stride=2,1,3 pad=1 groups=2 flip=true",
+        "modulus float rule=trunc count=9 scalar=left",
+        "int_divide double count=9 scalar=right",
+    ]
+
+    run = suite.run(f"{PYTHON} -m gpuconform.{framework} --cpu", *cases)
+
+    assert run.statuses == ["pass"] * len(cases), run.output
+
+
+def test_the_numpy_example_passes_all_but_batches(suite: Suite) -> None:
+    run = suite.run(f"{PYTHON} {shlex.quote(str(ROOT / 'examples/python/numpy_gemm.py'))}")
+
+    assert run.status == 0, run.output
+    assert all(
+        verdict["status"] == ("unsupported" if "batch" in verdict["case"] else "pass") for verdict in run.verdicts
+    )
