@@ -20,9 +20,13 @@ struct Loaded {
   }
 };
 
-/// The value of `precision` that is nearest to `digits`, which read as `asDouble`. Casting that would round twice.
+/// The value of `precision` that is nearest to `digits`, which read as `asDouble`. Casting that is right, except
+/// where the first rounding has made a tie.
 inline double nearestTo(std::string_view digits, double asDouble, Precision precision) {
-  return roundTo(precision, asDouble) == asDouble ? asDouble : std::strtof(std::string(digits).c_str(), nullptr);
+  const double cast = roundTo(precision, asDouble);
+  const bool mayBeTie =
+      std::isfinite(asDouble) && cast != asDouble && significantBits(asDouble) <= formatOf(precision).bits + 1;
+  return mayBeTie ? std::strtof(std::string(digits).c_str(), nullptr) : cast;
 }
 
 }  // namespace gpuconform

@@ -122,6 +122,9 @@ Array asOperand(const Array& values, const Operand& operand) {
     if (values.shape() != operand.storedShape()) refuseShape(values, operand);
     return values;
   }
+  if (values.pattern() && values.pattern()->rows * values.pattern()->columns != operand.layout.count()) {
+    refuseShape(values, operand);  // before its zeros take memory
+  }
   Array dense = values.pattern() ? densified(values) : values;
   const bool isOfVectors = std::ranges::all_of(operand.axes, [](const Axis& axis) { return axis.name == "element"; });
   if (isOfVectors && dense.layout().rank() > 1) {

@@ -20,6 +20,7 @@ std::string takeWord(std::string_view& text) {
   std::string word;
   bool inQuotes = false;
   for (; !text.empty() && (inQuotes || kSpace.find(text[0]) == std::string_view::npos); text.remove_prefix(1)) {
+    expect(inQuotes || !text.starts_with("\xC2\xA0"), "it holds a no-break space, as web pages do; type a plain one");
     if (text[0] == '"') {
       inQuotes = !inQuotes;
     } else {

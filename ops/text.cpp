@@ -76,9 +76,14 @@ std::optional<std::int64_t> parseInteger(std::string_view text) {
 }
 
 std::optional<double> parseReal(std::string_view text) {
+  // Several times faster than strtod, but without hexadecimal, a plus sign or overflow.
+  double value = 0;
+  const auto [last, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc() && last == text.data() + text.size()) return value;
+
   const std::string terminated(text);
   char* end = nullptr;
-  const double value = std::strtod(terminated.c_str(), &end);
+  value = std::strtod(terminated.c_str(), &end);
   if (text.empty() || end != terminated.c_str() + terminated.size()) return std::nullopt;
   return value;
 }

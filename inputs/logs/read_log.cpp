@@ -81,6 +81,8 @@ class Reader {
     if (!trace) return;
     sawCall_ = true;
     const std::string function(trace->substr(0, trace->find(']')));
+    if (after(*trace, "][Trace]["))
+      return workload_.leaveOut(function, "more calls follow on its line; end lines in LF");
     importCall(importCublasLt, {function, {}, parseArgumentList(after(*trace, "]").value_or(""))});
   }
 

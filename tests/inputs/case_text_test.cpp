@@ -28,6 +28,7 @@ TEST(CaseText, NamesTheMistake) {
       {"gemm m=1", "the precision is missing"},
       {"gemm float alpah=2", "did you mean 'alpha'?"},
       {"gemm float m = 1", "write key=value, without spaces"},
+      {"gemm\u00A0float", "no-break space"},
       {"gemm float m=1 M=2", "m is given twice"},
       {"gemm float m=-1", "m is '-1'; write a whole number"},
       {"gemm float m=99999999999999999999", "write a whole number"},

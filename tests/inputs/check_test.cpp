@@ -32,6 +32,11 @@ TEST(Check, TakesASparseResultInAnyColumnOrder) {
   EXPECT_EQ(check("spgemm double a=2 b=3,0,4", result.path()), Status::kPass);
 }
 
+TEST(Check, ComparesShapesBeforeItMakesASparseResultDense) {
+  const TemporaryFile result("c.mtx", "%%MatrixMarket matrix coordinate real general\n1000000 1000000 0\n");
+  EXPECT_THAT([&] { check("gemm float a=1 b=1", result.path()); }, isRefusedWith("its shape is 1000000x1000000"));
+}
+
 TEST(Check, RefusesOneValueForALargerResult) {
   EXPECT_THAT([] { check("gemm float a=1;1 b=1,1", "1"); }, isRefusedWith("its shape is 1x1"));
   EXPECT_THAT([] { check("gemm float a=1;1 b=1,1 beta=1 c=0", "1"); }, isRefusedWith("its shape is 1x1"));

@@ -138,6 +138,10 @@ TEST(Import, LeavesOutACallThatIsCutShort) {
               "# left out: 1 call of cublasSgemm_v2: its record is cut short\n");
 }
 
+TEST(Import, SaysSoIfCallsShareALine) {
+  EXPECT_THAT(imported(sample("cublaslt", {{"\n", "\r"}})), HasSubstr("more calls follow on its line"));
+}
+
 TEST(Import, IgnoresCrlfPrefixesAndOtherOutputOfAnyLength) {
   for (const char* name : {"cublas", "cublaslt", "cudnn-legacy", "cudnn-graph"}) {
     const std::string noisy = std::string(100'000, 'x') + "\n" + sample(name, {{"\n", "\r\nloss 0.5\r\n[rank0]: "}});
