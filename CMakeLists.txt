@@ -3,6 +3,7 @@ project(gpuconform VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Tells whether GPU co
 
 option(GPUCONFORM_NATIVE "Build the Eigen reference for this machine's CPU" ON)
 option(GPUCONFORM_TESTS "Build the project's own tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GPUCONFORM_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -20,3 +21,10 @@ include(cmake/layers.cmake)
 foreach(folder ops inputs reference verdict worker kernels engine report fixtures suites cli)
   add_subdirectory(${folder})
 endforeach()
+
+if(GPUCONFORM_TESTS)
+  enable_testing()
+  include(cmake/conformance_tests.cmake)
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()

@@ -40,7 +40,8 @@ const CLI::Validator kPositiveNumber(
 void addJudgeOptions(CLI::App& command, JudgeOptions& options) {
   command.add_option("--seed", options.seed, "Fixes the generated inputs (default 1)")
       ->type_name("N")
-      ->check(kWholeNumber);
+      ->check(kWholeNumber)
+      ->envname("GPUCONFORM_SEED");
   command.add_option("--tolerances", options.tolerancesFile, "Thresholds to lay over the built-in ones")
       ->type_name("FILE");
 }
@@ -83,7 +84,7 @@ CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
   command->footer("Example:\n  gpuconform check --case 'gemm float a=a.npy b=b.npy' --actual c.npy");
   command->add_option("--case", options.caseText, "The op and its inputs")->type_name("TEXT")->required();
   command->add_option("--actual", options.actualFile, "The result, as .npy or .mtx")->type_name("FILE")->required();
-  command->add_option("--class", options.arithmetic, "ieee (default), tf32, fft, winograd3 or winograd5")
+  command->add_option("--class", options.arithmetic, "ieee (default), tf32, half, fft, winograd3 or winograd5")
       ->type_name("CLASS");
   command->add_flag("--json", options.json, "Print the verdict as a record");
   addJudgeOptions(*command, options);

@@ -12,8 +12,16 @@
 namespace gpuconform {
 namespace {
 
-// Such cases test addressing, and moving them takes seconds.
+// Moving more than this takes seconds.
 constexpr double kLargestBytesToRerun = 0x1p30;
+
+// On exact inputs every correct order gives the same bits, so a second pass says little, and a large one is not worth
+// it.
+bool isWorthRerunning(const Case& anyCase, Status status) {
+  const bool isExactPass =
+      status == Status::kPass && (partOf<SumOp>(anyCase) == nullptr || termsOf(anyCase) == Terms::kExact);
+  return storageBytes(anyCase) <= (isExactPass ? 0x1p23 : kLargestBytesToRerun);
+}
 
 // For a reply without an output.
 void recordReply(const Reply& reply, Verdict& verdict) {
@@ -80,6 +88,11 @@ std::shared_ptr<const Reference> Engine::makeReference(const Case& anyCase) cons
 }
 
 std::vector<Verdict> Engine::test(const Subject& subject, const Case& anyCase) {
+  auto lapStart = std::chrono::steady_clock::now();
+  const auto lap = [&] {
+    const auto now = std::chrono::steady_clock::now();
+    return Seconds(now - std::exchange(lapStart, now)).count();
+  };
   Verdict blank = blankVerdict(anyCase);
   blank.subject = subject.info.name;
   blank.onGpu = subject.worker->usesGpu();
@@ -100,6 +113,7 @@ std::vector<Verdict> Engine::test(const Subject& subject, const Case& anyCase) {
   if (listing.outcome != Reply::Outcome::kOk) {
     recordReply(listing, verdicts.emplace_back(blank));
     applyKnownFaults(subject, anyCase, verdicts.back());
+    verdicts.back().seconds = lap();
   } else {
     const Thresholds thresholds = options_.tolerances.lookup(blank.op, blank.precision, blank.subject);
     for (const VariantInfo& variant : listing.variants) {
@@ -112,6 +126,7 @@ std::vector<Verdict> Engine::test(const Subject& subject, const Case& anyCase) {
         if (!failsTheRun(verdict.status))
           recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, verdict);
       }
+      verdict.seconds = lap();
     }
   }
   for (Verdict& verdict : verdicts) {
@@ -130,7 +145,7 @@ void Engine::examine(const Candidate& candidate, const Case& anyCase, Verdict& v
     cachedCase_ = verdict.caseText;
   }
   const std::optional<Trial> trial = runTwice(candidate, cached_, verdict);
-  if (failsTheRun(verdict.status) && hasDuplicateColumns(anyCase)) {
+  if (trial && trial->judgement.status == Status::kFail && hasDuplicateColumns(anyCase)) {
     verdict.cause.reset();
     return recordReply({Reply::Outcome::kUnsupported, "duplicate columns are not summed, which nobody promises"},
                        verdict);
@@ -154,7 +169,7 @@ std::optional<Trial> Engine::runTwice(const Candidate& candidate, const std::sha
   verdict.hash = fingerprint(first.output);
   Trial trial = judged(reference, first.output, candidate.standard, false);
   recordJudgement(*reference, trial.judgement, verdict);
-  if (storageBytes(reference->anyCase()) > kLargestBytesToRerun) return trial;
+  if (!isWorthRerunning(reference->anyCase(), verdict.status)) return trial;
 
   const Reply second = candidate.run(*reference);
   verdict.repeats = second.outcome == Reply::Outcome::kOk && fingerprint(second.output) == verdict.hash;

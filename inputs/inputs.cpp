@@ -55,7 +55,7 @@ class Generator {
       arrays.emplace_back();
     } else {
       arrays.push_back(op.beta == 0 ? given(output) : operandOf(output, Side::kAddend));
-      if (output.fill) applyFill(arrays.back(), *output.fill);
+      if (output.fill && (op.beta != 0 || !output.source.empty())) applyFill(arrays.back(), *output.fill);
     }
     return arrays;
   }

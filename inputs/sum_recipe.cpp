@@ -34,8 +34,8 @@ SumRecipe::SumRecipe(const Case& anyCase, Side side, std::uint64_t key)
     : side_(side), key_(key), format_(formatOf(precisionOf(anyCase))), isSelfProduct_(isSelfProduct(anyCase)) {
   const SumOp& op = *partOf<SumOp>(anyCase);
   family_ = op.data;
-  // An addend would need the scales of both its row and its column.
-  scalesLines_ = op.beta == 0 && family_ >= Family::kSpikeA && family_ <= Family::kPowers;
+  // An addend would need the scales of both its row and its column. Narrow inputs stay in the range of half.
+  if (op.beta == 0 && family_ >= Family::kSpikeA && family_ <= Family::kPowers) lineExponent_ = op.bits == 0 ? 8 : 4;
   operandBits_ = op.bits == 0 ? format_.bits : static_cast<int>(op.bits);
   sumBits_ = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(std::max<Index>(sumLengthOf(anyCase), 1) - 1)));
   integerBits_ = format_.bits - sumBits_ - (std::abs(op.alpha) == 1 && op.beta == 0 ? 0 : 3);
@@ -54,7 +54,7 @@ double SumRecipe::operator()(const Site& site) const {
   if (family_ == Family::kInt8) return static_cast<double>(between(bits, -127, 127));
   if (family_ < Family::kSpikeA) return continuous(side, site, lineBits, bits);
   if (side == Side::kAddend) return signOf(bits) * unitOf(Side::kLeft, 0) * unitOf(Side::kRight, 0);
-  const double scale = scalesLines_ ? powerOfTwo(static_cast<int>(between(scramble(lineBits), -8, 8))) : 1;
+  const double scale = powerOfTwo(static_cast<int>(between(scramble(lineBits), -lineExponent_, lineExponent_)));
   return exactFactor(side, site, lineBits, bits) * scale;
 }
 

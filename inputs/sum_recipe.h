@@ -36,7 +36,7 @@ class SumRecipe {
   std::uint64_t key_;
   Format format_;
   bool isSelfProduct_;
-  bool scalesLines_;
+  int lineExponent_ = 0;  // each line is scaled by a power of two, up or down by at most this
   int operandBits_;
   int sumBits_;      // what adding the terms up may take of the significand
   int integerBits_;  // what is left for two factors

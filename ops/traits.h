@@ -7,8 +7,9 @@
 namespace gpuconform {
 
 /// How a subject computes, which decides the rule that it is held to. The last three form the transform class.
-enum class Arithmetic : std::uint8_t { kIeee, kTf32, kFft, kWinograd3, kWinograd5 };
-inline Names namesOf(Arithmetic /*tag*/) { return {"ieee", "tf32", "fft", "winograd3", "winograd5"}; }
+/// `half` has the bounds of tf32, for code that takes its inputs and its result through half precision.
+enum class Arithmetic : std::uint8_t { kIeee, kTf32, kHalf, kFft, kWinograd3, kWinograd5 };
+inline Names namesOf(Arithmetic /*tag*/) { return {"ieee", "tf32", "half", "fft", "winograd3", "winograd5"}; }
 
 /// What a subject declares about itself.
 struct Traits {

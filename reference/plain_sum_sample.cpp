@@ -46,7 +46,7 @@ PlainSumSample samplePlainSums(const Reference& reference) {
     const long double exact = exactValue(sum);
     const long double scale = std::abs(exact) + magnitudesOf(sum).euclidean;
     const bool isInRange = std::isfinite(exact) && scale * format.roundoff > format.smallestNormal;
-    if (!isInRange || sum.mayBeNan || mayOverflow(sum, precision)) continue;
+    if (!isInRange || sum.mayBeNan || mayOverflow(sum, format.largest)) continue;
     sample.elements.push_back({candidates[pick], exact, scale});
     for (std::size_t i = 0; i < kLanes.size(); ++i)
       squares[i] += std::pow((plainSum(sum, precision, kLanes[i]) - exact) / scale, 2);

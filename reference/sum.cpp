@@ -57,9 +57,9 @@ double plainSum(const Sum& sum, Precision precision, int lanes) {
   });
 }
 
-bool mayOverflow(const Sum& sum, Precision precision) {
+bool mayOverflow(const Sum& sum, double largest) {
   const long double beforeAlpha = sum.alpha == 0 ? 1 : std::max(1.0L, 1.0L / std::abs(sum.alpha));
-  return magnitudesOf(sum).absolute * beforeAlpha > formatOf(precision).largest;
+  return magnitudesOf(sum).absolute * beforeAlpha > largest;
 }
 
 bool isOrderFree(const Sum& sum, Precision precision, bool randomSigns) {
@@ -79,7 +79,7 @@ bool isOrderFree(const Sum& sum, Precision precision, bool randomSigns) {
     termsAreRepresentable = false;
     roundsTwice = roundsTwice || std::min({significantBits(scale), significantBits(left), significantBits(right)}) > 1;
   });
-  if (!isFinite || quantum < format.smallestSubnormal || mayOverflow(sum, precision)) return false;
+  if (!isFinite || quantum < format.smallestSubnormal || mayOverflow(sum, format.largest)) return false;
   const Magnitudes magnitudes = magnitudesOf(sum);
   // By Hoeffding's inequality, a partial sum of random signs passes 8 Q with a chance below 2 exp(-32).
   const long double largestPartialSum =

@@ -45,8 +45,8 @@ long double exactValue(const Sum& sum);
 /// The value as a plain loop in `precision` computes it, with the terms dealt out to `lanes` accumulators.
 double plainSum(const Sum& sum, Precision precision, int lanes);
 
-/// Whether some order of operations overflows.
-bool mayOverflow(const Sum& sum, Precision precision);
+/// Whether some order of operations goes beyond `largest`.
+bool mayOverflow(const Sum& sum, double largest);
 
 /// Whether every order of operations, fused or not, gives the same bits: either no step rounds, or only the last can.
 /// With `randomSigns`, orders whose chance is below 1e-13 do not count.

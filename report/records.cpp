@@ -59,7 +59,8 @@ std::string toJson(const Verdict& verdict) {
                {"class", nameOf(verdict.traits.arithmetic)},
                {"repeatable", verdict.traits.repeatable},
                {"gpu", verdict.onGpu},
-               {"terms", verdict.sumLength}};
+               {"terms", verdict.sumLength},
+               {"seconds", std::round(verdict.seconds * 1e6) / 1e6}};
   if (!verdict.reason.empty()) line["reason"] = verdict.reason;
   if (verdict.cause) line["explanation"] = verdict.cause->text;
   if (!verdict.details.empty()) line["details"] = verdict.details;

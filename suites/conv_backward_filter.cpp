@@ -46,14 +46,15 @@ Cases<Conv> longSums() {
       .vary({"", "data=positive", "data=spike_b", "data=spike_a bits=11"});
 }
 
-// Libraries loop over channels and groups on the host, so those walks stop sooner.
+// Libraries launch a kernel per group, so that walk stops at the first limit.
 Cases<Conv> walk(Tier tier) {
   const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=integers bits=11");
-  const auto depthwise = boundaryWalk(tiny.with("beta=1"), {&Conv::groups}, tier, 65537).changed([](Conv& op) {
-    op.c = op.k = op.groups;
-  });
-  return boundaryWalk(tiny, {&Conv::n, &Conv::h, &Conv::w}, tier) +
-         boundaryWalk(tiny.with("beta=1"), {&Conv::c, &Conv::k}, tier) +
+  const auto oneTerm = tiny.with("beta=1 data=int8 bits=0");  // which FFT and half precision can be judged on
+  const auto depthwise =
+      boundaryWalk(oneTerm, {&Conv::groups}, Tier::kDefault, 65537).only(Precision::kFloat).changed([](Conv& op) {
+        op.c = op.k = op.groups;
+      });
+  return boundaryWalk(tiny, {&Conv::n, &Conv::h, &Conv::w}, tier) + boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier) +
          (tier == Tier::kFull ? depthwise : Cases<Conv>());
 }
 

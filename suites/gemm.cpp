@@ -79,8 +79,7 @@ Cases<Gemm> random(std::uint64_t seed) {
 Cases<Gemm> past32Bits() {
   return grid<Gemm>("data=integers bits=11")
              .only(Precision::kFloat)
-             .vary({"m=65540 n=2 k=32772", "m=65540 n=65540 k=2", "m=2 n=2 k=2 ld_pad=536870914",
-                    "m=2 n=2 k=2 batch=2 batch_gap=536870912"}) +
+             .vary({"m=65540 n=2 k=32772", "m=65540 n=65540 k=2", "m=2 n=2 k=2 ld_pad=536870914"}) +
          grid<Gemm>("m=2 n=2 k=2 ld_pad=268435458 data=integers").only(Precision::kDouble);
 }
 

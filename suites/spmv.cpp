@@ -32,7 +32,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
              onRandomAndExactData(
                  inSomeOrder(randomShapes<Spmv>(any.with("density=0.5"), {&Spmv::m, &Spmv::k}, 3000, 40, seed)));
     default:
-      return any.with("m=600000001 k=3 pattern=diagonal data=integers").only(Precision::kFloat);
+      return any.with("m=3 k=600000001 pattern=antidiagonal data=ones").only(Precision::kFloat);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "gpuconform/verdict/rules.h"
 #include "gpuconform/verdict/structure.h"
+#include "gpuconform/verdict/sum_bounds.h"
 #include "gpuconform/verdict/where.h"
 
 namespace gpuconform {
@@ -34,8 +35,11 @@ std::string describeElement(const Reference& reference, const Array& values, Ind
 }  // namespace
 
 std::optional<std::string> whyNotJudged(const Case& anyCase, const Standard& standard) {
-  return isTransform(standard) && partOf<SumOp>(anyCase) != nullptr ? whyNotForTransforms(anyCase, standard)
-                                                                    : std::nullopt;
+  if (partOf<SumOp>(anyCase) == nullptr) return std::nullopt;
+  if (standard.traits.arithmetic == Arithmetic::kHalf && !fitsHalf(anyCase)) {
+    return "the half class is judged on inputs within the range of half precision only";
+  }
+  return isTransform(standard) ? whyNotForTransforms(anyCase, standard) : std::nullopt;
 }
 
 Judgement judge(const Reference& reference, const Array& output, const Standard& standard) {

@@ -27,19 +27,26 @@ Index touchedGaps(const Array& output, const Array& values) {
 
 std::optional<StructureFault> checkFill(Fill fill, const Array& values) {
   const Index size = values.layout().shape[0];
-  for (Index column = 0; column < size; ++column) {
-    for (Index row = column + 1; row < size; ++row) {
-      const Index lower = column * size + row;
-      const Index upper = row * size + column;
-      if (fill == Fill::kFull && !sameValue(values[lower], values[upper])) {
-        return {{fmt::format("the result is not symmetric: [{0}, {1}] is {2}, and [{1}, {0}] is {3}", row, column,
-                             values[lower], values[upper])}};
-      }
-      if (fill != Fill::kFull && !values.isPoisoned(fill == Fill::kUpper ? lower : upper)) {
-        return {{fmt::format("fill={} must leave the other triangle alone, but it was written", nameOf(fill)),
-                 kStrayWrite}};
-      }
+  const auto firstFaultIn = [&](Index begin, Index end) -> std::optional<Index> {
+    for (Index position = begin; position < end; ++position) {
+      const Index row = position % size;
+      const Index column = position / size;
+      const bool isRight = fill == Fill::kFull ? sameValue(values[position], values[row * size + column])
+                                               : isFilled(fill, row, column) || values.isPoisoned(position);
+      if (!isRight) return position;
     }
+    return std::nullopt;
+  };
+  for (const std::optional<Index>& position : mapBlocks(values.size(), firstFaultIn)) {
+    if (!position) continue;
+    const Index row = *position % size;
+    const Index column = *position / size;
+    if (fill != Fill::kFull) {
+      return {{fmt::format("fill={} must leave [{}, {}] alone, but it was written", nameOf(fill), row, column),
+               kStrayWrite}};
+    }
+    return {{fmt::format("the result is not symmetric: [{0}, {1}] is {2}, and [{1}, {0}] is {3}", row, column,
+                         values[*position], values[row * size + column])}};
   }
   return std::nullopt;
 }

@@ -6,6 +6,8 @@ namespace gpuconform {
 namespace {
 
 constexpr int kTf32Bits = 11;
+constexpr double kSmallestNormalHalf = 0x1p-14;
+constexpr double kLargestHalf = 65504;
 constexpr double kTf32Truncation = 0x1p-10;  // the most that cutting a value to 11 bits changes it
 
 bool fitsTf32(const SumOp& op) {
@@ -15,17 +17,24 @@ bool fitsTf32(const SumOp& op) {
 
 }  // namespace
 
+bool fitsHalf(const Case& anyCase) {
+  const SumOp& op = *partOf<SumOp>(anyCase);
+  return op.data <= Family::kPositive || op.data == Family::kNonfinite || fitsTf32(op);
+}
+
 SumBounds::SumBounds(const Case& anyCase, const Standard& standard)
     : precision_(precisionOf(anyCase)),
       format_(formatOf(precision_)),
       row_(termsOf(anyCase)),
       hasRandomIntegers_(partOf<Op>(anyCase)->data == Family::kInt8),
-      isTf32_(standard.traits.arithmetic == Arithmetic::kTf32),
+      isHalf_(standard.traits.arithmetic == Arithmetic::kHalf),
+      isTf32_(isHalf_ || standard.traits.arithmetic == Arithmetic::kTf32),
       mayFlush_(isTf32_ || (standard.traits.atomics && precision_ == Precision::kFloat)),
       scaled_(standard.thresholds.at(isTf32_ ? "tf32.scaled" : "scaled")),
       worstCase_(standard.thresholds.at(isTf32_ ? "tf32.worst_case" : "worst_case")),
       rms_(standard.thresholds.at(isTf32_ ? "tf32.rms" : "rms")) {
-  if (isTf32_ && row_ == Terms::kExact && !fitsTf32(*partOf<SumOp>(anyCase))) row_ = Terms::kArbitrary;
+  const bool keepsExactness = !isHalf_ && (!isTf32_ || fitsTf32(*partOf<SumOp>(anyCase)));
+  if (row_ == Terms::kExact && !keepsExactness) row_ = Terms::kArbitrary;
   const auto relative = standard.thresholds.find("relative");
   if (relative != standard.thresholds.end() && row_ != Terms::kExact) relative_ = &relative->second;
 }
@@ -51,8 +60,10 @@ long double SumBounds::flushable(const Sum& sum) const {
   if (!mayFlush_) return 0;
   long double lost = (static_cast<double>(sum.terms.size()) + kExtraRoundings) * format_.smallestNormal *
                      std::max(1.0, std::abs(sum.alpha));
+  if (isHalf_) lost += kSmallestNormalHalf;
+  const double smallestInput = isHalf_ ? kSmallestNormalHalf : format_.smallestNormal;
   for (const Term& term : sum.terms) {
-    if (isTf32_ && std::min(std::abs(term.left), std::abs(term.right)) < format_.smallestNormal) {
+    if (isTf32_ && std::min(std::abs(term.left), std::abs(term.right)) < smallestInput) {
       lost += std::abs(static_cast<long double>(sum.alpha) * term.left * term.right);
     }
   }
@@ -63,7 +74,7 @@ Examination SumBounds::examine(const Sum& sum, double expected, double actual, b
   const long double exact = exactValue(sum);
   const Magnitudes magnitudes = magnitudesOf(sum);
   const auto count = static_cast<double>(magnitudes.nonzero);
-  const bool overflows = mayOverflow(sum, precision_);
+  const bool overflows = mayOverflow(sum, isHalf_ ? kLargestHalf : format_.largest);
   const bool isExact = row_ == Terms::kExact && isOrderFree(sum, precision_, hasRandomIntegers_ && !isSumOfSquares);
   const Terms row = row_ == Terms::kRandomSign && !isSumOfSquares ? row_ : Terms::kArbitrary;
   const auto isExcused = [&](double value) {

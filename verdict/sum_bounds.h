@@ -4,6 +4,9 @@
 
 namespace gpuconform {
 
+/// Whether the inputs of a case lie in the range of half precision.
+bool fitsHalf(const Case& anyCase);
+
 /// The bounds on one element of a sum op, for a standard and a case. docs/pass-rule.md derives them.
 /// `count` is the number of non-zero terms.
 class SumBounds {
@@ -40,6 +43,7 @@ class SumBounds {
   Format format_;
   Terms row_;
   bool hasRandomIntegers_;
+  bool isHalf_;
   bool isTf32_;
   bool mayFlush_;
   const Threshold& scaled_;

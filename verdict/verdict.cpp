@@ -9,7 +9,7 @@ std::string describe(const Verdict& verdict) {
   for (const std::string& line : verdict.details) addLine(line);
   if (verdict.cause) {
     addLine("likely cause: " + verdict.cause->text);
-  } else if (verdict.status == Status::kFail) {
+  } else if (verdict.status == Status::kFail && verdict.hash) {
     addLine("likely cause: unknown");
   }
   if (!verdict.rerun.empty()) addLine("rerun: " + verdict.rerun);

@@ -54,7 +54,8 @@ struct Verdict {
   std::optional<Cause> cause;
   std::optional<std::uint64_t> hash;  ///< of the output
   std::optional<bool> repeats;        ///< whether a rerun gave the same bits
-  std::string rerun;                  ///< the command that repeats a failure
+  double seconds = 0;  ///< from the previous verdict, so the first on a case includes its inputs and reference
+  std::string rerun;   ///< the command that repeats a failure
 };
 
 /// The lines that explain a failure, each indented.

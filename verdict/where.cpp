@@ -59,7 +59,7 @@ std::string describeWhere(const Operand& output, const Array& values, const std:
   std::string text =
       fmt::format("{} of {} elements {}", withCommas(bad), total, unwritten == bad ? "were never written" : "differ");
   if (!places.empty()) text += fmt::format(", in {}", fmt::join(places, " and "));
-  if (places.empty() && bad < values.size()) text += ", spread over the output";
+  if (places.empty() && bad < values.size() - values.size() / 100) text += ", spread over the output";
   if (unwritten != 0 && unwritten != bad) text += fmt::format(" ({} never written)", withCommas(unwritten));
   return text;
 }

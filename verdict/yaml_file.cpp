@@ -1,8 +1,10 @@
 #include "gpuconform/verdict/yaml_file.h"
 
 #include <fmt/format.h>
+#include <yaml-cpp/emitfromevents.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "gpuconform/ops/text.h"
 
@@ -13,10 +15,14 @@ YamlValue::YamlValue(const YAML::Node& node, std::string fileName, int line)
 
 YamlValue YamlValue::parse(const std::string& text, const std::string& fileName) {
   try {
-    const std::vector<YAML::Node> documents = YAML::LoadAll(text);
-    if (documents.size() > 1)
-      throw InputError(fileName + ": holds several YAML documents; remove the '---' between them");
-    return {documents.empty() ? YAML::Node() : documents[0], fileName, 1};
+    // Not LoadAll, which finds documents without end after a stray comma.
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    YAML::Emitter sink;
+    YAML::EmitFromEvents events(sink);
+    if (parser.HandleNextDocument(events) && parser.HandleNextDocument(events))
+      throw InputError(fileName + ": holds more than one YAML document; remove the '---' or the stray comma");
+    return {YAML::Load(text), fileName, 1};
   } catch (const YAML::Exception& error) {
     throw InputError(fmt::format("{}:{}: is not valid YAML: {}; check the brackets and the indentation", fileName,
                                  error.mark.line + 1, quote(error.msg)));

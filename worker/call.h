@@ -69,6 +69,7 @@ class Call : public Op::template Pointers<T> {
   [[nodiscard]] T beta() const { return static_cast<T>(op.beta); }
 
   /// Scratch memory for the rest of this call: poisoned, guarded, and aligned to 256 bytes.
+  /// On a GPU it is ready for work on the default stream.
   template <class Element = std::byte>
   [[nodiscard]] Element* workspace(std::size_t count) const {
     return static_cast<Element*>(frame_.allocateWorkspace(count * sizeof(Element)));

@@ -44,6 +44,7 @@ class Device {
 
   /// Host memory through which transfers are fast.
   virtual std::span<std::byte> staging() = 0;
+  /// These two may return before they are done.
   virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
   virtual void fill(std::byte* place, unsigned char value, std::size_t bytes) = 0;
 

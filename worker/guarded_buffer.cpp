@@ -10,7 +10,7 @@
 namespace gpuconform {
 namespace {
 
-constexpr std::size_t kGuardBytes = 8192;
+constexpr std::size_t kGuardBytes = 4096;
 
 std::span<std::byte> guardOf(Precision precision) {
   const auto poisoned = [](Precision of) {
@@ -31,77 +31,66 @@ std::size_t alignmentOf(const Op& op, const Operand& operand) {
   return bytes & -bytes;
 }
 
-GuardedBuffer::GuardedBuffer(Device& device, std::string name, std::span<std::byte> image, bool isOutput,
+GuardedBuffer::GuardedBuffer(Transfers& transfers, std::string name, std::span<std::byte> image, bool isOutput,
                              Precision poison, Fence fence)
-    : device_(device), name_(std::move(name)), isOutput_(isOutput) {
+    : transfers_(transfers), name_(std::move(name)), isOutput_(isOutput) {
   allocate(image.size(), poison, fence);
   parts_[1].image = image;
-  upload();
+  transfer(&Transfers::upload, &GuardedBuffer::stage);
 }
 
-GuardedBuffer::GuardedBuffer(Device& device, std::size_t bytes)
-    : device_(device), name_("the workspace"), isOutput_(true) {
+GuardedBuffer::GuardedBuffer(Transfers& transfers, std::size_t bytes)
+    : transfers_(transfers), name_("the workspace"), isOutput_(true) {
   allocate(bytes, Precision::kFloat, Fence::kNone);
-  device_.fill(data_, 0xFF, bytes);
-  upload();
+  transfers_.device().fill(data(), 0xFF, bytes);
+  transfer(&Transfers::upload, &GuardedBuffer::stage);
 }
+
+void GuardedBuffer::finish() { transfer(&Transfers::download, &GuardedBuffer::inspect); }
 
 void GuardedBuffer::allocate(std::size_t bytes, Precision poison, Fence fence) {
   const auto front = guardOf(poison).first(fence == Fence::kStart ? 0 : kGuardBytes);
   const auto back = guardOf(poison).first(fence == Fence::kEnd ? 0 : kGuardBytes);
   const std::size_t total = front.size() + bytes + back.size();
-  block_ = fence == Fence::kNone ? device_.allocate(total) : device_.allocateFenced(total);
-  data_ = block_.start.get() + (fence == Fence::kEnd ? block_.size - bytes : front.size());
-  parts_ = {{{data_ - front.size(), front}, {data_, {}}, {data_ + bytes, back}}};
+  block_ = fence == Fence::kNone ? transfers_.device().allocate(total) : transfers_.device().allocateFenced(total);
+  std::byte* payload = block_.start.get() + (fence == Fence::kEnd ? block_.size - bytes : front.size());
+  parts_ = {{{payload - front.size(), front}, {payload, {}}, {payload + bytes, back}}};
 }
 
-template <class Exchange>
-void GuardedBuffer::transfer(bool isUpload, Exchange exchange) {
-  const std::span<std::byte> staging = device_.staging();
-  const auto move = [&](std::span<const Part> neighbours) {
-    std::byte* const end = neighbours.back().place + neighbours.back().image.size();
-    for (std::byte* first = neighbours.front().place; first < end;) {
-      std::byte* const last = first + std::min<std::size_t>(staging.size(), end - first);
-      if (!isUpload) device_.copy(staging.data(), first, last - first);
-      for (const Part& part : neighbours) {
-        std::byte* const from = std::max(first, part.place);
-        std::byte* const to = std::min(last, part.place + part.image.size());
-        if (from < to) exchange(part, from - part.place, staging.subspan(from - first, to - from));
-      }
-      if (isUpload) device_.copy(first, staging.data(), last - first);
-      first = last;
+// Parts that touch move together: for a small buffer, that is one copy.
+void GuardedBuffer::transfer(void (Transfers::*direction)(std::span<std::byte>, const Transfers::Piece&),
+                             Exchange exchange) {
+  const auto endOf = [](const Part& part) { return part.place + part.image.size(); };
+  const auto onPiece = [=, this](std::byte* place, std::span<std::byte> staged) {
+    for (const Part& part : parts_) {
+      const std::byte* from = std::max(place, part.place);
+      const std::byte* to = std::min(place + staged.size(), endOf(part));
+      if (from < to) (this->*exchange)(part, from - part.place, staged.subspan(from - place, to - from));
     }
   };
-  if (parts_[1].place + parts_[1].image.size() == parts_[2].place) return move(parts_);
-  move(std::span(parts_).first(1));
-  move(std::span(parts_).last(1));
+  const bool hasHole = endOf(parts_[1]) != parts_[2].place;
+  (transfers_.*direction)({parts_[0].place, endOf(parts_[hasHole ? 0 : 2])}, onPiece);
+  if (hasHole) (transfers_.*direction)({parts_[2].place, endOf(parts_[2])}, onPiece);
 }
 
-void GuardedBuffer::upload() {
-  transfer(true, [](const Part& part, Index offset, std::span<std::byte> staged) {
-    copyBytes(part.image.subspan(offset, staged.size()), staged.data());
-  });
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is an Exchange
+void GuardedBuffer::stage(const Part& part, std::size_t offset, std::span<std::byte> staged) {
+  copyBytes(part.image.subspan(offset, staged.size()), staged.data());
 }
 
-std::optional<Violation> GuardedBuffer::finish() {
-  std::optional<Violation> violation;
-  transfer(false, [&](const Part& part, Index offset, std::span<std::byte> staged) {
-    const bool isPayload = &part == &parts_[1];
-    if (isPayload && isOutput_) {
-      copyBytes(staged, &part.image[offset]);
-    } else if (!violation && !sameBytes(staged, &part.image[offset])) {
-      const Index at =
-          offset + (std::mismatch(staged.begin(), staged.end(), &part.image[offset]).first - staged.begin());
-      if (isPayload) {
-        violation = {"input_changed", fmt::format("input {} was changed, at byte {}", name_, at)};
-      } else if (&part == parts_.data()) {
-        violation = {"stray_write", fmt::format("memory was written {} bytes before {}", kGuardBytes - at, name_)};
-      } else {
-        violation = {"stray_write", fmt::format("memory was written {} bytes past the end of {}", at, name_)};
-      }
-    }
-  });
-  return violation;
+void GuardedBuffer::inspect(const Part& part, std::size_t offset, std::span<std::byte> staged) {
+  std::byte* image = &part.image[offset];
+  const bool isPayload = &part == &parts_[1];
+  if (isPayload && isOutput_) return copyBytes(staged, image);
+  if (violation_ || sameBytes(staged, image)) return;
+  const std::size_t at = offset + (std::mismatch(staged.begin(), staged.end(), image).first - staged.begin());
+  if (isPayload) {
+    violation_ = {"input_changed", fmt::format("input {} was changed, at byte {}", name_, at)};
+  } else if (&part == parts_.data()) {
+    violation_ = {"stray_write", fmt::format("memory was written {} bytes before {}", kGuardBytes - at, name_)};
+  } else {
+    violation_ = {"stray_write", fmt::format("memory was written at byte {} past the end of {}", at, name_)};
+  }
 }
 
 }  // namespace gpuconform

@@ -4,9 +4,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "gpuconform/ops/op.h"
-#include "gpuconform/worker/device.h"
+#include "gpuconform/worker/transfers.h"
 
 namespace gpuconform {
 
@@ -20,15 +21,17 @@ struct Violation {
 class GuardedBuffer {
  public:
   /// Uploads `image`, which must stay valid. finish() holds an input to it, and downloads an output into it.
-  GuardedBuffer(Device& device, std::string name, std::span<std::byte> image, bool isOutput, Precision poison,
+  GuardedBuffer(Transfers& transfers, std::string name, std::span<std::byte> image, bool isOutput, Precision poison,
                 Fence fence);
 
   /// Scratch memory, filled with bits that are NaN as a float or a double, and -1 as an integer.
-  GuardedBuffer(Device& device, std::size_t bytes);
+  GuardedBuffer(Transfers& transfers, std::size_t bytes);
 
-  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] std::byte* data() const { return parts_[1].place; }
 
-  std::optional<Violation> finish();
+  /// violation() tells the outcome once the transfers are flushed.
+  void finish();
+  [[nodiscard]] const std::optional<Violation>& violation() const { return violation_; }
 
  private:
   // A stretch of the buffer, and the host bytes that belong there.
@@ -36,21 +39,19 @@ class GuardedBuffer {
     std::byte* place;
     std::span<std::byte> image;
   };
+  using Exchange = void (GuardedBuffer::*)(const Part& part, std::size_t offset, std::span<std::byte> staged);
 
   void allocate(std::size_t bytes, Precision poison, Fence fence);
-  void upload();
+  void transfer(void (Transfers::*direction)(std::span<std::byte>, const Transfers::Piece&), Exchange exchange);
+  void stage(const Part& part, std::size_t offset, std::span<std::byte> staged);
+  void inspect(const Part& part, std::size_t offset, std::span<std::byte> staged);
 
-  // Moves neighbouring parts through the staging area together: for a small buffer, that is one transfer.
-  // `exchange(part, offset in the part, staged bytes)` runs before each upload, or after each download.
-  template <class Exchange>
-  void transfer(bool isUpload, Exchange exchange);
-
-  Device& device_;
+  Transfers& transfers_;
   std::string name_;
   bool isOutput_;
   Device::Block block_;
-  std::byte* data_ = nullptr;
   std::array<Part, 3> parts_;  // the front guard, the payload (empty for scratch), the back guard
+  std::optional<Violation> violation_;
 };
 
 }  // namespace gpuconform

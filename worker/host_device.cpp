@@ -45,7 +45,7 @@ class HostDevice final : public Device {
   void synchronize() override {}
 
  private:
-  std::vector<std::byte> staging_ = std::vector<std::byte>(std::size_t{1} << 17);
+  std::vector<std::byte> staging_ = std::vector<std::byte>(std::size_t{1} << 18);
 };
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include <system_error>
 #include <vector>
 
+#include "gpuconform/worker/poll_eagerly.h"
 #include "gpuconform/worker/protocol.h"
 
 namespace gpuconform {
@@ -157,7 +158,7 @@ std::string Process::exchange(std::string_view request, Seconds timeout) {
     const double left = Seconds(deadline - Clock::now()).count();
     if (left <= 0) throw WorkerLost(fmt::format("no answer within {:.3g} s; see --timeout", timeout.count()), true);
     std::array<pollfd, 2> watched = {{{socket_->number(), POLLIN, 0}, {output_ ? output_->number() : -1, POLLIN, 0}}};
-    poll(watched.data(), watched.size(), static_cast<int>(std::min(left, 1.0) * 1000) + 1);
+    pollEagerly(watched, static_cast<int>(std::min(left, 1.0) * 1000) + 1);
     if (watched[1].revents != 0) readOutput();
     if (watched[0].revents == 0) continue;
     std::array<char, 1 << 16> block;  // NOLINT(*-member-init): read() fills it

@@ -15,7 +15,7 @@ using protocol::Json;
 
 class Run {
  public:
-  Run(Device& device, const Op& op, std::span<std::byte> memory) : device_(device), op_(op), memory_(memory) {}
+  Run(Device& device, const Op& op, std::span<std::byte> memory) : transfers_(device), op_(op), memory_(memory) {}
 
   DeviceOperand place(const Json& operand, bool isOutput) {
     if (!operand.contains("indptr")) {
@@ -36,12 +36,15 @@ class Run {
     return matrix;
   }
 
-  void* workspace(std::size_t bytes) { return buffers_.emplace_back(device_, bytes).data(); }
+  void* workspace(std::size_t bytes) { return buffers_.emplace_back(transfers_, bytes).data(); }
+
+  void awaitDevice() { transfers_.flush(); }
 
   Json finish() {
-    device_.synchronize();
-    for (GuardedBuffer& buffer : buffers_) {
-      if (const auto violation = buffer.finish()) {
+    for (GuardedBuffer& buffer : buffers_) buffer.finish();
+    awaitDevice();
+    for (const GuardedBuffer& buffer : buffers_) {
+      if (const auto& violation = buffer.violation()) {
         return {{"status", "fail"}, {"reason", violation->reason}, {"cause", violation->cause}};
       }
     }
@@ -60,7 +63,7 @@ class Run {
 
   std::byte* values(const Json& operand, Index count, bool isOutput) {
     const auto image = memory_.subspan(operand.at("data"), count * formatOf(op_.precision).bytes);
-    return buffers_.emplace_back(device_, operand.at("name"), image, isOutput, op_.precision, op_.fence).data();
+    return buffers_.emplace_back(transfers_, operand.at("name"), image, isOutput, op_.precision, op_.fence).data();
   }
 
   CsrIndex* indices(const Json& operand, const char* part, Index count, bool isOutput) {
@@ -68,10 +71,10 @@ class Run {
     if (isOutput) std::ranges::fill(image, std::byte{0xFF});
     const std::string name = fmt::format("{}.{}", operand.at("name").get<std::string>(), part);
     return reinterpret_cast<CsrIndex*>(
-        buffers_.emplace_back(device_, name, image, isOutput, Precision::kFloat, op_.fence).data());
+        buffers_.emplace_back(transfers_, name, image, isOutput, Precision::kFloat, op_.fence).data());
   }
 
-  Device& device_;
+  Transfers transfers_;
   const Op& op_;
   std::span<std::byte> memory_;
   std::deque<GuardedBuffer> buffers_;
@@ -85,7 +88,10 @@ Json runGuarded(Device& device, const Subjects::Runnable& runnable, const Case& 
   Run run(device, *partOf<Op>(anyCase), memory);
   CallFrame frame{{}, [&](std::size_t bytes) { return run.workspace(bytes); }};
   for (const Json& operand : operands) frame.operands.push_back(run.place(operand, &operand == &operands.back()));
+  // The subject may use any stream.
+  run.awaitDevice();
   runnable.run(anyCase, frame);
+  run.awaitDevice();
   return run.finish();
 }
 

@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include "gpuconform/ops/case_text.h"
+#include "gpuconform/worker/poll_eagerly.h"
 #include "gpuconform/worker/protocol.h"
 #include "gpuconform/worker/run_guarded.h"
 #include "gpuconform/worker/shared_memory.h"
@@ -140,7 +141,10 @@ int serve(const Subjects& subjects, const std::unique_ptr<Device>& device) {
   std::string line;
   for (int letter = 0; (letter = getc_unlocked(in.get())) != EOF;) {
     line += static_cast<char>(letter);
-    if (letter == '\n') send(server.answer(Json::parse(std::exchange(line, {}))));
+    if (letter != '\n') continue;
+    send(server.answer(Json::parse(std::exchange(line, {}))));
+    std::array watched = {pollfd{fileno(in.get()), POLLIN, 0}};
+    pollEagerly(watched, 0);
   }
   return 0;
 }

@@ -114,16 +114,17 @@ class Matmul {
     return status == CUBLAS_STATUS_SUCCESS ? std::optional(result.workspaceSize) : std::nullopt;
   }
 
-  // Tiles, stages and options make too many combinations for one case. Each case starts its search at another one,
-  // so that the suite as a whole goes through them.
+  // Tiles, stages and options make up to millions of combinations. Each case draws its own, so that the suite as a
+  // whole ranges over them. Where few are valid, the library's heuristic picks one.
   [[nodiscard]] std::optional<std::string> chooseTiling(Algorithm& algorithm) const {
     const auto tiles = capabilities<std::uint32_t>(algorithm, CUBLASLT_ALGO_CAP_TILE_IDS);
     const auto stages = capabilities<std::uint32_t>(algorithm, CUBLASLT_ALGO_CAP_STAGES_IDS);
     const std::size_t options = capability(algorithm, CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX) + 1;
     const std::size_t combinations = tiles.size() * stages.size() * options;
-    const std::size_t first = hashOf(0, caseText(op_)) % combinations;
-    for (std::size_t step = 0; step < combinations; ++step) {
-      const std::size_t combination = (first + step) % combinations;
+    constexpr std::size_t kMostDraws = 200;
+    const std::uint64_t key = hashOf(0, caseText(op_));
+    for (std::size_t draw = 0; draw < std::min(combinations, kMostDraws); ++draw) {
+      const std::size_t combination = (combinations <= kMostDraws ? key + draw : hashOf(key, draw)) % combinations;
       const std::uint32_t tile = tiles[combination % tiles.size()];
       const std::uint32_t stage = stages[combination / tiles.size() % stages.size()];
       const auto option = static_cast<std::uint32_t>(combination / tiles.size() / stages.size());
@@ -132,7 +133,30 @@ class Matmul {
       configure(algorithm, CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION, option);
       if (workspaceOf(algorithm)) return fmt::format("tile{}_stages{}_option{}", tile, stage, option);
     }
-    return std::nullopt;
+    return combinations > kMostDraws && configureByHeuristic(algorithm) ? std::optional("heuristic") : std::nullopt;
+  }
+
+  [[nodiscard]] bool configureByHeuristic(Algorithm& algorithm) const {
+    const auto preference = own<cublasLtMatmulPreference_t>(
+        [](auto* made) { check(cublasLtMatmulPreferenceCreate(made)); }, cublasLtMatmulPreferenceDestroy);
+    const auto prefer = [&](cublasLtMatmulPreferenceAttributes_t attribute, auto value) {
+      check(cublasLtMatmulPreferenceSetAttribute(preference.get(), attribute, &value, sizeof(value)));
+    };
+    const Operands operands = op_.operands();
+    const auto alignment = [&](int operand) { return static_cast<std::uint32_t>(alignmentOf(op_, operands[operand])); };
+    prefer(CUBLASLT_MATMUL_PREF_SEARCH_MODE, CUBLASLT_SEARCH_LIMITED_BY_ALGO_ID);
+    prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, std::uint64_t{32} << 20);
+    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, alignment(0));
+    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, alignment(1));
+    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, alignment(2));
+    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, alignment(2));
+    cublasLtMatmulHeuristicResult_t result{};
+    result.algo = algorithm;
+    int found = 0;
+    cublasLtMatmulAlgoGetHeuristic(handle(), description_.get(), a_.get(), b_.get(), c_.get(), c_.get(),
+                                   preference.get(), 1, &result, &found);
+    algorithm = result.algo;
+    return found == 1;
   }
 
   void addSplits(std::vector<Variant<Gemm, T>>& found, Algorithm algorithm, const std::string& name) const {

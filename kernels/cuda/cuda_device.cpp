@@ -77,11 +77,11 @@ class CudaDevice final : public Device {
   std::span<std::byte> staging() override { return {static_cast<std::byte*>(staging_.get()), kStagingBytes}; }
 
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override {
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault));
   }
 
   void fill(std::byte* place, unsigned char value, std::size_t bytes) override {
-    check(cudaMemset(place, value, bytes));
+    check(cudaMemsetAsync(place, value, bytes));
   }
 
   void synchronize() override {
@@ -91,7 +91,7 @@ class CudaDevice final : public Device {
   }
 
  private:
-  static constexpr std::size_t kStagingBytes = std::size_t{64} << 20;
+  static constexpr std::size_t kStagingBytes = std::size_t{128} << 20;
 
   Owned<void*> staging_;
 };

@@ -56,11 +56,20 @@ Traits traitsOf(const ConvBackwardFilter& op, const Backend& engine) {
   Traits traits{.repeatable = !has(CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC),
                 .atomics = has(CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC)};
   // Tensor cores take double as it is.
-  const bool narrows = has(CUDNN_NUMERICAL_NOTE_TENSOR_CORE) || has(CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS);
-  if (narrows && op.precision == Precision::kFloat) traits.arithmetic = Arithmetic::kTf32;
+  if (has(CUDNN_NUMERICAL_NOTE_TENSOR_CORE) && op.precision == Precision::kFloat) traits.arithmetic = Arithmetic::kTf32;
+  if (has(CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS)) traits.arithmetic = Arithmetic::kHalf;
   if (has(CUDNN_NUMERICAL_NOTE_FFT)) traits.arithmetic = Arithmetic::kFft;
   if (has(CUDNN_NUMERICAL_NOTE_WINOGRAD)) traits.arithmetic = winogradClass(op);
   return traits;
+}
+
+// Some engines compile a kernel for each shape, which takes seconds. They are tried on the sizes of real layers only.
+bool isWorthBuilding(const ConvBackwardFilter& op, const Backend& engine) {
+  constexpr double kFewestTerms = 0x1p28;
+  const auto notes = engine.values<cudnnBackendBehaviorNote_t>(
+      CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE, CUDNN_TYPE_BEHAVIOR_NOTE, CUDNN_BEHAVIOR_NOTE_TYPE_COUNT);
+  return std::ranges::count(notes, CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION) == 0 ||
+         static_cast<double>(op.sumLength()) * static_cast<double>(op.operands().back().layout.count()) >= kFewestTerms;
 }
 
 template <class T>
@@ -86,6 +95,7 @@ std::vector<Variant<ConvBackwardFilter, T>> engines(const ConvBackwardFilter& op
     const bool takesGraph = engine.set(CUDNN_ATTR_ENGINE_OPERATION_GRAPH, graph)
                                 .set(CUDNN_ATTR_ENGINE_GLOBAL_INDEX, Indices{index})
                                 .tryFinalize() &&
+                            isWorthBuilding(op, engine) &&
                             configuration.set(CUDNN_ATTR_ENGINECFG_ENGINE, engine).tryFinalize() &&
                             plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, handle())
                                 .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration)

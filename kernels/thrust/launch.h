@@ -26,7 +26,7 @@ template <class Kernel>
 void launch(Index count, Index termsEach, Kernel kernel) {
   // These are plain loops, one thread to an element; beyond this they would pass for a hang.
   const double terms = static_cast<double>(count) * static_cast<double>(termsEach);
-  if (terms > (kOnGpu ? 5e11 : 4e9) || (kOnGpu && termsEach > 20'000'000)) {
+  if (terms > (kOnGpu ? 5e11 : 4e9) || (kOnGpu && termsEach > 1'000'000)) {
     throw Unsupported("too large for a kernel with one plain loop per element");
   }
   const thrust::counting_iterator<Index> first(0);

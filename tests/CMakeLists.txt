@@ -1,0 +1,7 @@
+add_subdirectory(inputs)
+if(GPUCONFORM_HAS_CUDNN)
+  add_subdirectory(gpu)
+endif()
+if(GPUCONFORM_FUZZ)
+  add_subdirectory(fuzz)
+endif()
