@@ -1,0 +1,11 @@
+# Each folder is a project of its own, for users to copy. Here their programs are built against this tree.
+add_executable(my_gemm host/my_gemm.cpp)
+gpuconform_set_flags(my_gemm)
+target_link_libraries(my_gemm PRIVATE gpuconform::worker)
+gpuconform_add_test(my_gemm NAME example.my_gemm ARGS --tier smoke LABELS example)
+
+if(GPUCONFORM_HAS_CUDA)
+  add_executable(tiled_sgemm cuda/tiled_sgemm.cu cuda/worker.cpp)
+  gpuconform_set_flags(tiled_sgemm)
+  target_link_libraries(tiled_sgemm PRIVATE gpuconform::cuda_worker)
+endif()
