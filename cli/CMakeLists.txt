@@ -2,4 +2,4 @@ add_executable(gpuconform check.cpp import.cpp main.cpp options.cpp run.cpp shri
 gpuconform_set_flags(gpuconform)
 gpuconform_publish_folder(gpuconform PRIVATE)
 target_compile_definitions(gpuconform PRIVATE GPUCONFORM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuconform PRIVATE gpuconform_suites CLI11::CLI11 fmt::fmt)
+target_link_libraries(gpuconform PRIVATE gpuconform_suites CLI11::CLI11 ${gpuconform_fmt})

@@ -19,6 +19,18 @@ if(GPUCONFORM_CUDA AND GPUCONFORM_NVCC)
 endif()
 
 if(GPUCONFORM_HAS_CUDA)
+  include(${CMAKE_CURRENT_LIST_DIR}/cuda_standard.cmake)
+endif()
+
+if(NOT GPUCONFORM_WORKERS)
+  # gpuconform::cuda_worker is plain C++, so the CUDA language and its architectures are left to the project above.
+  if(GPUCONFORM_HAS_CUDA)
+    find_package(CUDAToolkit REQUIRED)
+  endif()
+  return()
+endif()
+
+if(GPUCONFORM_HAS_CUDA)
   if(NOT CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_COMPILER ${GPUCONFORM_NVCC})
   endif()
@@ -39,7 +51,6 @@ if(GPUCONFORM_HAS_CUDA)
     set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "CUDA architectures")
   endif()
   enable_language(CUDA)
-  include(${CMAKE_CURRENT_LIST_DIR}/cuda_standard.cmake)
   set(CMAKE_CUDA_STANDARD 20)
   find_package(CUDAToolkit REQUIRED)
 

@@ -9,3 +9,7 @@ if(GPUCONFORM_HAS_CUDA)
   gpuconform_set_flags(tiled_sgemm)
   target_link_libraries(tiled_sgemm PRIVATE gpuconform::cuda_worker)
 endif()
+
+add_executable(product_test matchers/product_test.cpp)
+gpuconform_set_flags(product_test)
+target_link_libraries(product_test PRIVATE gpuconform::matchers GTest::gtest_main)

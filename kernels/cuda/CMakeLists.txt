@@ -14,7 +14,7 @@ add_library(gpuconform_cuda_subjects STATIC
   ../thrust/thrust.cpp)
 gpuconform_set_flags(gpuconform_cuda_subjects)
 target_link_libraries(gpuconform_cuda_subjects PUBLIC
-  gpuconform_kernel_headers gpuconform::cuda_worker CUDA::cublas CUDA::cublasLt CUDA::cusparse gpuconform_cudnn fmt::fmt)
+  gpuconform_kernel_headers gpuconform::cuda_worker CUDA::cublas CUDA::cublasLt CUDA::cusparse gpuconform_cudnn ${gpuconform_fmt})
 
 add_executable(gpuconform-cuda-worker ../cuda_worker.cpp)
 gpuconform_set_flags(gpuconform-cuda-worker)

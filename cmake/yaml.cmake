@@ -1,0 +1,9 @@
+# Defines gpuconform_yaml if yaml-cpp is there.
+# Static where possible: its soname differs between distributions, and a binary should run on all of them.
+find_library(GPUCONFORM_YAML_LIBRARY NAMES libyaml-cpp.a yaml-cpp)
+find_path(GPUCONFORM_YAML_INCLUDE_DIR yaml-cpp/yaml.h)
+if(GPUCONFORM_YAML_LIBRARY AND GPUCONFORM_YAML_INCLUDE_DIR AND NOT TARGET gpuconform_yaml)
+  add_library(gpuconform_yaml INTERFACE IMPORTED)
+  target_link_libraries(gpuconform_yaml INTERFACE ${GPUCONFORM_YAML_LIBRARY})
+  target_include_directories(gpuconform_yaml INTERFACE ${GPUCONFORM_YAML_INCLUDE_DIR})
+endif()

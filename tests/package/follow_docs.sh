@@ -1,0 +1,103 @@
+#!/usr/bin/env bash
+# follow_docs.sh WAY CHECKOUT BUILD
+# Uses gpuconform in one of the ways that the docs describe, in an empty folder outside the checkout.
+set -euo pipefail
+way=$1 checkout=$2 built=$3
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+unset GPUCONFORM_REQUIRE_GPU PYTHONPATH # these tests are of the host
+export CMAKE_GENERATOR=Ninja
+set -x
+
+# prints PATTERN COMMAND...
+prints() {
+  "${@:2}" | tee output.txt
+  grep -q -- "$1" output.txt
+}
+
+# The package is moved after it is installed, to a name with a space.
+prefix="$folder/moved package"
+install_package() {
+  cmake --install "$built" --prefix "$folder/installed" >/dev/null
+  mv installed "$prefix"
+  if grep -rF -e "$checkout/" -e "$built/" "$prefix"/lib*/cmake; then exit 1; fi
+}
+
+# build_example NAME [CMAKE OPTION]...
+build_example() {
+  install_package
+  cp -r "$prefix/share/doc/gpuconform/examples/$1" project
+  cmake -S project -B build -DCMAKE_PREFIX_PATH="$prefix" "${@:2}"
+  cmake --build build
+}
+
+# A repository of the checkout as it is now, committed or not.
+make_repository() {
+  mkdir repository
+  tar -C "$checkout" -c --exclude='./.*' --exclude='./build*' --exclude=./shared . | tar -C repository -x
+  git -C repository init --quiet --initial-branch=main
+  git -C repository add --all
+  git -C repository -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m Test
+}
+
+installed_worker() {
+  build_example host
+  prints 'my_gemm .* pass' ctest --test-dir build --verbose
+
+  # The test that the package registers can fail.
+  sed -i 's/i < k;/i < k - 1;/' project/my_gemm.cpp
+  cmake --build build
+  if ctest --test-dir build --output-on-failure >output.txt; then exit 1; fi
+  grep 'likely cause' output.txt
+}
+
+installed_matchers() {
+  build_example matchers
+  prints 'PASSED  ] 1 test' ctest --test-dir build --verbose
+}
+
+# Listing tests needs no GPU.
+installed_cuda_worker() {
+  build_example cuda
+  prints tiled_sgemm_ "$prefix/bin/gpuconform" --worker build/tiled_sgemm --tier smoke --gtest_list_tests
+}
+
+fetched_worker() {
+  make_repository
+  cp -r "$checkout/examples/host" project
+  cmake -S project -B build -DGPUCONFORM_URL="file://$folder/repository"
+  cmake --build build -- -n >plan.txt
+  grep 'Linking .*bin/gpuconform$' plan.txt
+  if grep -E 'host-worker|cuda|matchers' plan.txt; then exit 1; fi
+
+  # That program takes minutes to build, so the one at hand stands in.
+  cmake build -DGPUCONFORM_PROGRAM="$built/bin/gpuconform"
+  cmake --build build
+  [[ $(find build -name 'lib*.a' -printf '%f\n' | sort | xargs) == 'libgpuconform_ops.a libgpuconform_worker.a' ]]
+  prints 'my_gemm .* pass' ctest --test-dir build --verbose
+}
+
+archive() {
+  cpack --config "$built/CPackConfig.cmake" -B "$folder"
+  tar -xf gpuconform-*.tar.gz
+  prints '^PASSED' gpuconform-*/bin/gpuconform --tier smoke --subject thrust_host --subject openblas
+}
+
+python_package() {
+  if ! python3 -c 'import hatchling, numpy, pip'; then
+    echo "Without a network, pip needs hatchling to be installed."
+    exit 77
+  fi
+  make_repository
+  cp "$checkout/examples/python/numpy_gemm.py" .
+  local source
+  for source in "$folder/repository" "git+file://$folder/repository"; do
+    rm -rf modules
+    python3 -m pip install --no-index --no-deps --no-build-isolation --target modules "$source"
+    PYTHONPATH=$folder/modules prints '^PASSED' "$built/bin/gpuconform" --worker 'python3 numpy_gemm.py' --tier smoke
+  done
+}
+
+"$way"
