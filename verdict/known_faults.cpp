@@ -48,18 +48,22 @@ bool holds(const Field& field, std::string_view condition) {
   const std::string wanted = field.text();
   if (comparison == "=" || comparison == "!=") return (actual == wanted) == (comparison == "=");
   expect(parseReal(wanted).has_value(), quote(condition) + " orders what is not a number; use = or !=");
-  if (actual == wanted) return comparison.ends_with('=');
   // Of a value per axis, the largest counts.
   double largest = -HUGE_VAL;
   for (const std::string_view part : split(actual, ',')) largest = std::max(largest, parseReal(part).value_or(largest));
-  return comparison.starts_with('<') ? largest < parseReal(wanted) : largest >= parseReal(wanted);
+  if (largest == parseReal(wanted)) return comparison.ends_with('=');
+  return comparison.starts_with('<') == (largest < parseReal(wanted));
 }
 
 bool holds(Case anyCase, const std::string& key, std::string_view condition) {
   return holds(findField(fieldsOf(anyCase), key), condition);
 }
 
-std::vector<YamlValue> oneOrMany(const YamlValue& value) { return value.isList() ? value.items() : std::vector{value}; }
+std::vector<YamlValue> oneOrMany(const YamlValue& value) {
+  if (!value.isList()) return {value};
+  if (value.items().empty()) value.refuse("an empty list matches nothing; add a value, or remove the key");
+  return value.items();
+}
 
 std::vector<std::string> textsOf(const YamlValue& value) {
   std::vector<std::string> texts;
@@ -116,6 +120,7 @@ KnownFault readFault(const YamlValue& item) {
   if (fault.library.empty() && !(fault.firstVersion.empty() && fault.lastVersion.empty())) {
     item.refuse("from and through are versions of a library; add one, as in 'library: cusparse'");
   }
+  if (!isWithin(fault.firstVersion, {}, fault.lastVersion)) item.refuse("from is later than through; swap them");
   const auto when = std::ranges::find(entries, "when", &YamlValue::Entry::key);
   if (when != entries.end()) fault.conditions = readConditions(when->value, fault.op);
   return fault;

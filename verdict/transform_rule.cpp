@@ -34,11 +34,13 @@ void applyTransformRule(const Reference& reference, const Standard& standard, Ju
   long double errors = 0;
   long double scales = 0;
   Index furthest = 0;
+  double largest = 0;
   for (Index i = 0; i < actual.size(); ++i) {
-    if (sameValue(actual[i], expected[i]) && !std::isfinite(actual[i])) continue;
+    if (sameValue(actual[i], expected[i]) && !std::isfinite(actual[i]) && !actual.isPoisoned(i)) continue;
     errors += square(actual[i] - expected[i]);
     scales += square(hasRandomSigns ? q[i] : std::max(q[i], std::abs(expected[i])));
-    if (!(std::abs(actual[i] - expected[i]) <= std::abs(actual[furthest] - expected[furthest]))) furthest = i;
+    const double distance = std::abs(actual[i] - expected[i]);
+    if (!std::isnan(largest) && !(distance <= largest)) std::tie(largest, furthest) = std::tie(distance, i);
   }
   const Threshold& setting = standard.thresholds.at(keyOf(standard));
   const Measure measure{"normwise error", errors == 0 ? 0 : static_cast<double>(std::sqrt(errors / scales)),
@@ -50,7 +52,8 @@ void applyTransformRule(const Reference& reference, const Standard& standard, Ju
   if (measure.error <= measure.threshold) return;
 
   const long double exact = exactValue(reference.sumAt(furthest));
-  const bool isReferenceOff = 4 * std::abs(actual[furthest] - exact) < std::abs(expected[furthest] - exact);
+  const long double ownError = std::abs(actual[furthest] - exact);
+  const bool isReferenceOff = std::isfinite(ownError) && !(std::abs(expected[furthest] - exact) <= 4 * ownError);
   measure.failIn(judgement, isReferenceOff ? Status::kReferenceFault : Status::kFail);
   judgement.shown = furthest;
   const long double typical = measure.threshold * std::sqrt(scales / actual.size());
