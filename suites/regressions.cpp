@@ -1,6 +1,6 @@
 #include "gpuconform/fixtures/case_sets.h"
 
-// Cases from public fault reports. What takes a faulty subject or reference to show is in tests/regressions_test.cpp.
+// Cases from public fault reports. What takes a faulty subject or reference to show is in tests/core/.
 
 namespace gpuconform {
 namespace {
@@ -19,9 +19,9 @@ std::vector<Case> systemMl1975() {
                     .vary({"pad=0", "pad=1"}));
   // Cancellation, on which a fixed relative threshold raises a false alarm.
   append(cases, grid<Gemm>().vary({"m=32 n=256 k=1966", "m=128 n=128 k=1024 trans=tt"}));
-  // X Y' with a sparse X, where a caller dropped the transpose.
-  append(cases, grid<Gemm>("m=1 n=128 k=128 trans=nt a_density=0.03"));
-  append(cases, grid<Spmm>("m=1 k=128 n=128 density=0.03 layout=row"));
+  // X Y' with a sparse X, where a caller dropped the transpose. At the ticket's 0.03, one X in 50 is all zeros.
+  append(cases, grid<Gemm>("m=1 n=128 k=128 trans=nt a_density=0.1"));
+  append(cases, grid<Spmm>("m=1 k=128 n=128 density=0.1 layout=row"));
   // X'X with a sparse X, where the CPU was the one that was wrong.
   append(cases, grid<Syrk>("n=128 k=128 trans=t density=0.03"));
   append(cases, grid<Spgemm>("m=128 k=128 n=128 trans=t self=true density=0.03"));
