@@ -23,6 +23,7 @@ EngineOptions SubjectOptions::forEngine() const {
     for (KnownFault& fault : parseKnownFaults(readTextFile(knownFaultsFile), knownFaultsFile))
       faults.push_back(std::move(fault));
   }
+  if (!dumpFolder.empty()) at("--dump", [&] { prepareFolder(dumpFolder); });
   return {.seed = seed,
           .tolerances = loadTolerances(),
           .knownFaults = std::move(faults),

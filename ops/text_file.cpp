@@ -1,5 +1,7 @@
 #include "gpuconform/ops/text_file.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -33,6 +35,13 @@ std::string readTextFile(const std::string& path) {
   }
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
+}
+
+void prepareFolder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (!error && access(path.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) throw InputError(path + ": cannot be written: " + error.message() + "; choose another folder");
 }
 
 }  // namespace gpuconform

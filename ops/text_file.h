@@ -11,4 +11,7 @@ std::ifstream openInput(const std::string& path);
 /// The whole of a settings or case file. Throws an InputError for a file over 64 MiB, or one that is not UTF-8 text.
 std::string readTextFile(const std::string& path);
 
+/// Creates a folder for output if it is missing. Throws an InputError unless files can be written there.
+void prepareFolder(const std::string& path);
+
 }  // namespace gpuconform
