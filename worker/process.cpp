@@ -147,7 +147,6 @@ std::string Process::exchange(std::string_view request, Seconds timeout) {
   if (!request.empty()) {
     readOutput();
     printed_.clear();
-    if (!received_.empty()) throw WorkerLost("the worker answered more than it was asked");
   }
   const auto deadline = Clock::now() + timeout;
   while (received_.find('\n') == std::string::npos) {
@@ -169,6 +168,7 @@ std::string Process::exchange(std::string_view request, Seconds timeout) {
   }
   std::string line = received_.substr(0, received_.find('\n'));
   received_.erase(0, line.size() + 1);
+  if (!received_.empty()) throw WorkerLost("the worker answered more than it was asked");
   return line;
 }
 
