@@ -1,0 +1,18 @@
+add_executable(gpuconform_bad_worker bad_worker.cpp)
+gpuconform_set_flags(gpuconform_bad_worker)
+# An optimiser may remove the faults.
+target_compile_options(gpuconform_bad_worker PRIVATE -O0)
+target_link_libraries(gpuconform_bad_worker PRIVATE gpuconform::worker)
+
+# Without Python these tests fail rather than vanish.
+set(GPUCONFORM_PYTHON python3 CACHE STRING "A Python with pytest, NumPy and SciPy, for the tests")
+set(pytest ${GPUCONFORM_PYTHON} -B -m pytest -q -p no:cacheprovider)
+add_test(NAME cli COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME python COMMAND ${pytest} ${PROJECT_SOURCE_DIR}/python/tests)
+
+set(environment
+  GPUCONFORM=set:$<TARGET_FILE:gpuconform>
+  GPUCONFORM_BAD_WORKER=set:$<TARGET_FILE:gpuconform_bad_worker>
+  GPUCONFORM_SEED=unset:
+  PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/python)
+set_tests_properties(cli python PROPERTIES LABELS end_to_end ENVIRONMENT_MODIFICATION "${environment}")

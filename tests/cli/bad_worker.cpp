@@ -1,0 +1,85 @@
+// Subjects for float GEMM that behave while m is below 3, and from there on each misbehave in one way.
+
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+
+#include "gpuconform/worker/serve.h"
+
+namespace gpuconform {
+namespace {
+
+using GemmCall = Call<Gemm, float>;
+
+void multiply(const GemmCall& call) {
+  const Gemm& op = call.op;
+  if (op.batch > 1) throw Unsupported("no batches");
+  for (Index i = 0; i < op.m; ++i) {
+    for (Index j = 0; j < op.n; ++j) {
+      float sum = 0;
+      for (Index l = 0; l < op.k; ++l) {
+        sum += call.a[op.transposesA() ? l + i * op.lda() : i + l * op.lda()] *
+               call.b[op.transposesB() ? j + l * op.ldb() : l + j * op.ldb()];
+      }
+      float& result = call.c[i + j * op.ldc()];
+      result = call.alpha() * sum + (op.beta == 0 ? 0 : call.beta() * result);
+    }
+  }
+}
+
+// gpuconform runs a case twice.
+bool isSecondRun() {
+  static int runs = 0;
+  return ++runs % 2 == 0;
+}
+
+void driftOnSecondRun(const GemmCall& call) {
+  if (isSecondRun()) call.c[0] = std::nextafter(call.c[0], 0.0F);
+}
+
+void touch(const volatile float* place) { [[maybe_unused]] const float value = *place; }
+
+Subjects badSubjects() {
+  Subjects subjects;
+  const auto add = [&](const std::string& name, void (*misbehave)(const GemmCall&), Traits traits = {}) {
+    const auto run = [=](const GemmCall& call) {
+      multiply(call);
+      if (call.op.m >= 3) misbehave(call);
+    };
+    subjects.add<Gemm, float>(name, run, traits);
+  };
+  add("right", [](const GemmCall&) {}, {.repeatable = true});
+  add("wrong", [](const GemmCall& call) { call.c[2] += 1; });
+  add("throws", [](const GemmCall&) { throw std::runtime_error("status 13 from the library"); });
+  add("segfaults", [](const GemmCall&) {
+    std::puts("about to fall");
+    std::raise(SIGSEGV);
+  });
+  add("exits", [](const GemmCall&) { _exit(0); });
+  add("hangs", [](const GemmCall&) {
+    std::puts("about to hang");
+    std::ofstream("hanging") << getpgrp() << '\n';
+    pause();
+  });
+  add("writes_before", [](const GemmCall& call) { call.c[-1] = 0; });
+  add("writes_after", [](const GemmCall& call) { call.c[call.op.strideC()] = 0; });
+  add("overruns_workspace", [](const GemmCall& call) { call.workspace<float>(5)[5] = 0; });
+  add("trusts_workspace", [](const GemmCall& call) { call.c[0] += *call.workspace<float>(1); });
+  add("changes_input", [](const GemmCall& call) { const_cast<float*>(call.b)[1] = 0; });
+  add("reads_before", [](const GemmCall& call) { touch(call.a - 1); });
+  add("reads_after", [](const GemmCall& call) { touch(call.a + call.op.strideA()); });
+  add("drifts", driftOnSecondRun);
+  add("breaks_promise", driftOnSecondRun, {.repeatable = true});
+  add("wrong_on_rerun", [](const GemmCall& call) { call.c[0] += isSecondRun() ? 1 : 0; });
+  add("greedy", [](const GemmCall& call) { *call.workspace(std::size_t{1} << 60) = {}; });
+  subjects.addLibrary([] { return Library{"badblas", "1.2.3", "/opt/libbadblas.so"}; });
+  return subjects;
+}
+
+}  // namespace
+}  // namespace gpuconform
+
+int main() { return gpuconform::serve(gpuconform::badSubjects()); }

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "../inputs/support.h"
+#include "gpuconform/inputs/inputs.h"
+#include "gpuconform/inputs/source.h"
+#include "gpuconform/reference/reference.h"
+#include "gpuconform/verdict/judge.h"
+
+namespace gpuconform {
+
+inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+inline void PrintTo(Status status, std::ostream* stream) { *stream << nameOf(status); }
+
+inline Case caseOf(const std::string& text) {
+  std::vector<std::string> notes;
+  return readCase(text, notes);
+}
+
+inline Reference referenceOf(const std::string& text) {
+  const Case anyCase = caseOf(text);
+  return {anyCase, makeInputs(anyCase, 1)};
+}
+
+/// Row by row, with the zeros that a sparse matrix does not store.
+inline std::vector<double> denseValuesOf(const Array& array) {
+  if (!array.pattern()) return valuesOf(array);
+  const Layout rowMajor = Layout::rowMajor(array.shape());
+  std::vector<double> values(rowMajor.count());
+  for (Index i = 0; i < array.size(); ++i) values[rowMajor.positionOf(array.coordinatesOf(i))] += array[i];
+  return values;
+}
+
+inline std::vector<double> resultOf(const std::string& text) { return denseValuesOf(referenceOf(text).expected()); }
+
+/// A case and a subject's output on it, which is Eigen's until a test changes it.
+struct Attempt {
+  explicit Attempt(const std::string& text, Traits declared = {}) : reference(referenceOf(text)), traits(declared) {
+    const Array& expected = reference.expected();
+    output = expected.pattern() ? expected.clone() : reference.operands().back().clone();
+    if (!expected.pattern()) copyElements(expected, output);
+  }
+
+  [[nodiscard]] Standard standard() const {
+    return {tolerances.lookup(opNameOf(reference.anyCase()), reference.precision(), "mine"), traits};
+  }
+  [[nodiscard]] Judgement judgement() const { return judge(reference, output, standard()); }
+  [[nodiscard]] Status status() const { return judgement().status; }
+  [[nodiscard]] Status statusWith(Index position, double value) const {
+    output.set(position, value);
+    return status();
+  }
+
+  Reference reference;
+  Traits traits;
+  Tolerances tolerances;
+  Array output;
+};
+
+}  // namespace gpuconform
