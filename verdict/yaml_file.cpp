@@ -24,8 +24,8 @@ YamlValue YamlValue::parse(const std::string& text, const std::string& fileName)
       throw InputError(fileName + ": holds more than one YAML document; remove the '---' or the stray comma");
     return {YAML::Load(text), fileName, 1};
   } catch (const YAML::Exception& error) {
-    throw InputError(fmt::format("{}:{}: is not valid YAML: {}; check the brackets and the indentation", fileName,
-                                 error.mark.line + 1, quote(error.msg)));
+    throw InputError(fmt::format("{}:{}: is not valid YAML: {}; check the brackets, and use plain spaces, not tabs",
+                                 fileName, error.mark.line + 1, quote(error.msg)));
   }
 }
 
