@@ -178,3 +178,15 @@ def test_the_seed_changes_the_results_and_the_order_of_tests_does_not() -> None:
     second_seed = results_of(recorded(*flags, "--seed", "2"))
     assert results_of(recorded(*flags, "--gtest_shuffle", GPUCONFORM_SEED="2")) == second_seed
     assert set(results_of(recorded(*flags))).isdisjoint(second_seed)
+
+
+def test_the_number_of_threads_changes_no_input() -> None:
+    texts = [
+        "gemm float m=300 n=2 k=400 ld_pad=1 beta=1",
+        "spmv double m=2 k=100000 density=0.5 columns=shuffled data=spike_a",
+        "modulus double count=200000 data=wide",
+    ]
+    flags = ["--worker", HOST_WORKER, "--subject", "thrust_host", *cases(*texts)]
+    alone, together = (recorded(*flags, OMP_NUM_THREADS=threads) for threads in "13")
+    assert alone.statuses == ["pass"] * 3
+    assert results_of(alone) == results_of(together)

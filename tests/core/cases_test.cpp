@@ -1,5 +1,3 @@
-#include <omp.h>
-
 #include <algorithm>
 #include <set>
 
@@ -20,18 +18,6 @@ std::uint64_t fingerprintOf(const std::string& text, std::uint64_t seed = 1) {
   std::uint64_t hash = 0;
   for (const Array& operand : inputsOf(text, seed)) hash = hashOf(hash, fingerprint(operand));
   return hash;
-}
-
-TEST(Generators, GiveTheSameBitsOnAnyNumberOfThreads) {
-  const int usual = omp_get_max_threads();
-  for (const char* text : {"gemm float m=400 n=400 k=400 ld_pad=1 beta=1", "modulus double count=200000 data=wide",
-                           "spmm double m=500 k=500 n=300 density=0.5 columns=shuffled data=spike_a"}) {
-    omp_set_num_threads(1);
-    const std::uint64_t alone = fingerprintOf(text);
-    omp_set_num_threads(3);
-    EXPECT_EQ(fingerprintOf(text), alone) << text;
-  }
-  omp_set_num_threads(usual);
 }
 
 // Rerun lines in old reports depend on these.
