@@ -26,7 +26,7 @@ conv_backward_filter:
   float:  {scaled: 4, rms: 0.5, worst_case: 2, versus_plain_sum: 8}
   double: {scaled: 4, rms: 0.5, worst_case: 2, versus_plain_sum: 8}
   tf32:   {scaled: 4, rms: 0.5, worst_case: 2}
-  transform: {fft: 64, winograd3: 1000, winograd5: 100000}
+  transform: {fft: 64, winograd3: 1000, winograd5: 100000, peak: 16}
 modulus:
   float:  {ulp: 0}
   double: {ulp: 0}

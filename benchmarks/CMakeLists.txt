@@ -1,0 +1,14 @@
+add_executable(gpuconform-specimens
+  detection/correct.cpp detection/faults.cpp detection/faulty.cpp detection/main.cpp detection/peers.cpp
+  detection/specimen.cpp)
+gpuconform_set_flags(gpuconform-specimens)
+target_link_libraries(gpuconform-specimens PRIVATE
+  gpuconform::reference gpuconform::worker nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+add_test(NAME detection.quick COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/detection/run.py --quick --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+set_tests_properties(detection.quick PROPERTIES LABELS benchmark)
+
+if(GPUCONFORM_HAS_CUDNN)
+  add_executable(gpuconform-sorting sorting.cpp)
+  gpuconform_set_flags(gpuconform-sorting)
+  target_link_libraries(gpuconform-sorting PRIVATE gpuconform_cuda_subjects gpuconform::inputs gpuconform::verdict)
+endif()

@@ -37,11 +37,6 @@ void recordReply(const Reply& reply, Verdict& verdict) {
   }
   if (reply.cause == kStrayWrite.id) verdict.cause = kStrayWrite;
   if (reply.cause == "input_changed") verdict.cause = {reply.cause, "a write to an input"};
-  const Case anyCase = parseCase(verdict.caseText);
-  if (verdict.status == Status::kCrash && partOf<Op>(anyCase)->fence != Fence::kNone) {
-    verdict.details.emplace_back(
-        "each buffer touches an unmapped page in this case, so an access out of bounds faults");
-  }
 }
 
 // The output lies in the shared memory, which the next run overwrites.
@@ -145,17 +140,20 @@ void Engine::examine(const Candidate& candidate, const Case& anyCase, Verdict& v
     cachedCase_ = verdict.caseText;
   }
   const std::optional<Trial> trial = runTwice(candidate, cached_, verdict);
-  if (trial && trial->judgement.status == Status::kFail && hasDuplicateColumns(anyCase)) {
-    verdict.cause.reset();
+  const bool isJustAnotherSum =
+      trial && verdict.status == Status::kFail && !verdict.cause && std::isfinite(verdict.error.value_or(NAN));
+  if (isJustAnotherSum && hasDuplicateColumns(anyCase)) {
     return recordReply({Reply::Outcome::kUnsupported, "duplicate columns are not summed, which nobody promises"},
                        verdict);
   }
   applyKnownFaults(candidate.subject, anyCase, verdict);
-  if (!trial || !failsTheRun(verdict.status)) return;
-  if (!options_.dumpFolder.empty())
-    verdict.details.push_back("dumped to " + dump(options_.dumpFolder, verdict, *trial));
-  if (options_.diagnoses && verdict.status == Status::kFail && !verdict.cause)
-    verdict.cause = findCause(candidate, *trial);
+  if (!failsTheRun(verdict.status)) return;
+  if (!options_.dumpFolder.empty()) {
+    verdict.details.push_back("dumped to " + dump(options_.dumpFolder, verdict, trial.value_or(Trial{cached_, {}})));
+  }
+  if (!options_.diagnoses || verdict.cause) return;
+  if (verdict.status == Status::kCrash) verdict.cause = findCauseOfCrash(candidate, verdict, anyCase);
+  if (verdict.status == Status::kFail && trial) verdict.cause = findCause(candidate, *trial);
 }
 
 // Returns the run that the verdict speaks of, if that has an output.
@@ -198,6 +196,17 @@ std::optional<Trial> Engine::runTwice(const Candidate& candidate, const std::sha
   return trial;
 }
 
+std::optional<Cause> Engine::findCauseOfCrash(const Candidate& candidate, const Verdict& verdict, Case anyCase) const {
+  const Fence fence = std::exchange(partOf<Op>(anyCase)->fence, Fence::kNone);
+  if (fence == Fence::kNone || candidate.run(*makeReference(anyCase)).outcome != Reply::Outcome::kOk)
+    return std::nullopt;
+  // A buffer that ends at a page starts wherever its size puts it.
+  if (verdict.reason.find("isaligned") != std::string::npos)
+    return {{"alignment_assumed", "a pointer is taken for aligned"}};
+  const std::string where = fence == Fence::kEnd ? "past the end" : "before the start";
+  return {{"stray_access", "an access " + where + " of a buffer: it runs when no unmapped page lies there"}};
+}
+
 // A subject's failures mostly share a few causes, so those that it has shown come first. The search through all
 // hypotheses stops once it has failed often.
 std::optional<Cause> Engine::findCause(const Candidate& candidate, const Trial& failure) {
@@ -231,7 +240,9 @@ void Engine::applyKnownFaults(const Subject& subject, const Case& anyCase, Verdi
   const KnownFault* matched = nullptr;
   for (const KnownFault& fault : options_.knownFaults) {
     if (!fault.covers(anyCase, verdict, platform)) continue;
-    const bool shows = std::ranges::count(fault.statuses, verdict.status) > 0;
+    // An entry on wrong values must not hide a stray write as well.
+    const bool shows =
+        std::ranges::count(fault.statuses, verdict.status) > 0 && fault.cause == verdict.cause.value_or(Cause{}).id;
     stillFails_[&fault] = stillFails_[&fault] || shows;
     if (shows) matched = &fault;
   }

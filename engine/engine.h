@@ -55,6 +55,8 @@ class Engine {
   static std::optional<Trial> runTwice(const Candidate& candidate, const std::shared_ptr<const Reference>& reference,
                                        Verdict& verdict);
   std::optional<Cause> findCause(const Candidate& candidate, const Trial& failure);
+  [[nodiscard]] std::optional<Cause> findCauseOfCrash(const Candidate& candidate, const Verdict& verdict,
+                                                      Case anyCase) const;
   void applyKnownFaults(const Subject& subject, const Case& anyCase, Verdict& verdict);
 
   EngineOptions options_;

@@ -40,7 +40,7 @@ PlainSumSample samplePlainSums(const Reference& reference) {
   const Indices candidates = candidatesOf(reference);
   const Index wanted = sumLengthOf(reference.anyCase()) > 10'000 ? 24 : 64;
   PlainSumSample sample;
-  std::array<long double, kLanes.size()> squares{};
+  std::array<long double, 2 * kLanes.size()> squares{};
   for (const Index pick : spreadPositions(std::ssize(candidates), wanted)) {
     const Sum sum = reference.sumAt(candidates[pick]);
     const long double exact = exactValue(sum);
@@ -48,8 +48,14 @@ PlainSumSample samplePlainSums(const Reference& reference) {
     const bool isInRange = std::isfinite(exact) && scale * format.roundoff > format.smallestNormal;
     if (!isInRange || sum.mayBeNan || mayOverflow(sum, format.largest)) continue;
     sample.elements.push_back({candidates[pick], exact, scale});
-    for (std::size_t i = 0; i < kLanes.size(); ++i)
-      squares[i] += std::pow((plainSum(sum, precision, kLanes[i]) - exact) / scale, 2);
+    // Alpha may multiply each term, as in Netlib's BLAS, and then even a sum of ones rounds at every step.
+    Sum folded = sum;
+    folded.alpha = 1;
+    for (Term& term : folded.terms) term.left = roundTo(precision, sum.alpha * term.left);
+    for (std::size_t i = 0; i < squares.size(); ++i) {
+      const double plain = plainSum(i % 2 == 0 ? sum : folded, precision, kLanes[i / 2]);
+      if (std::isfinite(plain)) squares[i] += std::pow((plain - exact) / scale, 2);
+    }
   }
   const long double worst = std::ranges::max(squares) / std::max<std::size_t>(sample.elements.size(), 1);
   sample.plainError = std::max(format.roundoff, static_cast<double>(std::sqrt(worst)));

@@ -46,16 +46,21 @@ Cases<Conv> longSums() {
       .vary({"", "data=positive", "data=spike_b", "data=spike_a bits=11"});
 }
 
-// Libraries launch a kernel per group, so that walk stops at the first limit.
+// Libraries launch a kernel per group or plane, and filters are small: those walks stop at the first limit.
+Cases<Conv> shortWalk() {
+  const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 beta=1 data=int8").only(Precision::kFloat);
+  return boundaryWalk(tiny, {&Conv::groups, &Conv::d, &Conv::t, &Conv::r, &Conv::s}, Tier::kDefault, 65537)
+      .changed([](Conv& op) {
+        op.c = op.k = op.groups;
+        op.d = std::max(op.d, op.t);
+        op.h = op.r;
+        op.w = op.s;
+      });
+}
 Cases<Conv> walk(Tier tier) {
   const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=integers bits=11");
   const auto oneTerm = tiny.with("beta=1 data=int8 bits=0");  // which FFT and half precision can be judged on
-  const auto depthwise =
-      boundaryWalk(oneTerm, {&Conv::groups}, Tier::kDefault, 65537).only(Precision::kFloat).changed([](Conv& op) {
-        op.c = op.k = op.groups;
-      });
-  return boundaryWalk(tiny, {&Conv::n, &Conv::h, &Conv::w}, tier) + boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier) +
-         (tier == Tier::kFull ? depthwise : Cases<Conv>());
+  return boundaryWalk(tiny, {&Conv::n, &Conv::h, &Conv::w}, tier) + boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier);
 }
 
 // Layers of ResNet, Inception, DeepSpeech and MobileNet.
@@ -85,7 +90,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
       return geometry() + channels() + kernelKinds().vary(kEveryFamily) + kernelKinds().vary(kScalings) +
              kernelKinds().vary(kFences) + kernelKinds().with("offset=1") + volumes() + longSums() + walk(tier);
     case Tier::kFull:
-      return workloads() + random(seed) + walk(tier);
+      return workloads() + random(seed) + walk(tier) + shortWalk();
     default:
       return grid<Conv>("n=2 c=1025 h=1024 w=1024 k=1 r=1 s=1 stride=8 data=integers bits=11").only(Precision::kFloat);
   }

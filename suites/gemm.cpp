@@ -29,7 +29,7 @@ Cases<Gemm> kernelKinds() {
 
 Cases<Gemm> longSums() {
   return grid<Gemm>()
-      .vary({"m=16 n=17 k=20000", "m=2 n=3 k=300001"})
+      .vary({"m=16 n=17 k=20000", "m=4 n=4 k=150001"})
       .vary({"", "data=positive", "data=spike_a", "data=spike_b bits=11"});
 }
 

@@ -18,7 +18,8 @@ struct Hypothesis {
   Explanation (*test)(const Evidence&);
 };
 
-constexpr std::array<Hypothesis, 19> kHypotheses = {{
+constexpr std::array<Hypothesis, 20> kHypotheses = {{
+    {"race", Applies::kToAll, 0, race},
     {"never_written", Applies::kToAll, 0, neverWritten},
     {"reads_old_output", Applies::kToSums, 0, readsOldOutput},
     {"sorted_columns_assumed", Applies::kToSums, 0, sortedColumnsAssumed},

@@ -13,6 +13,7 @@ namespace gpuconform {
 using Explanation = std::optional<std::string>;
 
 // hypotheses/memory.cpp
+Explanation race(const Evidence& evidence);
 Explanation neverWritten(const Evidence& evidence);
 Explanation readsOldOutput(const Evidence& evidence);
 

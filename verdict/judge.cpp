@@ -37,7 +37,7 @@ std::string describeElement(const Reference& reference, const Array& values, Ind
 std::optional<std::string> whyNotJudged(const Case& anyCase, const Standard& standard) {
   if (partOf<SumOp>(anyCase) == nullptr) return std::nullopt;
   if (standard.traits.arithmetic == Arithmetic::kHalf && !fitsHalf(anyCase)) {
-    return "the half class is judged on inputs within the range of half precision only";
+    return "the half class is judged only where inputs and sums stay in the range of half precision";
   }
   return isTransform(standard) ? whyNotForTransforms(anyCase, standard) : std::nullopt;
 }

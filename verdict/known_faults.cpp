@@ -99,8 +99,8 @@ std::vector<Status> readStatuses(const YamlValue& value) {
 KnownFault readFault(const YamlValue& item) {
   KnownFault fault;
   fault.place = item.place();
-  const auto entries = item.entries(
-      {"op", "precision", "subject", "variant", "device", "status", "library", "from", "through", "when", "reason"});
+  const auto entries = item.entries({"op", "precision", "subject", "variant", "device", "status", "cause", "library",
+                                     "from", "through", "when", "reason"});
   for (const auto& [key, value] : entries) {
     if (key == "op") fault.op = opNameOf(value.read(defaultCase));
     if (key == "precision")
@@ -109,6 +109,7 @@ KnownFault readFault(const YamlValue& item) {
     if (key == "variant") fault.variants = textsOf(value);
     if (key == "device") fault.devices = textsOf(value);
     if (key == "status") fault.statuses = readStatuses(value);
+    if (key == "cause") fault.cause = lowercase(value.text());
     if (key == "library") fault.library = lowercase(value.text());
     if (key == "from") fault.firstVersion = value.read(readVersion);
     if (key == "through") fault.lastVersion = value.read(readVersion);

@@ -32,6 +32,7 @@ struct KnownFault {
   std::vector<std::string> variants = {"*"};
   std::vector<std::string> devices = {"*"};
   std::vector<Status> statuses = {Status::kFail};
+  std::string cause;  ///< for a failure that names itself, such as "stray_write"
   std::string library;
   Indices firstVersion;
   Indices lastVersion;

@@ -8,7 +8,10 @@ namespace gpuconform {
 
 void applyPlainSumRule(const Reference& reference, const Standard& standard, Judgement& judgement) {
   const PlainSumSample& sample = reference.plainSumSample();
-  if (sample.elements.size() < PlainSumSample::kFewest) return;
+  if (sample.elements.size() < PlainSumSample::kFewest) {
+    if (judgement.threshold > 0.01) judgement.reason = "a weak check: the sums are long, and too few to sample";
+    return;
+  }
   long double squares = 0;
   long double largest = 0;
   Index furthest = 0;

@@ -19,7 +19,10 @@ bool fitsTf32(const SumOp& op) {
 
 bool fitsHalf(const Case& anyCase) {
   const SumOp& op = *partOf<SumOp>(anyCase);
-  return op.data <= Family::kPositive || op.data == Family::kNonfinite || fitsTf32(op);
+  const double terms = static_cast<double>(sumLengthOf(anyCase)) * std::abs(op.alpha) + std::abs(op.beta);
+  if (op.data == Family::kSigned || op.data == Family::kNonfinite) return true;  // their sums grow as a square root
+  if (op.data == Family::kPositive || op.data == Family::kOnes) return terms < kLargestHalf;
+  return op.data == Family::kInt8 && terms * 127 * 127 < kLargestHalf;
 }
 
 SumBounds::SumBounds(const Case& anyCase, const Standard& standard)
@@ -74,7 +77,7 @@ Examination SumBounds::examine(const Sum& sum, double expected, double actual, b
   const long double exact = exactValue(sum);
   const Magnitudes magnitudes = magnitudesOf(sum);
   const auto count = static_cast<double>(magnitudes.nonzero);
-  const bool overflows = mayOverflow(sum, isHalf_ ? kLargestHalf : format_.largest);
+  const bool overflows = mayOverflow(sum, format_.largest);
   const bool isExact = row_ == Terms::kExact && isOrderFree(sum, precision_, hasRandomIntegers_ && !isSumOfSquares);
   const Terms row = row_ == Terms::kRandomSign && !isSumOfSquares ? row_ : Terms::kArbitrary;
   const auto isExcused = [&](double value) {

@@ -4,7 +4,7 @@
 
 namespace gpuconform {
 
-/// Whether the inputs of a case lie in the range of half precision.
+/// Whether the inputs and the sums of a case lie in the range of half precision.
 bool fitsHalf(const Case& anyCase);
 
 /// The bounds on one element of a sum op, for a standard and a case. docs/pass-rule.md derives them.

@@ -29,7 +29,7 @@ Names thresholdKeys(std::string_view op) {
 Names classNames(std::string_view op) { return hasSums(op) ? Names{"tf32", "transform"} : Names{}; }
 
 Names classKeys(std::string_view name) {
-  return name == "tf32" ? Names{"scaled", "rms", "worst_case"} : Names{"fft", "winograd3", "winograd5"};
+  return name == "tf32" ? Names{"scaled", "rms", "worst_case"} : Names{"fft", "winograd3", "winograd5", "peak"};
 }
 
 Names joined(Names first, const Names& second) {

@@ -15,8 +15,8 @@ std::string keyOf(const Standard& standard) { return fmt::format("transform.{}",
 }  // namespace
 
 std::optional<std::string> whyNotForTransforms(const Case& anyCase, const Standard& standard) {
-  if (!standard.thresholds.contains(keyOf(standard))) {
-    return fmt::format("the tolerances have no {}.{}", opNameOf(anyCase), keyOf(standard));
+  for (const std::string& key : {keyOf(standard), std::string("transform.peak")}) {
+    if (!standard.thresholds.contains(key)) return fmt::format("the tolerances have no {}.{}", opNameOf(anyCase), key);
   }
   const Family family = partOf<Op>(anyCase)->data;
   const bool isOfOneMagnitude = family <= Family::kOnes || family == Family::kInt8;
@@ -33,6 +33,7 @@ void applyTransformRule(const Reference& reference, const Standard& standard, Ju
   const bool hasRandomSigns = termsOf(reference.anyCase()) == Terms::kRandomSign;
   long double errors = 0;
   long double scales = 0;
+  double largest = 0;
   Index furthest = 0;
   double largest = 0;
   for (Index i = 0; i < actual.size(); ++i) {
@@ -49,14 +50,20 @@ void applyTransformRule(const Reference& reference, const Standard& standard, Ju
   if (hasRandomSigns && std::isfinite(measure.error)) {
     judgement.bits = bitsKept(reference.precision(), measure.error);
   }
-  if (measure.error <= measure.threshold) return;
+  // A norm over many elements would hide one that is plainly wrong.
+  const Threshold& peakSetting = standard.thresholds.at("transform.peak");
+  const long double typicalScale = std::sqrt(scales / actual.size());
+  const Measure peak{"largest error", errors == 0 ? 0 : static_cast<double>(largest / typicalScale),
+                     peakSetting.value * measure.threshold, &peakSetting};
+  const Measure& worse = measure.error <= measure.threshold ? peak : measure;
+  if (worse.error <= worse.threshold) return;
 
   const long double exact = exactValue(reference.sumAt(furthest));
   const long double ownError = std::abs(actual[furthest] - exact);
   const bool isReferenceOff = std::isfinite(ownError) && !(std::abs(expected[furthest] - exact) <= 4 * ownError);
-  measure.failIn(judgement, isReferenceOff ? Status::kReferenceFault : Status::kFail);
+  worse.failIn(judgement, isReferenceOff ? Status::kReferenceFault : Status::kFail);
   judgement.shown = furthest;
-  const long double typical = measure.threshold * std::sqrt(scales / actual.size());
+  const long double typical = measure.threshold * typicalScale;
   judgement.isBad.resize(actual.size());
   for (Index i = 0; i < actual.size(); ++i) judgement.isBad[i] = !(std::abs(actual[i] - expected[i]) <= typical);
 }

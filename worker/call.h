@@ -45,22 +45,29 @@ struct CallFrame {
   std::function<void*(std::size_t bytes)> allocateWorkspace;
 };
 
+/// Calls `function` on each member of an op's Pointers in `holder`, in order.
+template <class Op, class T, class Holder, class Function>
+void forEachPointer(Holder& holder, Function function) {
+  using Pointers = typename Op::template Pointers<T>;
+  std::conditional_t<std::is_const_v<Holder>, const Pointers, Pointers>& pointers = holder;
+  const auto onEach = [&](auto&... members) { (function(members), ...); };
+  if constexpr (Op::kOperands == 2) {
+    auto& [input, output] = pointers;
+    onEach(input, output);
+  } else {
+    auto& [left, right, output] = pointers;
+    onEach(left, right, output);
+  }
+}
+
 /// What a subject gets: the case, and one member per operand, as the op's Pointers list them. Pointers lead into the
 /// memory of the worker's device, with the case's offset already added.
 template <class Op, class T>
 class Call : public Op::template Pointers<T> {
  public:
-  using Real = T;
-
   Call(const Op& parameters, CallFrame& frame) : op(parameters), frame_(frame) {
-    typename Op::template Pointers<T>& pointers = *this;
-    if constexpr (Op::kOperands == 2) {
-      auto& [input, output] = pointers;
-      bindAll(input, output);
-    } else {
-      auto& [left, right, output] = pointers;
-      bindAll(left, right, output);
-    }
+    std::size_t index = 0;
+    forEachPointer<Op, T>(*this, [&](auto& member) { frame.operands[index++].bind(member); });
   }
 
   const Op& op;
@@ -76,12 +83,6 @@ class Call : public Op::template Pointers<T> {
   }
 
  private:
-  template <class... Members>
-  void bindAll(Members&... members) {
-    std::size_t index = 0;
-    (frame_.operands[index++].bind(members), ...);
-  }
-
   CallFrame& frame_;
 };
 

@@ -1,0 +1,144 @@
+#!/usr/bin/env python3
+"""Measures how many planted faults gpuconform catches and explains, and whether it accuses correct code."""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+FAILURES = {"fail", "crash", "timeout", "reference_fault"}
+
+
+@dataclass
+class Specimen:
+    name: str
+    description: str
+    op: str
+    faulty: bool
+    cause: str
+    verdicts: int = 0
+    failures: int = 0
+    causes: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def wrong_causes(self) -> set[str]:
+        return set(self.causes) - {self.cause}
+
+
+@dataclass
+class Programs:
+    suite: Path
+    specimens: Path
+
+    def run_suite(self, *arguments: str) -> str:
+        command = [str(self.suite), "--worker", shlex.quote(str(self.specimens)), *arguments]
+        environment = {**os.environ, "OMP_NUM_THREADS": "1", "GPUCONFORM_REQUIRE_GPU": "0"}
+        done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+        if done.returncode not in (0, 1):
+            sys.exit(f"{shlex.join(command)} exited with {done.returncode}: {done.stderr}")
+        return done.stdout
+
+    def ask_specimens(self, *arguments: str, text: str = "") -> str:
+        command = [str(self.specimens), *arguments]
+        environment = {**os.environ, "OMP_NUM_THREADS": "1"}
+        return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, env=environment, check=True).stdout
+
+
+def examine(programs: Programs, specimens: list[Specimen], seed: int) -> list[tuple[str, str, str, str]]:
+    """The subject, status, cause and case of each verdict of the default tier."""
+    with tempfile.TemporaryDirectory() as folder:
+        programs.run_suite(*(f"--subject={each.name}" for each in specimens), f"--seed={seed}", f"--report={folder}")
+        records = map(json.loads, (Path(folder) / "results.jsonl").read_text().splitlines())
+        return [(r["subject"], r["status"], r["cause"], r["case"]) for r in records if r["record"] == "verdict"]
+
+
+def count(specimens: dict[str, Specimen], verdicts: list[tuple[str, str, str, str]]) -> None:
+    for subject, status, cause, case in verdicts:
+        specimen = specimens[subject]
+        specimen.verdicts += status not in ("unsupported", "skipped")
+        if status in FAILURES:
+            specimen.failures += 1
+            specimen.examples.setdefault(cause or "", case)
+            if cause:
+                specimen.causes[cause] += 1
+
+
+def print_faults(faulty: list[Specimen]) -> None:
+    print("| op | planted fault | failing cases | cause named (cases) |\n|---|---|---|---|")
+    for each in faulty:
+        named = ", ".join(f"{cause} ({cases})" for cause, cases in each.causes.most_common())
+        print(f"| {each.op} | {each.description} | {each.failures} of {each.verdicts} | {named or '-'} |")
+
+
+def print_peers(programs: Programs, peers: list[str], specimens: dict[str, Specimen], pool: ThreadPoolExecutor) -> None:
+    anyone = next(each for each in specimens.values() if not each.faulty)
+    listing = programs.run_suite(f"--subject={anyone.name}", "--gtest_list_tests", "--gtest_filter=float/Gemm.*")
+    shapes = "".join(line.partition("GetParam() = ")[2] + "\n" for line in listing.splitlines() if "GetParam" in line)
+    rejections = dict(zip(peers, pool.map(lambda p: json.loads(programs.ask_specimens("peer", p, text=shapes)), peers), strict=True))
+    compared = list(rejections[peers[0]])
+    rows = {"gpuconform": {name: specimens[name].failures > 0 for name in compared}, **rejections}
+    print("\n| float GEMM | faults caught | correct subjects accused |\n|---|---|---|")
+    for peer, rejects in rows.items():
+        groups = ([rejects[name] for name in compared if specimens[name].faulty == faulty] for faulty in (True, False))
+        print(f"| {peer} | " + " | ".join(f"{sum(group)} of {len(group)}" for group in groups) + " |")
+
+
+def conclude(faulty: list[Specimen], correct: list[Specimen], seeds: int) -> bool:
+    """Prints the totals, and returns whether they meet the targets."""
+    missed = [each for each in faulty if each.failures == 0]
+    explicable = [each for each in faulty if each.cause]
+    explained = [each for each in explicable if each.cause in each.causes]
+    misled = [each for each in faulty if each.wrong_causes]
+    accused = [each for each in correct if each.failures > 0]
+    print(f"\nfaults caught: {len(faulty) - len(missed)} of {len(faulty)}")
+    print(f"right cause: {len(explained)} of {len(explicable)} that have a hypothesis; wrong cause: {len(misled)}")
+    print(
+        f"false alarms: {sum(each.failures for each in correct)} in {sum(each.verdicts for each in correct):,} verdicts"
+        f" on {len(correct)} correct subjects, seeds 1 to {seeds}"
+    )
+    for each in missed:
+        print(f"missed: {each.op}, {each.description}")
+    for each in misled:
+        for cause in each.wrong_causes:
+            print(f"wrong cause {cause}: {each.description}: --subject {each.name} --case '{each.examples[cause]}'")
+    for each in accused:
+        print(f"accused: {each.description}: --subject {each.name} on {list(each.examples.values())}")
+    return not missed and not misled and not accused and len(explained) >= 0.9 * len(explicable)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, default=Path(__file__).parents[2] / "build/bin", help="the built programs")
+    parser.add_argument("--seeds", type=int, default=20, help="for the correct subjects")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--quick", action="store_true", help="every sixth subject, one seed and no peers")
+    options = parser.parse_args()
+    programs = Programs(options.bin / "gpuconform", options.bin / "gpuconform-specimens")
+    key = json.loads(programs.ask_specimens("key"))
+    specimens = {each["name"]: Specimen(**each) for each in key["specimens"][:: 6 if options.quick else 1]}
+    faulty = [each for each in specimens.values() if each.faulty]
+    correct = [each for each in specimens.values() if not each.faulty]
+    seeds = min(options.seeds, 1) if options.quick else options.seeds
+
+    runs = [(correct, seed) for seed in range(1, seeds + 1)] + [([each], 1) for each in faulty]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for verdicts in pool.map(lambda run: examine(programs, *run), runs):
+            count(specimens, verdicts)
+        print_faults(faulty)
+        meets_targets = conclude(faulty, correct, seeds)
+        sys.stdout.flush()
+        if seeds > 0 and not options.quick:
+            print_peers(programs, key["peers"], specimens, pool)
+    return 0 if meets_targets else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

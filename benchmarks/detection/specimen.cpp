@@ -1,0 +1,66 @@
+#include "specimen.h"
+
+namespace gpuconform::detection {
+
+double Element::divided(const Divider& divider) const {
+  const auto [x, y] = sum.terms[0];
+  return std::holds_alternative<Modulus>(anyCase) ? divide(Modulus{}, divider, x, y)
+                                                  : divide(IntDivide{}, divider, x, y);
+}
+
+double Element::value() const {
+  return partOf<DivisionOp>(anyCase) != nullptr ? divided(divider()) : plainSum(sum, precision(), 1);
+}
+
+bool Specimen::takes(const Case& anyCase) const {
+  const auto elements = static_cast<double>(operandsOf(anyCase).back().layout.count());
+  return takesLargeCases || (elements <= 70'000 && sumLengthOf(anyCase) <= 400'000 &&
+                             elements * static_cast<double>(sumLengthOf(anyCase)) <= 0x1p23);
+}
+
+void Specimen::run(Case anyCase, std::vector<Array>& operands) const {
+  if (before) before(anyCase, operands);
+  const Operand output = operandsOf(anyCase).back();
+  if (const auto* product = std::get_if<Spgemm>(&anyCase))
+    operands.back() = multiply(*product, {operands[0], operands[1]});
+  const Array& result = operands.back();
+  const Array numbering = result.pattern() ? result : result.viewedAs(result.layout().withoutGaps());
+  const auto* division = partOf<DivisionOp>(anyCase);
+  const auto sums = division == nullptr ? std::optional<Sums>(std::in_place, anyCase, operands) : std::nullopt;
+
+  for (Index number = 0, count = result.layout().count(); number < count; ++number) {
+    Element element{anyCase, output.layout.shape, numbering.coordinatesOf(number), {}, 0};
+    const Indices& at = element.at;
+    if (output.fill && !isFilled(output.fill == Fill::kLower ? Fill::kLower : Fill::kUpper, at[0], at[1])) continue;
+    const Index position = result.pattern() ? number : result.layout().positionOf(at);
+    element.old = result[position];
+    element.sum = sums ? sums->at(at)
+                       : Sum{{{operands[0][division->offset + number * division->xStep()],
+                               operands[1][division->offset + number * division->yStep()]}}};
+    const std::optional<double> value = compute(element);
+    if (value) result.set(position, *value);
+    if (value && output.fill == Fill::kFull) result.set(result.layout().positionOf({at[1], at[0]}), *value);
+  }
+  if (after) after(anyCase, operands);
+}
+
+double roundedTo(int bits, double value) {
+  int exponent = 0;
+  const double fraction = std::frexp(value, &exponent);
+  return std::ldexp(std::nearbyint(std::ldexp(fraction, bits)), exponent - bits);
+}
+
+double cutTo(int bits, long double value) {
+  int exponent = 0;
+  const long double fraction = std::frexp(value, &exponent);
+  return static_cast<double>(std::ldexp(std::trunc(std::ldexp(fraction, bits)), exponent - bits));
+}
+
+Compute withInputs(double (*convert)(int, double), int bits) {
+  return [=](Element& element) {
+    for (Term& term : element.sum.terms) term = {convert(bits, term.left), convert(bits, term.right)};
+    return element.value();
+  };
+}
+
+}  // namespace gpuconform::detection

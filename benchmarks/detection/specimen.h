@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpuconform/ops/traits.h"
+#include "gpuconform/reference/reference.h"
+
+namespace gpuconform::detection {
+
+/// One output element, before it is computed. For a division, the sum's one term holds x and y.
+struct Element {
+  const Case& anyCase;
+  const Indices& shape;
+  Indices at;
+  Sum sum;
+  double old;  ///< what the output holds there
+
+  [[nodiscard]] Precision precision() const { return precisionOf(anyCase); }
+  [[nodiscard]] bool isLastAlong(int axisFromTheEnd) const {
+    return at.rbegin()[axisFromTheEnd] + 1 == shape.rbegin()[axisFromTheEnd];
+  }
+  [[nodiscard]] double divided(const Divider& divider) const;
+  [[nodiscard]] Divider divider() const { return {precision(), partOf<DivisionOp>(anyCase)->rule}; }
+
+  /// By a plain loop, or by the right formula.
+  [[nodiscard]] double value() const;
+};
+
+/// The value of an element; nothing leaves it unwritten.
+using Compute = std::function<std::optional<double>(Element&)>;
+
+/// A subject of the benchmark: a plain host kernel for any op, with hooks to make it differ.
+struct Specimen {
+  std::string description;
+  Compute compute = [](Element& element) { return element.value(); };
+  std::function<void(Case&, std::vector<Array>& operands)> before = {};
+  std::function<void(const Case&, std::vector<Array>& operands)> after = {};
+
+  std::string op = {};  ///< empty for all
+  std::optional<Precision> precision = {};
+  Traits traits = {};
+  bool isFaulty = false;
+  std::string cause = {};  ///< the id that diagnosis should give; empty if it has none for this fault
+  bool takesLargeCases = false;
+
+  /// Spelling out every sum is slow, so most specimens leave out the largest cases.
+  [[nodiscard]] bool takes(const Case& anyCase) const;
+
+  /// Writes a dense output in place, and replaces a CSR one.
+  void run(Case anyCase, std::vector<Array>& operands) const;
+};
+
+std::vector<Specimen> correctSpecimens();
+std::vector<Specimen> faultySpecimens();
+
+/// `value` with a significand of `bits` bits.
+double roundedTo(int bits, double value);
+double cutTo(int bits, long double value);
+
+/// Converts both factors of every term, then adds them up plainly.
+Compute withInputs(double (*convert)(int, double), int bits);
+inline double cut(int bits, double value) { return cutTo(bits, value); }
+
+}  // namespace gpuconform::detection

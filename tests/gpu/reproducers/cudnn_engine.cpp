@@ -1,0 +1,110 @@
+#include <cudnn.h>
+
+#include <cstdint>
+#include <cstdlib>
+
+#include "plain.h"
+
+namespace {
+
+using Descriptor = cudnnBackendDescriptor_t;
+using Numbers = std::vector<std::int64_t>;
+
+struct Builder {
+  explicit Builder(cudnnBackendDescriptorType_t type) { cudnnBackendCreateDescriptor(type, &descriptor); }
+
+  template <class T>
+  Builder& set(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, const std::vector<T>& values) {
+    cudnnBackendSetAttribute(descriptor, name, type, std::ssize(values), static_cast<const void*>(values.data()));
+    return *this;
+  }
+  Builder& numbers(cudnnBackendAttributeName_t name, const Numbers& values) {
+    return set(name, CUDNN_TYPE_INT64, values);
+  }
+  Builder& part(cudnnBackendAttributeName_t name, Descriptor value) {
+    return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, std::vector{value});
+  }
+
+  [[nodiscard]] Descriptor done() const {
+    if (const cudnnStatus_t status = cudnnBackendFinalize(descriptor); status != CUDNN_STATUS_SUCCESS) {
+      std::printf("refused: %s\n", cudnnGetErrorString(status));
+      std::exit(0);
+    }
+    return descriptor;
+  }
+
+  Descriptor descriptor = nullptr;
+};
+
+}  // namespace
+
+// The filter gradient of all-ones NHWC tensors by one engine of the graph API.
+// Arguments: ENGINE IMAGES CHANNELS HEIGHT WIDTH FILTERS FILTER_SIZE OFFSET
+int main(int argc, char** argv) {
+  if (argc != 9) return 2;
+  const auto argument = [&](int index) { return std::strtol(argv[index], nullptr, 10); };
+  const long n = argument(2), c = argument(3), h = argument(4), w = argument(5), k = argument(6), r = argument(7),
+             offset = argument(8);
+  std::vector<void*> pointers;
+  const auto tensor = [&](long outer, long channels, long height, long width) {
+    pointers.push_back(upload(std::vector<float>(outer * channels * height * width + offset, 1)) + offset);
+    return Builder(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
+        .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, std::vector{CUDNN_DATA_FLOAT})
+        .numbers(CUDNN_ATTR_TENSOR_DIMENSIONS, {outer, channels, height, width})
+        .numbers(CUDNN_ATTR_TENSOR_STRIDES, {channels * height * width, 1, width * channels, channels})
+        .numbers(CUDNN_ATTR_TENSOR_UNIQUE_ID, {std::ssize(pointers)})
+        .numbers(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, {offset == 0 ? 32 : 4})
+        .done();
+  };
+  cudnnHandle_t handle = nullptr;
+  cudnnCreate(&handle);
+  Descriptor x = tensor(n, c, h, w), dy = tensor(n, k, h - r + 1, w - r + 1), dw = tensor(k, c, r, r);
+  Descriptor convolution =
+      Builder(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
+          .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, std::vector{CUDNN_DATA_FLOAT})
+          .set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, std::vector{CUDNN_CROSS_CORRELATION})
+          .numbers(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, {2})
+          .numbers(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, {0, 0})
+          .numbers(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, {0, 0})
+          .numbers(CUDNN_ATTR_CONVOLUTION_DILATIONS, {1, 1})
+          .numbers(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, {1, 1})
+          .done();
+  Descriptor operation =
+      Builder(CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR)
+          .part(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X, x)
+          .part(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY, dy)
+          .part(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW, dw)
+          .part(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC, convolution)
+          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA, CUDNN_TYPE_FLOAT, std::vector{1.0F})
+          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA, CUDNN_TYPE_FLOAT, std::vector{1.0F})
+          .done();
+  Descriptor graph = Builder(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
+                         .part(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)
+                         .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, std::vector{handle})
+                         .done();
+  Descriptor engine = Builder(CUDNN_BACKEND_ENGINE_DESCRIPTOR)
+                          .part(CUDNN_ATTR_ENGINE_OPERATION_GRAPH, graph)
+                          .numbers(CUDNN_ATTR_ENGINE_GLOBAL_INDEX, {argument(1)})
+                          .done();
+  Descriptor plan =
+      Builder(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
+          .set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, std::vector{handle})
+          .part(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG,
+                Builder(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR).part(CUDNN_ATTR_ENGINECFG_ENGINE, engine).done())
+          .done();
+
+  std::int64_t count = 0, bytes = 0;
+  cudnnBackendGetAttribute(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1, &count, &bytes);
+  std::vector<cudnnBackendNumericalNote_t> notes(CUDNN_NUMERICAL_NOTE_TYPE_COUNT);
+  cudnnBackendGetAttribute(engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE, std::ssize(notes),
+                           &count, notes.data());
+  std::printf("cuDNN %zu, %ld numerical notes, ", cudnnGetVersion(), count);
+  Descriptor pack =
+      Builder(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
+          .numbers(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, {1, 2, 3})
+          .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, pointers)
+          .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, std::vector{upload(std::vector<char>(bytes))})
+          .done();
+  report(cudnnBackendExecute(handle, plan, pack), static_cast<float*>(pointers[2]), k * c * r * r,
+         static_cast<float>(n * (h - r + 1) * (w - r + 1) + 1));
+}
