@@ -33,7 +33,6 @@ void applyTransformRule(const Reference& reference, const Standard& standard, Ju
   const bool hasRandomSigns = termsOf(reference.anyCase()) == Terms::kRandomSign;
   long double errors = 0;
   long double scales = 0;
-  double largest = 0;
   Index furthest = 0;
   double largest = 0;
   for (Index i = 0; i < actual.size(); ++i) {
