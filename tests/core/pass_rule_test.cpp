@@ -179,15 +179,16 @@ TEST(HalfClass, MayRoundAnExactResultButNoMore) {
   EXPECT_EQ(attempt.statusWith(0, 2040), Status::kFail);
 }
 
-TEST(HalfClass, MayOverflowOnlyBeyondItsRange) {
-  EXPECT_EQ(Attempt("gemm float a=256 b=256", kHalf).statusWith(0, kInfinity), Status::kPass);
+TEST(HalfClass, MayNotOverflowWithinItsRange) {
   EXPECT_EQ(Attempt("gemm float a=255 b=256", kHalf).statusWith(0, kInfinity), Status::kFail);
 }
 
-TEST(HalfClass, IsNotJudgedOnInputsThatItCannotHold) {
+TEST(HalfClass, IsNotJudgedOnInputsOrSumsThatItCannotHold) {
   const Attempt attempt("gemm float m=2 n=2 k=2", kHalf);
   EXPECT_FALSE(whyNotJudged(attempt.reference.anyCase(), attempt.standard()));
   EXPECT_TRUE(whyNotJudged(caseOf("gemm float m=2 n=2 k=2 data=large"), attempt.standard()));
+  EXPECT_FALSE(whyNotJudged(caseOf("gemm float m=2 n=2 k=65503 data=ones"), attempt.standard()));
+  EXPECT_TRUE(whyNotJudged(caseOf("gemm float m=2 n=2 k=65536 data=ones"), attempt.standard()));
 }
 
 TEST(TransformClass, HasANormwiseBoundForEachFamily) {
@@ -198,6 +199,13 @@ TEST(TransformClass, HasANormwiseBoundForEachFamily) {
     EXPECT_EQ(withAllAt(attempt, 0.98 * limit, unit).status, Status::kPass) << limit;
     expectFailure(withAllAt(attempt, 1.02 * limit, unit), "transform." + std::string(nameOf(arithmetic)));
   }
+}
+
+TEST(TransformClass, AllowsOneElementSixteenTimesTheNormwiseBound) {
+  const Attempt attempt("conv_backward_filter float n=2 c=16 h=8 w=8 k=16 r=3 s=3", {Arithmetic::kFft});
+  const Bound typical = [](const Element& x) { return 64 * kU * std::sqrt(x.n - 3) / 3; };  // Q on uniform data
+  EXPECT_EQ(withFirstAt(attempt, 15, typical).status, Status::kPass);
+  expectFailure(withFirstAt(attempt, 17, typical), "transform.peak");
 }
 
 TEST(TransformClass, FailsANanAndShowsIt) {
