@@ -104,7 +104,7 @@ KnownFault readFault(const YamlValue& item) {
   for (const auto& [key, value] : entries) {
     if (key == "op") fault.op = opNameOf(value.read(defaultCase));
     if (key == "precision")
-      fault.precision = value.read([](auto text) { return parseName<Precision>(text, "precision"); });
+      fault.precision = value.read([](const auto& text) { return parseName<Precision>(text, "precision"); });
     if (key == "subject") fault.subjects = textsOf(value);
     if (key == "variant") fault.variants = textsOf(value);
     if (key == "device") fault.devices = textsOf(value);

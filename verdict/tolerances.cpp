@@ -77,7 +77,7 @@ void addOverride(std::vector<Setting>& settings, const YamlValue& item, std::siz
     if (key == "op") where.op = opNameOf(value.read(defaultCase));
     if (key == "subject") where.subject = value.text();
     if (key == "precision") {
-      where.precision = nameOf(value.read([](auto text) { return parseName<Precision>(text, "precision"); }));
+      where.precision = nameOf(value.read([](const auto& text) { return parseName<Precision>(text, "precision"); }));
     }
   }
   if (where.op.empty()) item.refuse("this override names no op; add one, as in 'op: gemm'");
