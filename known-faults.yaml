@@ -19,12 +19,22 @@ faults:
     reason: SpMM with ALG1 returns success and a wrong result from 1,048,561 dense columns
 
   - op: spmm
+    precision: double
     subject: [cusparse, "cusparse_alg2*"]
     library: cusparse
     from: 12.6.3
     through: 12.6.3
-    when: {n: ">= 4194303"}
-    reason: SpMM with ALG2 returns success and a wrong result from 4,194,303 dense columns
+    when: {n: ">= 4194241"}
+    reason: SpMM with ALG2 returns success and a wrong result from 4,194,241 dense columns in double
+
+  - op: spmm
+    precision: float
+    subject: [cusparse, "cusparse_alg2*"]
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {n: ">= 8388481"}
+    reason: SpMM with ALG2 returns success and a wrong result from 8,388,481 dense columns in float
 
   - op: spmm
     subject: "cusparse_alg3*"

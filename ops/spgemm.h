@@ -27,7 +27,7 @@ struct Spgemm : SparseOp {
 
   Fields fields();
   void adopt(std::string_view operand, const Indices& shape);
-  void check() const;
+  void check() const;  // NOLINT(bugprone-derived-method-shadowing-base-method): ops dispatch statically
   [[nodiscard]] Operands operands() const;
 };
 

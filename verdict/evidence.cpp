@@ -41,7 +41,7 @@ std::optional<Case> witnessCaseOf(Case anyCase) {
 }  // namespace
 
 Evidence::Evidence(const Trial& failure, const Rerun& rerun) : failure_(failure), rerun_(rerun) {
-  const Index wanted = isOfDivision() ? 128 : std::clamp<Index>(200'000 / (sumLengthOf(anyCase()) + 1), 6, 32);
+  const Index wanted = isOfDivision() ? 128 : std::clamp<Index>(20'000 / (sumLengthOf(anyCase()) + 1), 4, 32);
   const Indices bad = sampleOfBad(failure.judgement, wanted);
   if (const auto witnessCase = witnessCaseOf(anyCase())) witness_ = this->rerun(*witnessCase);
   if (witness_ && witness_->judgement.values.size() == 0) witness_.reset();

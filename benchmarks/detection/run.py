@@ -49,7 +49,9 @@ class Programs:
     def ask_specimens(self, *arguments: str, text: str = "") -> str:
         command = [str(self.specimens), *arguments]
         environment = {**os.environ, "OMP_NUM_THREADS": "1"}
-        return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, env=environment, check=True).stdout
+        return subprocess.run(
+            command, input=text, stdout=subprocess.PIPE, text=True, env=environment, check=True
+        ).stdout
 
 
 def examine(programs: Programs, specimens: list[Specimen], seed: int) -> list[tuple[str, str, str, str]]:
@@ -82,7 +84,9 @@ def print_peers(programs: Programs, peers: list[str], specimens: dict[str, Speci
     anyone = next(each for each in specimens.values() if not each.faulty)
     listing = programs.run_suite(f"--subject={anyone.name}", "--gtest_list_tests", "--gtest_filter=float/Gemm.*")
     shapes = "".join(line.partition("GetParam() = ")[2] + "\n" for line in listing.splitlines() if "GetParam" in line)
-    rejections = dict(zip(peers, pool.map(lambda p: json.loads(programs.ask_specimens("peer", p, text=shapes)), peers), strict=True))
+    rejections = dict(
+        zip(peers, pool.map(lambda p: json.loads(programs.ask_specimens("peer", p, text=shapes)), peers), strict=True)
+    )
     compared = list(rejections[peers[0]])
     rows = {"gpuconform": {name: specimens[name].failures > 0 for name in compared}, **rejections}
     print("\n| float GEMM | faults caught | correct subjects accused |\n|---|---|---|")
@@ -128,7 +132,7 @@ def main() -> int:
     correct = [each for each in specimens.values() if not each.faulty]
     seeds = min(options.seeds, 1) if options.quick else options.seeds
 
-    runs = [(correct, seed) for seed in range(1, seeds + 1)] + [([each], 1) for each in faulty]
+    runs = [([each], 1) for each in faulty] + [(correct, seed) for seed in range(1, seeds + 1)]
     with ThreadPoolExecutor(options.jobs) as pool:
         for verdicts in pool.map(lambda run: examine(programs, *run), runs):
             count(specimens, verdicts)

@@ -1,5 +1,7 @@
 #include "specimen.h"
 
+#include <bit>
+
 namespace gpuconform::detection {
 
 double Element::divided(const Divider& divider) const {
@@ -14,8 +16,9 @@ double Element::value() const {
 
 bool Specimen::takes(const Case& anyCase) const {
   const auto elements = static_cast<double>(operandsOf(anyCase).back().layout.count());
-  return takesLargeCases || (elements <= 70'000 && sumLengthOf(anyCase) <= 400'000 &&
-                             elements * static_cast<double>(sumLengthOf(anyCase)) <= 0x1p23);
+  const double terms = elements * static_cast<double>(sumLengthOf(anyCase));
+  return takesLargeCases ||
+         (elements <= 70'000 && sumLengthOf(anyCase) <= 200'000 && terms <= (elements <= 32 ? 2.5e6 : 1e6));
 }
 
 void Specimen::run(Case anyCase, std::vector<Array>& operands) const {
@@ -45,15 +48,18 @@ void Specimen::run(Case anyCase, std::vector<Array>& operands) const {
 }
 
 double roundedTo(int bits, double value) {
-  int exponent = 0;
-  const double fraction = std::frexp(value, &exponent);
-  return std::ldexp(std::nearbyint(std::ldexp(fraction, bits)), exponent - bits);
+  if (!std::isfinite(value)) return value;
+  const auto raw = std::bit_cast<std::uint64_t>(value);
+  const std::uint64_t unit = std::uint64_t{1} << (53 - bits);
+  return std::bit_cast<double>((raw + unit / 2 - ((raw & unit) == 0 ? 1 : 0)) & -unit);  // ties go to even
 }
 
 double cutTo(int bits, long double value) {
-  int exponent = 0;
-  const long double fraction = std::frexp(value, &exponent);
-  return static_cast<double>(std::ldexp(std::trunc(std::ldexp(fraction, bits)), exponent - bits));
+  const auto nearest = static_cast<double>(value);
+  if (!std::isfinite(nearest)) return nearest;
+  const std::uint64_t towardZero =
+      std::bit_cast<std::uint64_t>(nearest) - (std::abs(nearest) > std::abs(value) ? 1 : 0);
+  return std::bit_cast<double>(towardZero & -(std::uint64_t{1} << (53 - bits)));
 }
 
 Compute withInputs(double (*convert)(int, double), int bits) {

@@ -16,7 +16,9 @@ def verdicts(tmp_path):
     def run(subject, *cases):
         worker = shlex.quote(str(SUITE.with_name("gpuconform-faulty-cuda-worker")))
         command = [SUITE, "--worker", worker, "--subject", subject, "--report", tmp_path, "--require-gpu", "--seed=1"]
-        done = subprocess.run([*command, *(f"--case={case}" for case in cases)], capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [*command, *(f"--case={case}" for case in cases)], capture_output=True, text=True, check=False
+        )
         if "a GPU is required" in done.stderr and not os.environ.get("GPUCONFORM_REQUIRE_GPU"):
             pytest.skip("no GPU")
         print(done.stdout, done.stderr)

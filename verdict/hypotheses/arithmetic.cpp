@@ -68,7 +68,12 @@ Explanation flushToZero(const Evidence& evidence) {
     return sum;
   };
   const bool fits = fitOfConversion(evidence, flushed) || evidence.fit(flushedProducts, Reach::kEverywhere);
-  return fits ? Explanation(kText) : std::nullopt;
+  if (!fits) return std::nullopt;
+  // Code that drops all small values loses the subnormal ones too.
+  Case small = evidence.anyCase();
+  applySettings(small, "data=small");
+  const auto trial = evidence.rerun(small);
+  return !trial || hasSources(small) || trial->judgement.status == Status::kPass ? Explanation(kText) : std::nullopt;
 }
 
 Explanation inputsRounded(const Evidence& evidence) {
@@ -84,7 +89,10 @@ Explanation inputsRounded(const Evidence& evidence) {
     const double fit = fitOfConversion(evidence, convert).value_or(0);
     if (fit > bestFit + 1) std::tie(bestFit, best) = std::tie(fit, text);
   };
+  // On long sums no width is ruled out quickly, so only those of real formats are tried.
+  const bool triesAll = sumLengthOf(evidence.anyCase()) <= 2000;
   for (int bits = 3; bits < formatOf(evidence.precision()).bits; ++bits) {
+    if (!triesAll && likeness(bits).empty()) continue;
     for (const Rounding rounding : {Rounding::kNearestEven, Rounding::kNearestAway, Rounding::kTowardZero}) {
       consider([&](double value) { return narrowed(value, bits, rounding); },
                fmt::format("inputs {} to {} bits{}", rounding == Rounding::kTowardZero ? "cut" : "rounded", bits,

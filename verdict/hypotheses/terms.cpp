@@ -61,7 +61,8 @@ std::vector<Selection> likelySelections(const Observation& seen, int extra) {
   for (Index tile = 2; tile < length; tile *= 2) consider({Selection::kPastWholeTiles, tile});
   const auto best = misses.begin() + std::min<Index>(std::ssize(misses), 24);
   std::ranges::partial_sort(misses, best, {}, [](const auto& each) { return each.first; });
-  std::vector<Selection> selections;
+  // In a long sum, thousands come as close as the true one; the ends are the usual suspects.
+  std::vector<Selection> selections = {{Selection::kLast, 1}, {Selection::kFirst, 1}};
   std::transform(misses.begin(), best, std::back_inserter(selections), [](const auto& each) { return each.second; });
   return selections;
 }
@@ -72,6 +73,8 @@ Explanation miscounted(const Evidence& evidence, int extra, std::string_view ver
   const auto lead = std::ranges::max_element(
       observations, {}, [](const Observation& seen) { return seen.isBad ? seen.sum.terms.size() : 0; });
   if (lead == observations.end() || !lead->isBad) return std::nullopt;
+  // Among terms of +-1 some term matches any error of one; a real miscount fails on random data too.
+  if (observations.front().trial->judgement.status == Status::kPass) return std::nullopt;
   for (const Selection& selection : likelySelections(*lead, extra)) {
     bool keepsTerms = false;
     const auto model = [&](const Observation& seen) {
