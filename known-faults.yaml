@@ -98,7 +98,7 @@ faults:
     library: cudnn
     from: 9.14.0
     through: 9.19.0
-    when: {c: ">= 16777215"}
+    when: {c: ">= 16777216"}
     reason: these engines accept 2^24 channels, and then fail to run
 
   - op: conv_backward_filter

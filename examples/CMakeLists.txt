@@ -3,6 +3,7 @@ add_executable(my_gemm host/my_gemm.cpp)
 gpuconform_set_flags(my_gemm)
 target_link_libraries(my_gemm PRIVATE gpuconform::worker)
 gpuconform_add_test(my_gemm NAME example.my_gemm ARGS --tier smoke LABELS example)
+set_property(TEST example.my_gemm APPEND PROPERTY ENVIRONMENT GPUCONFORM_REQUIRE_GPU=0) # it runs on the host
 
 if(GPUCONFORM_HAS_CUDA)
   add_executable(tiled_sgemm cuda/tiled_sgemm.cu cuda/worker.cpp)

@@ -15,8 +15,10 @@ namespace {
 class Gaps {
  public:
   explicit Gaps(double density) {
-    for (double chance = 1 - density; chance > 0x1p-53 && chanceOfEmptyRun_.size() < 32; chance *= chance) {
+    double chance = 1 - density;
+    while (chance > 0x1p-53 && chanceOfEmptyRun_.size() < 32) {
       chanceOfEmptyRun_.push_back(chance);
+      chance *= chance;
     }
   }
 

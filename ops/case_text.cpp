@@ -47,7 +47,7 @@ void forEachSetting(Case anyCase, Function function) {
 }
 
 std::string labelOf(const Field& field, const std::string& text) {
-  const std::string key(field.key);
+  std::string key(field.key);
   if (field.as<bool>() != nullptr) return key;
   if (std::holds_alternative<Choice>(field.member)) {
     const bool speaksForItself = key != "fence" && key != "scalar" && key.find('_') == std::string::npos;

@@ -146,8 +146,9 @@ bool passesOn(const Peer& peer, const Specimen& specimen, Gemm op, std::mt19937&
   });
   Index written = 0;
   for (Index position = 0; position < storage[2].size(); ++position) written += storage[2].isPoisoned(position) ? 0 : 1;
-  return peer.passes(pairs) && !(peer.checksGaps && written > std::ssize(pairs)) &&
-         !(peer.checksInputs && hashOfInputs() != inputsBefore);
+  const bool seesStrayWrite = peer.checksGaps && written > std::ssize(pairs);
+  const bool seesChangedInput = peer.checksInputs && hashOfInputs() != inputsBefore;
+  return peer.passes(pairs) && !seesStrayWrite && !seesChangedInput;
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 FAILURES = {"fail", "crash", "timeout", "reference_fault"}
+Rejections = dict[str, dict[str, bool]]  # by peer and subject
 
 
 @dataclass
@@ -80,14 +81,15 @@ def print_faults(faulty: list[Specimen]) -> None:
         print(f"| {each.op} | {each.description} | {each.failures} of {each.verdicts} | {named or '-'} |")
 
 
-def print_peers(programs: Programs, peers: list[str], specimens: dict[str, Specimen], pool: ThreadPoolExecutor) -> None:
-    anyone = next(each for each in specimens.values() if not each.faulty)
+def ask_peers(programs: Programs, peers: list[str], anyone: Specimen, pool: ThreadPoolExecutor) -> Rejections:
     listing = programs.run_suite(f"--subject={anyone.name}", "--gtest_list_tests", "--gtest_filter=float/Gemm.*")
     shapes = "".join(line.partition("GetParam() = ")[2] + "\n" for line in listing.splitlines() if "GetParam" in line)
-    rejections = dict(
-        zip(peers, pool.map(lambda p: json.loads(programs.ask_specimens("peer", p, text=shapes)), peers), strict=True)
-    )
-    compared = list(rejections[peers[0]])
+    answers = pool.map(lambda peer: json.loads(programs.ask_specimens("peer", peer, text=shapes)), peers)
+    return dict(zip(peers, answers, strict=True))
+
+
+def print_peers(rejections: Rejections, specimens: dict[str, Specimen]) -> None:
+    compared = list(next(iter(rejections.values())))
     rows = {"gpuconform": {name: specimens[name].failures > 0 for name in compared}, **rejections}
     print("\n| float GEMM | faults caught | correct subjects accused |\n|---|---|---|")
     for peer, rejects in rows.items():
@@ -132,15 +134,20 @@ def main() -> int:
     correct = [each for each in specimens.values() if not each.faulty]
     seeds = min(options.seeds, 1) if options.quick else options.seeds
 
-    runs = [([each], 1) for each in faulty] + [(correct, seed) for seed in range(1, seeds + 1)]
     with ThreadPoolExecutor(options.jobs) as pool:
-        for verdicts in pool.map(lambda run: examine(programs, *run), runs):
+        for verdicts in pool.map(lambda each: examine(programs, [each], 1), faulty):
             count(specimens, verdicts)
         print_faults(faulty)
+        sys.stdout.flush()
+        for seed, verdicts in enumerate(
+            pool.map(lambda seed: examine(programs, correct, seed), range(1, seeds + 1)), 1
+        ):
+            count(specimens, verdicts)
+            print(f"after seed {seed}: {sum(each.failures for each in correct)} false alarms", file=sys.stderr)
         meets_targets = conclude(faulty, correct, seeds)
         sys.stdout.flush()
-        if seeds > 0 and not options.quick:
-            print_peers(programs, key["peers"], specimens, pool)
+        if not options.quick:
+            print_peers(ask_peers(programs, key["peers"], correct[0], pool), specimens)
     return 0 if meets_targets else 1
 
 

@@ -16,9 +16,11 @@ double Element::value() const {
 
 bool Specimen::takes(const Case& anyCase) const {
   const auto elements = static_cast<double>(operandsOf(anyCase).back().layout.count());
-  const double terms = elements * static_cast<double>(sumLengthOf(anyCase));
-  return takesLargeCases ||
-         (elements <= 70'000 && sumLengthOf(anyCase) <= 200'000 && terms <= (elements <= 32 ? 2.5e6 : 1e6));
+  const auto* sparse = partOf<SparseOp>(anyCase);
+  const double terms = elements * static_cast<double>(sumLengthOf(anyCase)) * (sparse != nullptr ? sparse->density : 1);
+  const double mostTerms = isFaulty ? 1e6 : 1.5e5;  // a correct one runs every op under every seed
+  return takesLargeCases || (elements <= (isFaulty ? 70'000 : 12'000) && sumLengthOf(anyCase) <= 200'000 &&
+                             terms <= (elements <= 32 ? 2.5e6 : mostTerms));
 }
 
 void Specimen::run(Case anyCase, std::vector<Array>& operands) const {

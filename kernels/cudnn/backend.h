@@ -17,7 +17,7 @@ class Backend {
 
   template <class Value>
   Backend& set(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, const std::vector<Value>& values) {
-    check(cudnnBackendSetAttribute(get(), name, type, std::ssize(values), values.data()));
+    check(cudnnBackendSetAttribute(get(), name, type, std::ssize(values), static_cast<const void*>(values.data())));
     return *this;
   }
 

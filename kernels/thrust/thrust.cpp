@@ -41,7 +41,7 @@ void mirrorLowerTriangle(const Call<Syrk, T>& call) {
 
 template <class From, class To>
 void shiftIndices(const From* from, To* to, Index count, int shift) {
-  thrust_kernels::launch(count, 1, [=] GPUCONFORM_KERNEL(Index i) { to[i] = static_cast<To>(from[i] + shift); });
+  thrust_kernels::launch(count, 1, [=] GPUCONFORM_KERNEL(Index i) { to[i] = static_cast<To>(from[i]) + shift; });
 }
 
 template void mirrorLowerTriangle(const Call<Syrk, float>&);
