@@ -38,8 +38,12 @@ struct SubjectOptions : JudgeOptions {
   double timeout = WorkerOptions().timeout.count();
   bool showsWorkerOutput = false;
   std::string dumpFolder;
+  bool traces = false;
+  std::vector<std::string> counters;
 
-  [[nodiscard]] WorkerOptions forWorkers() const { return {device, Seconds(timeout), showsWorkerOutput}; }
+  [[nodiscard]] WorkerOptions forWorkers() const {
+    return {device, Seconds(timeout), showsWorkerOutput, traces, counters};
+  }
   [[nodiscard]] EngineOptions forEngine() const;
   [[nodiscard]] std::string rerunLine(const Subject& subject, const std::string& caseText) const;
 };
@@ -64,10 +68,35 @@ struct ShrinkOptions : SubjectOptions {
   std::string caseText;
 };
 
+struct ReportOptions {
+  std::vector<std::string> runs;
+  std::string outFolder;
+  bool markdown = false;
+};
+
+struct DiffOptions {
+  std::string oldRun;
+  std::string newRun;
+  bool markdown = false;
+};
+
+struct DoctorOptions {
+  std::optional<int> device;  ///< all, if empty
+  double soakSeconds = 0;
+  bool json = false;
+  std::string resourceFile;
+};
+
 int runCommand(const RunOptions& options);
 int checkCommand(const CheckOptions& options);
 int shrinkCommand(const ShrinkOptions& options);
 int importCommand(const std::vector<std::string>& logs);
+int reportCommand(const ReportOptions& options);
+int diffCommand(const DiffOptions& options);
+int doctorCommand(const DoctorOptions& options);
+
+/// Writes the HTML page of the run whose records are in `folder` beside them, and returns its path.
+std::string writePageOfRun(const std::string& folder);
 
 /// Reads the value of a --case flag, and prints the notes on it.
 Case readCaseFlag(const std::string& text);

@@ -63,6 +63,11 @@ void addSubjectOptions(CLI::App& command, SubjectOptions& options) {
       ->check(kPositiveNumber);
   command.add_flag("--show-worker-output", options.showsWorkerOutput, "Pass on what workers print");
   command.add_option("--dump", options.dumpFolder, "Save the inputs and outputs of failures here")->type_name("DIR");
+  command.add_flag("--trace", options.traces, "Record the kernels behind each verdict");
+  command.add_option("--counters", options.counters, "Read these hardware counters; separate them with commas")
+      ->type_name("NAMES")
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 void addRunOptions(CLI::App& app, RunOptions& options) {
@@ -76,7 +81,8 @@ void addRunOptions(CLI::App& app, RunOptions& options) {
   addSubjectOptions(app, options);
   app.add_flag("--require-gpu", options.requiresGpu, "Exit with 3 unless a GPU is tested")
       ->envname("GPUCONFORM_REQUIRE_GPU");
-  app.add_option("--report", options.reportFolder, "Write the records of the run here")->type_name("DIR");
+  app.add_option("--report", options.reportFolder, "Write the records and the HTML page of the run here")
+      ->type_name("DIR");
 }
 
 CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
@@ -112,6 +118,37 @@ Example:
   return command;
 }
 
+CLI::App* addReport(CLI::App& app, ReportOptions& options) {
+  CLI::App* command = app.add_subcommand("report", "Merge the records of a run's shards, and write its HTML page");
+  command->footer("Example:\n  gpuconform report results/shard-* --out results");
+  command->add_option("DIR", options.runs, "A folder that --report wrote, or a file of records")->required();
+  command->add_option("--out", options.outFolder, "Where to write")->type_name("DIR");
+  command->add_flag("--markdown", options.markdown, "Print a summary in Markdown");
+  return command;
+}
+
+CLI::App* addDiff(CLI::App& app, DiffOptions& options) {
+  CLI::App* command = app.add_subcommand("diff", "Tell what changed between two runs; exit with 1 on a regression");
+  command->footer("Example:\n  gpuconform diff before-upgrade after-upgrade");
+  command->add_option("OLD", options.oldRun, "A folder that --report wrote, or a file of records")->required();
+  command->add_option("NEW", options.newRun, "Likewise")->required();
+  command->add_flag("--markdown", options.markdown, "Print Markdown");
+  return command;
+}
+
+CLI::App* addDoctor(CLI::App& app, DoctorOptions& options) {
+  CLI::App* command = app.add_subcommand("doctor", "Tell whether this machine is fit to compute");
+  command->footer("Exit status: 0 healthy; 1 faulty; 3 could not test.");
+  command->add_option("--device", options.device, "Examine this GPU only")->type_name("N")->check(kWholeNumber);
+  command->add_option("--soak", options.soakSeconds, "Look for flipped bits for this long")
+      ->type_name("SECONDS")
+      ->check(kPositiveNumber);
+  command->add_flag("--json", options.json, "Print JSON");
+  command->add_option("--ctest-resources", options.resourceFile, "Only list the GPUs, in a resource file for CTest")
+      ->type_name("FILE");
+  return command;
+}
+
 int dispatch(std::vector<std::string> arguments) {
   CLI::App app("Tells whether GPU code computes the right numbers, and if not, why not.", "gpuconform");
   app.set_version_flag("--version", "gpuconform " GPUCONFORM_VERSION);
@@ -120,10 +157,16 @@ int dispatch(std::vector<std::string> arguments) {
   CheckOptions check;
   ShrinkOptions shrink;
   std::vector<std::string> logs;
+  ReportOptions report;
+  DiffOptions diff;
+  DoctorOptions doctor;
   addRunOptions(app, run);
   const CLI::App* checks = addCheck(app, check);
   const CLI::App* shrinks = addShrink(app, shrink);
   const CLI::App* imports = addImport(app, logs);
+  const CLI::App* reports = addReport(app, report);
+  const CLI::App* diffs = addDiff(app, diff);
+  const CLI::App* examines = addDoctor(app, doctor);
   app.footer(kExamples);
 
   const auto ours = std::stable_partition(arguments.begin() + 1, arguments.end(),
@@ -142,6 +185,9 @@ int dispatch(std::vector<std::string> arguments) {
   if (checks->parsed()) return checkCommand(check);
   if (shrinks->parsed()) return shrinkCommand(shrink);
   if (imports->parsed()) return importCommand(logs);
+  if (reports->parsed()) return reportCommand(report);
+  if (diffs->parsed()) return diffCommand(diff);
+  if (examines->parsed()) return doctorCommand(doctor);
   return runCommand(run);
 }
 

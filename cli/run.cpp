@@ -41,11 +41,16 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
     const auto matches = [&](const Subject& subject) { return matchesGlob(glob, subject.info.name); };
     if (std::ranges::none_of(workers.subjects(), matches)) printNotes({"no subject matches " + quote(glob)});
   }
+  std::vector<std::string> notes;
   for (WorkerClient* worker : workers.inUse()) {
     const Opening& opening = worker->open();
     if (opening.state == Opening::State::kBroken) throw CannotTest("the device cannot be used: " + opening.reason);
     if (opening.state == Opening::State::kAbsent) whyNoGpu = opening.reason;
     if (opening.state == Opening::State::kReady && worker->usesGpu()) header.devices.push_back(opening.device);
+    if (opening.state == Opening::State::kReady && worker->usesGpu()) {
+      if (!opening.whyNoTrace.empty()) notes.push_back("--trace is not available: " + opening.whyNoTrace);
+      if (!opening.whyNoCounters.empty()) notes.push_back("--counters is not available: " + opening.whyNoCounters);
+    }
     for (const Library& library : opening.libraries) {
       const auto isSame = [&](const auto& other) {
         return other.name == library.name && other.version == library.version;
@@ -54,6 +59,10 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
         header.libraries.push_back({library.name, library.version, library.path});
     }
   }
+  if (header.devices.empty() && (options.traces || !options.counters.empty())) {
+    notes.emplace_back("--trace and --counters need a GPU, and none is in use");
+  }
+  printNotes(notes);
   if (!header.devices.empty()) return "the selected tests have no case for it";
   if (whyNoGpu.empty()) whyNoGpu = "the selected subjects run on the host";
   if (options.requiresGpu) throw CannotTest("a GPU is required, but " + whyNoGpu);
@@ -121,7 +130,11 @@ int runCommand(const RunOptions& options) {
                                              fault.place, fault.reason)));
   }
   const ExitStatus status = conclude(run.tally(), options.requiresGpu, whyNoGpu);
-  if (records) records->close(status);
+  if (records) {
+    records->close(status);
+    std::fflush(stdout);
+    printNotes({"the report is " + writePageOfRun(options.reportFolder)});
+  }
   return status;
 }
 

@@ -71,7 +71,9 @@ void recordJudgement(const Reference& reference, const Judgement& judgement, Ver
   verdict.threshold = judgement.threshold;
   verdict.bits = judgement.bits;
   verdict.cause = judgement.cause;
-  if (judgement.status != Status::kPass) verdict.details = detailsOf(reference, judgement);
+  if (judgement.status == Status::kPass) return;
+  verdict.details = detailsOf(reference, judgement);
+  verdict.map = mapOf(judgement);
 }
 
 Reply Engine::Candidate::run(const Reference& reference) const {
@@ -160,6 +162,7 @@ void Engine::examine(const Candidate& candidate, const Case& anyCase, Verdict& v
 std::optional<Trial> Engine::runTwice(const Candidate& candidate, const std::shared_ptr<const Reference>& reference,
                                       Verdict& verdict) {
   const Reply first = candidate.run(*reference);
+  verdict.trace = first.trace;
   if (first.outcome != Reply::Outcome::kOk) {
     recordReply(first, verdict);
     return std::nullopt;

@@ -37,7 +37,9 @@ std::string toJson(const RunHeader& header) {
                  {"tolerances", header.tolerances},
                  {"devices", header.devices},
                  {"libraries", libraries},
-                 {"environment", header.environment}});
+                 {"environment", header.environment},
+                 {"cpu", header.cpu},
+                 {"selection", header.selection}});
 }
 
 }  // namespace
@@ -65,6 +67,13 @@ std::string toJson(const Verdict& verdict) {
   if (verdict.cause) line["explanation"] = verdict.cause->text;
   if (!verdict.details.empty()) line["details"] = verdict.details;
   if (!verdict.rerun.empty()) line["rerun"] = verdict.rerun;
+  if (const auto& map = verdict.map)
+    line["map"] = {{"rows", map->rows}, {"columns", map->columns}, {"cells", map->cells}};
+  if (verdict.device) line["device"] = *verdict.device;
+  for (const Trace::Kernel& kernel : verdict.trace.kernels) {
+    line["kernels"].push_back({{"name", kernel.name}, {"launches", kernel.launches}, {"seconds", kernel.seconds}});
+  }
+  if (!verdict.trace.counters.empty()) line["counters"] = verdict.trace.counters;
   return asLine(line);
 }
 

@@ -27,6 +27,8 @@ struct RunHeader {
   std::vector<Facts> devices;  ///< the GPUs
   std::vector<Library> libraries;
   Facts environment;
+  std::string cpu;        ///< that computed the reference, and the vector instructions that it used
+  std::string selection;  ///< the flags that chose the tests; shards of one run have the same
 };
 
 /// The variables that are set, among those that change what GPU libraries compute.

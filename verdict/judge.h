@@ -39,4 +39,7 @@ std::optional<std::string> whyNotJudged(const Case& anyCase, const Standard& sta
 /// The lines that show one bad element and say where the others are.
 std::vector<std::string> detailsOf(const Reference& reference, const Judgement& judgement);
 
+/// Empty if no single element is to blame.
+std::optional<BadMap> mapOf(const Judgement& judgement);
+
 }  // namespace gpuconform

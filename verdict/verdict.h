@@ -7,6 +7,7 @@
 
 #include "gpuconform/ops/layout.h"
 #include "gpuconform/ops/precision.h"
+#include "gpuconform/ops/trace.h"
 #include "gpuconform/ops/traits.h"
 
 namespace gpuconform {
@@ -34,6 +35,16 @@ struct Cause {
   std::string text;
 };
 
+/// Where the bad elements of an output lie: a coarse grid over its last axis (columns) and all others (rows).
+struct BadMap {
+  Index rows = 0;  ///< of the output
+  Index columns = 0;
+
+  /// A string for each row of the grid, and a digit for each cell: 0 if none of its elements is bad, up to 9 if all
+  /// are.
+  std::vector<std::string> cells;
+};
+
 /// What one subject's output on one case was found to be, and the evidence.
 struct Verdict {
   std::string op;
@@ -56,6 +67,9 @@ struct Verdict {
   std::optional<bool> repeats;        ///< whether a rerun gave the same bits
   double seconds = 0;  ///< from the previous verdict, so the first on a case includes its inputs and reference
   std::string rerun;   ///< the command that repeats a failure
+  std::optional<BadMap> map;
+  std::optional<int> device;  ///< its number, in a run on several
+  Trace trace;                ///< of the first run
 };
 
 /// The lines that explain a failure, each indented.

@@ -71,14 +71,21 @@ Json WorkerClient::start() {
 }
 
 Opening WorkerClient::openDevice() {
-  const Json answer =
-      exchange(protocol::toLine({{"request", "open"}, {"device", options_.device}}), startTimeout(options_));
+  const Json request = {
+      {"request", "open"}, {"device", options_.device}, {"trace", options_.traces}, {"counters", options_.counters}};
+  const Json answer = exchange(protocol::toLine(request), startTimeout(options_));
   Opening opening{static_cast<Opening::State>(
                       findName({"ok", "absent", "broken"}, answer.at("status").get<std::string>(), "status")),
                   answer.value("reason", ""), answer.value("device", DeviceFacts{})};
   for (const Json& library : answer.value("libraries", Json::array())) {
     opening.libraries.push_back({library.at("name"), library.at("version"), library.value("path", "")});
   }
+  const auto whyNo = [&](const char* probe) {
+    const std::string outcome = answer.value(probe, "this worker does not offer it");
+    return outcome == "ok" ? "" : outcome;
+  };
+  if (options_.traces) opening.whyNoTrace = whyNo("trace");
+  if (!options_.counters.empty()) opening.whyNoCounters = whyNo("counters");
   return opening;
 }
 
@@ -107,6 +114,7 @@ Reply WorkerClient::ask(const Json& request, Seconds timeout, Interpret interpre
       reply.outcome = static_cast<Reply::Outcome>(findName(outcomes, answer.at("status").get<std::string>(), "status"));
       reply.reason = answer.value("reason", "");
       reply.cause = answer.value("cause", "");
+      reply.trace = protocol::traceOf(answer);
       if (reply.outcome == Reply::Outcome::kOk) interpret(answer, reply);
     });
   } catch (const WorkerLost& lost) {

@@ -17,6 +17,8 @@ struct WorkerOptions {
   int device = 0;
   Seconds timeout{60};
   bool echoesOutput = false;
+  bool traces = false;
+  std::vector<std::string> counters = {};
 };
 
 /// A subject for one op and precision, as its worker lists it.
@@ -41,6 +43,10 @@ struct Opening {
   std::string reason = {};
   DeviceFacts device = {};
   std::vector<Library> libraries = {};
+
+  /// Each is empty unless it was asked for and cannot be had.
+  std::string whyNoTrace = {};
+  std::string whyNoCounters = {};
 };
 
 /// What came of a request about a case.
@@ -53,6 +59,7 @@ struct Reply {
   std::string lastWords = {};
   std::vector<VariantInfo> variants = {};
   Array output = {};  ///< may lie in the shared memory, and then lasts until the next run of any worker
+  Trace trace = {};
 };
 
 /// Starts a worker, and starts it again when it is lost.

@@ -6,6 +6,9 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <vector>
+
+#include "gpuconform/worker/probe.h"
 
 namespace gpuconform {
 
@@ -50,6 +53,12 @@ class Device {
 
   /// Waits for all work. Throws if it failed, and keeps throwing if the device can no longer be used.
   virtual void synchronize() = 0;
+
+  /// These two follow open(), and throw ProbeUnavailable with the reason and its remedy.
+  virtual std::unique_ptr<Probe> kernelTracer() { throw ProbeUnavailable("this device cannot trace kernels"); }
+  virtual std::unique_ptr<Probe> counterReader(const std::vector<std::string>& /*names*/) {
+    throw ProbeUnavailable("this device has no counters");
+  }
 };
 
 /// Whether the kernel has an NVIDIA GPU for us, whatever is or is not installed to use it.

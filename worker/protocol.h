@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gpuconform/ops/layout.h"
+#include "gpuconform/ops/trace.h"
 #include "gpuconform/ops/traits.h"
 
 // What both ends of the protocol share. docs/protocol.md describes it.
@@ -32,6 +33,22 @@ inline Json withTraits(Json object, const Traits& traits) {
 inline Traits traitsOf(const Json& object) {
   return {parseName<Arithmetic>(object.value("class", "ieee"), "class"), object.value("repeatable", false),
           object.value("atomics", false)};
+}
+
+inline Json withTrace(Json object, const Trace& trace) {
+  for (const Trace::Kernel& kernel : trace.kernels) {
+    object["kernels"].push_back({{"name", kernel.name}, {"launches", kernel.launches}, {"seconds", kernel.seconds}});
+  }
+  if (!trace.counters.empty()) object["counters"] = trace.counters;
+  return object;
+}
+
+inline Trace traceOf(const Json& object) {
+  Trace trace{{}, object.value("counters", decltype(Trace::counters){})};
+  for (const Json& kernel : object.value("kernels", Json::array())) {
+    trace.kernels.push_back({kernel.at("name"), kernel.at("launches"), kernel.at("seconds")});
+  }
+  return trace;
 }
 
 }  // namespace gpuconform::protocol

@@ -81,18 +81,35 @@ class Run {
   Index entries_ = 0;
 };
 
+template <class Work>
+Trace watch(std::span<const std::unique_ptr<Probe>> probes, Work work) {
+  Trace trace;
+  std::exception_ptr failure;
+  for (const auto& probe : probes) probe->start();
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  for (const auto& probe : probes) probe->stop(trace);
+  if (failure) std::rethrow_exception(failure);
+  return trace;
+}
+
 }  // namespace
 
 Json runGuarded(Device& device, const Subjects::Runnable& runnable, const Case& anyCase, const Json& operands,
-                std::span<std::byte> memory) {
+                std::span<std::byte> memory, std::span<const std::unique_ptr<Probe>> probes) {
   Run run(device, *partOf<Op>(anyCase), memory);
   CallFrame frame{{}, [&](std::size_t bytes) { return run.workspace(bytes); }};
   for (const Json& operand : operands) frame.operands.push_back(run.place(operand, &operand == &operands.back()));
   // The subject may use any stream.
   run.awaitDevice();
-  runnable.run(anyCase, frame);
-  run.awaitDevice();
-  return run.finish();
+  const Trace trace = watch(probes, [&] {
+    runnable.run(anyCase, frame);
+    run.awaitDevice();
+  });
+  return protocol::withTrace(run.finish(), trace);
 }
 
 }  // namespace gpuconform

@@ -42,7 +42,7 @@ class Server {
   }
 
   Json answer(const Json& request) {
-    if (request.at("request") == "open") return open(request.at("device"));
+    if (request.at("request") == "open") return open(request);
     try {
       select(request);
       return request.at("request") == "variants" ? variants() : run(request);
@@ -56,18 +56,32 @@ class Server {
   }
 
  private:
-  Json open(int ordinal) {
+  Json open(const Json& request) {
     try {
-      Json reply = {{"status", "ok"}, {"device", device_.open(ordinal)}, {"libraries", Json::array()}};
+      Json reply = {{"status", "ok"}, {"device", device_.open(request.at("device"))}, {"libraries", Json::array()}};
       for (const auto& describe : subjects_.libraries()) {
         const Library library = describe();
         reply["libraries"].push_back({{"name", library.name}, {"version", library.version}, {"path", library.path}});
+      }
+      if (request.value("trace", false)) reply["trace"] = addProbe([&] { return device_.kernelTracer(); });
+      if (const auto names = request.value("counters", std::vector<std::string>{}); !names.empty()) {
+        reply["counters"] = addProbe([&] { return device_.counterReader(names); });
       }
       return reply;
     } catch (const DeviceAbsent& error) {
       return refusal("absent", error);
     } catch (const std::exception& error) {
       return refusal("broken", error);
+    }
+  }
+
+  // Returns "ok", or why not.
+  std::string addProbe(const std::function<std::unique_ptr<Probe>()>& make) {
+    try {
+      probes_.push_back(make());
+      return "ok";
+    } catch (const ProbeUnavailable& error) {
+      return error.what();
     }
   }
 
@@ -96,7 +110,7 @@ class Server {
   Json run(const Json& request) {
     const auto runnable = std::ranges::find(runnables_, request.value("variant", ""), &Subjects::Runnable::name);
     if (runnable == runnables_.end()) throw Unsupported("the subject no longer lists this variant");
-    return runGuarded(device_, *runnable, case_, request.at("operands"), memory_.map(request.at("memory")));
+    return runGuarded(device_, *runnable, case_, request.at("operands"), memory_.map(request.at("memory")), probes_);
   }
 
   // After an illegal address every later call fails, so the client must start a new process.
@@ -115,6 +129,7 @@ class Server {
   std::string selected_;
   Case case_;
   std::vector<Subjects::Runnable> runnables_;
+  std::vector<std::unique_ptr<Probe>> probes_;
 };
 
 }  // namespace

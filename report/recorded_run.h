@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpuconform/report/run_header.h"
+#include "gpuconform/verdict/verdict.h"
+
+namespace gpuconform {
+
+/// A run, as its records tell it.
+struct RecordedRun {
+  RunHeader header;
+  std::vector<Verdict> verdicts;
+  std::optional<int> exitStatus;  ///< empty if the run, or any of its shards, was cut short or is missing
+
+  /// What a reader must know before trusting it, such as a missing shard. Each is a sentence.
+  std::vector<std::string> warnings;
+};
+
+/// Reads the records of one run, or of its shards, from files or the folders that hold them.
+/// Throws an InputError for a file that holds no records or newer ones, and for runs that do not belong together.
+RecordedRun readRun(const std::vector<std::string>& paths);
+
+}  // namespace gpuconform
