@@ -53,6 +53,8 @@ struct RunOptions : SubjectOptions {
   std::string tier = "default";
   std::vector<std::string> cases;
   std::vector<std::string> caseFiles;
+  bool usesEveryDevice = false;
+  int jobs = 0;  ///< 0 to choose by the tier and the machine
   bool requiresGpu = false;
   std::string reportFolder;
 };

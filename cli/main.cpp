@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
+#include <cstdlib>
 
 #include "gpuconform/cli/commands.h"
 #include "gpuconform/ops/input_error.h"
@@ -37,6 +39,13 @@ const CLI::Validator kPositiveNumber(
     },
     "");
 
+// CTest says "id:1,slots:1" to a test that asks for one of its gpus.
+std::optional<std::string> deviceAllottedByCtest() {
+  const char* allotment = std::getenv("CTEST_RESOURCE_GROUP_0_GPUS");
+  if (allotment == nullptr) return std::nullopt;
+  return std::string(split(split(allotment, ',').front(), ':').back());
+}
+
 void addJudgeOptions(CLI::App& command, JudgeOptions& options) {
   command.add_option("--seed", options.seed, "Fixes the generated inputs (default 1)")
       ->type_name("N")
@@ -57,7 +66,6 @@ void addSubjectOptions(CLI::App& command, SubjectOptions& options) {
   command.add_option("--known-faults", options.knownFaultsFile, "Known faults to add to the built-in ones")
       ->type_name("FILE");
   command.add_flag("--strict", options.strict, "Fail on known faults too");
-  command.add_option("--device", options.device, "The GPU to use (default 0)")->type_name("N")->check(kWholeNumber);
   command.add_option("--timeout", options.timeout, "For one run of a subject (default 60)")
       ->type_name("SECONDS")
       ->check(kPositiveNumber);
@@ -79,6 +87,18 @@ void addRunOptions(CLI::App& app, RunOptions& options) {
       ->type_name("FILE")
       ->allow_extra_args(false);
   addSubjectOptions(app, options);
+  const auto chooseDevice = [&options](const std::string& text) {
+    options.usesEveryDevice = lowercase(text) == "all";
+    const Index number = options.usesEveryDevice ? 0 : parseInteger(text).value_or(-1);
+    expect(number >= 0 && number <= INT_MAX, "--device: " + quote(text) + " is not a whole number from 0 up, or 'all'");
+    options.device = static_cast<int>(number);
+  };
+  if (const auto allotted = deviceAllottedByCtest()) chooseDevice(*allotted);
+  app.add_option_function<std::string>("--device", chooseDevice, "The GPU to use (default 0), or all to compare them")
+      ->type_name("N|all");
+  app.add_option("--jobs", options.jobs, "How many slow cases a GPU may work on at once")
+      ->type_name("N")
+      ->check(CLI::Range(1, 16));
   app.add_flag("--require-gpu", options.requiresGpu, "Exit with 3 unless a GPU is tested")
       ->envname("GPUCONFORM_REQUIRE_GPU");
   app.add_option("--report", options.reportFolder, "Write the records and the HTML page of the run here")
@@ -102,6 +122,7 @@ CLI::App* addShrink(CLI::App& app, ShrinkOptions& options) {
   command->footer("Example:\n  gpuconform shrink --subject cusparse --case 'spmm float m=8 k=8 n=2097153'");
   command->add_option("--case", options.caseText, "A case that fails")->type_name("TEXT")->required();
   addSubjectOptions(*command, options);
+  command->add_option("--device", options.device, "The GPU to use (default 0)")->type_name("N")->check(kWholeNumber);
   return command;
 }
 

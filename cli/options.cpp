@@ -44,7 +44,7 @@ std::string SubjectOptions::rerunLine(const Subject& subject, const std::string&
   if (!tolerancesFile.empty()) add("--tolerances", tolerancesFile);
   if (!knownFaultsFile.empty()) add("--known-faults", knownFaultsFile);
   if (strict) line += " --strict";
-  if (device != defaults.device) add("--device", device);
+  if (const int used = subject.worker->options().device; used != defaults.device) add("--device", used);
   if (timeout != defaults.timeout) add("--timeout", timeout);
   add("--case", caseText);
   return line;

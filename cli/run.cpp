@@ -8,7 +8,10 @@
 #include "gpuconform/cli/commands.h"
 #include "gpuconform/fixtures/catalog.h"
 #include "gpuconform/fixtures/test_run.h"
+#include "gpuconform/inputs/memory_need.h"
 #include "gpuconform/inputs/source.h"
+#include "gpuconform/ops/case_text.h"
+#include "gpuconform/ops/hash.h"
 #include "gpuconform/ops/input_error.h"
 #include "gpuconform/ops/text.h"
 
@@ -42,12 +45,16 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
     if (std::ranges::none_of(workers.subjects(), matches)) printNotes({"no subject matches " + quote(glob)});
   }
   std::vector<std::string> notes;
-  for (WorkerClient* worker : workers.inUse()) {
+  for (WorkerClient* worker : workers.onEveryDevice()) {
     const Opening& opening = worker->open();
-    if (opening.state == Opening::State::kBroken) throw CannotTest("the device cannot be used: " + opening.reason);
+    const std::string number = std::to_string(worker->options().device);
+    if (opening.state == Opening::State::kBroken) {
+      throw CannotTest((options.usesEveryDevice ? "device " + number : "the device") + " cannot be used: " + opening.reason);
+    }
     if (opening.state == Opening::State::kAbsent) whyNoGpu = opening.reason;
-    if (opening.state == Opening::State::kReady && worker->usesGpu()) header.devices.push_back(opening.device);
     if (opening.state == Opening::State::kReady && worker->usesGpu()) {
+      header.devices.push_back(opening.device);
+      if (options.usesEveryDevice) header.devices.back()["index"] = number;
       if (!opening.whyNoTrace.empty()) notes.push_back("--trace is not available: " + opening.whyNoTrace);
       if (!opening.whyNoCounters.empty()) notes.push_back("--counters is not available: " + opening.whyNoCounters);
     }
@@ -69,6 +76,19 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
   return whyNoGpu;
 }
 
+std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases) {
+  std::vector<std::string> words;
+  for (const std::string& worker : options.workers) words.push_back("--worker " + shellWord(worker));
+  for (const std::string& glob : options.subjects) words.push_back("--subject " + shellWord(glob));
+  if (const std::string filter = TestRun::filter(); filter != "*") words.push_back("--gtest_filter=" + shellWord(filter));
+  if (hasOwnCases(options)) {
+    std::uint64_t hash = 0;
+    for (const Case& anyCase : cases) hash = hashOf(hash, caseText(anyCase));
+    words.push_back(fmt::format("own cases {:016x}", hash));
+  }
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
 RunHeader headerOf(const RunOptions& options, const EngineOptions& engine, Shard shard) {
   RunHeader header;
   header.program = GPUCONFORM_VERSION;
@@ -80,6 +100,19 @@ RunHeader headerOf(const RunOptions& options, const EngineOptions& engine, Shard
   header.tolerances = engine.tolerances.summary();
   header.environment = numericEnvironment();
   return header;
+}
+
+// The full tier waits much for libraries that compile, or launch a kernel per batch entry. Each further job has a
+// process of its own, so it needs cores and memory, and it would disturb what probes measure.
+int jobsFor(const RunOptions& options, const RunHeader& header, const Workers& workers) {
+  constexpr double kBytesPerJob = 0x1p34;
+  if (options.jobs > 0) return options.jobs;
+  if (header.tier != "full" || !options.workers.empty() || options.traces || !options.counters.empty()) return 1;
+  double jobs = std::min({4.0, std::thread::hardware_concurrency() / 4.0, memoryLimit() / kBytesPerJob});
+  for (WorkerClient* worker : workers.onEveryDevice()) {
+    if (worker->usesGpu()) jobs = std::min(jobs, worker->open().memoryBytes / kBytesPerJob);
+  }
+  return std::max(static_cast<int>(jobs), 1);
 }
 
 ExitStatus conclude(const Tally& tally, bool requiresGpu, const std::string& whyNoGpu) {
@@ -107,13 +140,15 @@ ExitStatus conclude(const Tally& tally, bool requiresGpu, const std::string& why
 int runCommand(const RunOptions& options) {
   const Shard shard = Shard::takeFromEnvironment();
   EngineOptions engineOptions = options.forEngine();
+  const std::vector<Case> cases = casesOf(options);
   RunHeader header = headerOf(options, engineOptions, shard);
-  std::vector<Case> cases = casesOf(options);
   Engine engine(std::move(engineOptions));
-  const Workers workers(options.workers, options.subjects, options.forWorkers());
-  TestRun run(std::move(cases), workers, engine, shard, options.googleTestArguments);
+  Workers workers(options.workers, options.subjects, options.forWorkers());
+  TestRun run(cases, workers, engine, shard, options.googleTestArguments);
   if (TestRun::onlyLists()) return run.runAll(nullptr) ? kAllPassed : kSomethingFailed;
 
+  header.selection = selectionOf(options, cases);
+  if (options.usesEveryDevice) workers.addOtherDevices();
   const std::string whyNoGpu = openDevices(workers, options, header);
   std::optional<RecordWriter> records;
   if (!options.reportFolder.empty()) records.emplace(options.reportFolder, header);
@@ -122,9 +157,12 @@ int runCommand(const RunOptions& options) {
   fmt::print("{}", describeSetUp(header));
   std::fflush(stdout);
 
-  run.runAll(records ? &*records : nullptr);
+  run.runAll(records ? &*records : nullptr, jobsFor(options, header, workers));
 
   fmt::print("{}", describeTally(run.tally()));
+  for (const auto& [device, count] : run.disagreements()) {
+    fmt::print("\nDevice {} disagrees with the others in {} of its verdicts.\n", device, withCommas(count));
+  }
   for (const KnownFault& fault : engine.staleKnownFaults()) {
     fmt::print("\n{}", printable(fmt::format("{}: none of its cases in this run fails; is it fixed? ({})\n",
                                              fault.place, fault.reason)));

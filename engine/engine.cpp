@@ -17,10 +17,11 @@ constexpr double kLargestBytesToRerun = 0x1p30;
 
 // On exact inputs every correct order gives the same bits, so a second pass says little, and a large one is not worth
 // it.
-bool isWorthRerunning(const Case& anyCase, Status status) {
+bool isWorthRerunning(const SharedCase& sharedCase, Status status) {
+  const Case& anyCase = sharedCase.anyCase();
   const bool isExactPass =
       status == Status::kPass && (partOf<SumOp>(anyCase) == nullptr || termsOf(anyCase) == Terms::kExact);
-  return storageBytes(anyCase) <= (isExactPass ? 0x1p23 : kLargestBytesToRerun);
+  return sharedCase.storageBytes() <= (isExactPass ? 0x1p23 : kLargestBytesToRerun);
 }
 
 // For a reply without an output.
@@ -55,15 +56,6 @@ bool hasDuplicateColumns(const Case& anyCase) {
 
 }  // namespace
 
-Verdict blankVerdict(const Case& anyCase) {
-  Verdict verdict;
-  verdict.op = opNameOf(anyCase);
-  verdict.precision = precisionOf(anyCase);
-  verdict.caseText = caseText(anyCase);
-  verdict.sumLength = sumLengthOf(anyCase);
-  return verdict;
-}
-
 void recordJudgement(const Reference& reference, const Judgement& judgement, Verdict& verdict) {
   verdict.status = judgement.status;
   verdict.reason = judgement.reason;
@@ -76,31 +68,39 @@ void recordJudgement(const Reference& reference, const Judgement& judgement, Ver
   verdict.map = mapOf(judgement);
 }
 
-Reply Engine::Candidate::run(const Reference& reference) const {
-  return subject.worker->run(subject.info.name, variant, reference.anyCase(), reference.operands());
+Reply Engine::Candidate::run(const Reference& reference, InputsId inputs) const {
+  return subject.worker->run(subject.info.name, variant, reference.anyCase(), reference.operands(), inputs);
 }
 
 std::shared_ptr<const Reference> Engine::makeReference(const Case& anyCase) const {
   return std::make_shared<Reference>(anyCase, makeInputs(anyCase, options_.seed));
 }
 
-std::vector<Verdict> Engine::test(const Subject& subject, const Case& anyCase) {
+std::shared_ptr<SharedCase> Engine::share(const Case& anyCase, int workers) {
+  auto fresh = std::make_shared<SharedCase>(anyCase, options_.seed, workers);
+  const std::scoped_lock lock(mutex_);
+  if (!lastShared_ || lastShared_->blank().caseText != fresh->blank().caseText) lastShared_.swap(fresh);
+  return lastShared_;
+}
+
+std::vector<Verdict> Engine::test(const Subject& subject, SharedCase& sharedCase) {
+  const Case& anyCase = sharedCase.anyCase();
   auto lapStart = std::chrono::steady_clock::now();
   const auto lap = [&] {
     const auto now = std::chrono::steady_clock::now();
     return Seconds(now - std::exchange(lapStart, now)).count();
   };
-  Verdict blank = blankVerdict(anyCase);
+  Verdict blank = sharedCase.blank();
   blank.subject = subject.info.name;
   blank.onGpu = subject.worker->usesGpu();
 
   Reply listing{.variants = {{"", subject.info.traits}}};
   if (const Opening& opening = subject.worker->open(); opening.state != Opening::State::kReady) {
     listing = {Reply::Outcome::kSkipped, opening.reason};
-  } else if (const auto shortfall = memoryShortfall(anyCase)) {
+  } else if (const auto& shortfall = sharedCase.shortfall()) {
     listing = {Reply::Outcome::kSkipped, *shortfall};
   } else if (subject.info.hasVariants) {
-    listing = subject.worker->listVariants(subject.info.name, anyCase);
+    listing = subject.worker->listVariants(subject.info.name, anyCase, sharedCase.id());
   }
   if (listing.outcome == Reply::Outcome::kOk && listing.variants.empty()) {
     listing = {Reply::Outcome::kUnsupported, "no variant takes the case"};
@@ -118,7 +118,7 @@ std::vector<Verdict> Engine::test(const Subject& subject, const Case& anyCase) {
       verdict.variant = variant.name;
       verdict.traits = variant.traits;
       try {
-        examine({subject, variant.name, {thresholds, variant.traits}}, anyCase, verdict);
+        examine({subject, variant.name, {thresholds, variant.traits}}, sharedCase, verdict);
       } catch (const std::bad_alloc&) {
         if (!failsTheRun(verdict.status))
           recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, verdict);
@@ -133,15 +133,11 @@ std::vector<Verdict> Engine::test(const Subject& subject, const Case& anyCase) {
   return verdicts;
 }
 
-void Engine::examine(const Candidate& candidate, const Case& anyCase, Verdict& verdict) {
+void Engine::examine(const Candidate& candidate, SharedCase& sharedCase, Verdict& verdict) {
+  const Case& anyCase = sharedCase.anyCase();
   if (const auto why = whyNotJudged(anyCase, candidate.standard))
     return recordReply({Reply::Outcome::kSkipped, *why}, verdict);
-  if (!cached_ || cachedCase_ != verdict.caseText) {
-    cached_.reset();
-    cached_ = makeReference(anyCase);
-    cachedCase_ = verdict.caseText;
-  }
-  const std::optional<Trial> trial = runTwice(candidate, cached_, verdict);
+  const std::optional<Trial> trial = runTwice(candidate, sharedCase, verdict);
   const bool isJustAnotherSum =
       trial && verdict.status == Status::kFail && !verdict.cause && std::isfinite(verdict.error.value_or(NAN));
   if (isJustAnotherSum && hasDuplicateColumns(anyCase)) {
@@ -151,7 +147,7 @@ void Engine::examine(const Candidate& candidate, const Case& anyCase, Verdict& v
   applyKnownFaults(candidate.subject, anyCase, verdict);
   if (!failsTheRun(verdict.status)) return;
   if (!options_.dumpFolder.empty()) {
-    verdict.details.push_back("dumped to " + dump(options_.dumpFolder, verdict, trial.value_or(Trial{cached_, {}})));
+    verdict.details.push_back("dumped to " + dump(options_.dumpFolder, verdict, trial.value_or(Trial{sharedCase.reference(), {}})));
   }
   if (!options_.diagnoses || verdict.cause) return;
   if (verdict.status == Status::kCrash) verdict.cause = findCauseOfCrash(candidate, verdict, anyCase);
@@ -159,9 +155,9 @@ void Engine::examine(const Candidate& candidate, const Case& anyCase, Verdict& v
 }
 
 // Returns the run that the verdict speaks of, if that has an output.
-std::optional<Trial> Engine::runTwice(const Candidate& candidate, const std::shared_ptr<const Reference>& reference,
-                                      Verdict& verdict) {
-  const Reply first = candidate.run(*reference);
+std::optional<Trial> Engine::runTwice(const Candidate& candidate, SharedCase& sharedCase, Verdict& verdict) {
+  const std::shared_ptr<const Reference> reference = sharedCase.reference();
+  const Reply first = candidate.run(*reference, sharedCase.id());
   verdict.trace = first.trace;
   if (first.outcome != Reply::Outcome::kOk) {
     recordReply(first, verdict);
@@ -170,9 +166,9 @@ std::optional<Trial> Engine::runTwice(const Candidate& candidate, const std::sha
   verdict.hash = fingerprint(first.output);
   Trial trial = judged(reference, first.output, candidate.standard, false);
   recordJudgement(*reference, trial.judgement, verdict);
-  if (!isWorthRerunning(reference->anyCase(), verdict.status)) return trial;
+  if (!isWorthRerunning(sharedCase, verdict.status)) return trial;
 
-  const Reply second = candidate.run(*reference);
+  const Reply second = candidate.run(*reference, sharedCase.id());
   verdict.repeats = second.outcome == Reply::Outcome::kOk && fingerprint(second.output) == verdict.hash;
   if (verdict.status != Status::kPass) {
     const std::string remark = *verdict.repeats ? "the same on a rerun" : "different on a rerun";
@@ -225,13 +221,16 @@ std::optional<Cause> Engine::findCause(const Candidate& candidate, const Trial& 
     }
     return found->second;
   };
-  Diagnoses& past = diagnoses_[&candidate.subject];
+  const SubjectInfo& info = candidate.subject.info;
+  std::unique_lock lock(mutex_);
+  Diagnoses& all = diagnoses_[{info.name, info.op, info.precision}];
+  const Diagnoses past = all;
+  lock.unlock();
   std::optional<Cause> cause = past.causesFound.empty() ? std::nullopt : diagnose(failure, rerun, past.causesFound);
-  if (!cause && past.fruitlessSearches < kMostFruitlessSearches) {
-    cause = diagnose(failure, rerun);
-    if (!cause) ++past.fruitlessSearches;
-  }
-  if (cause) past.causesFound.insert(cause->id);
+  if (!cause && past.fruitlessSearches < kMostFruitlessSearches) cause = diagnose(failure, rerun);
+  lock.lock();
+  if (cause) all.causesFound.insert(cause->id);
+  if (!cause) ++all.fruitlessSearches;
   return cause;
 }
 
@@ -246,6 +245,7 @@ void Engine::applyKnownFaults(const Subject& subject, const Case& anyCase, Verdi
     // An entry on wrong values must not hide a stray write as well.
     const bool shows =
         std::ranges::count(fault.statuses, verdict.status) > 0 && fault.cause == verdict.cause.value_or(Cause{}).id;
+    const std::scoped_lock lock(mutex_);
     stillFails_[&fault] = stillFails_[&fault] || shows;
     if (shows) matched = &fault;
   }
@@ -257,6 +257,7 @@ void Engine::applyKnownFaults(const Subject& subject, const Case& anyCase, Verdi
 }
 
 std::vector<KnownFault> Engine::staleKnownFaults() const {
+  const std::scoped_lock lock(mutex_);
   std::vector<KnownFault> stale;
   for (const auto& [fault, stillFails] : stillFails_) {
     if (!stillFails) stale.push_back(*fault);

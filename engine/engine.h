@@ -2,10 +2,12 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "gpuconform/engine/shared_case.h"
 #include "gpuconform/engine/workers.h"
 #include "gpuconform/verdict/diagnosis.h"
 #include "gpuconform/verdict/known_faults.h"
@@ -24,13 +26,17 @@ struct EngineOptions {
   std::function<std::string(const Subject&, const std::string& caseText)> rerunLine = {};
 };
 
-/// Takes cases from inputs to verdicts.
+/// Takes cases from inputs to verdicts. Several threads may use it, each with workers of its own.
 class Engine {
  public:
   explicit Engine(EngineOptions options) : options_(std::move(options)) {}
 
   /// One verdict, or one for each variant. The last case's inputs and reference are kept for the next subject.
-  std::vector<Verdict> test(const Subject& subject, const Case& anyCase);
+  std::vector<Verdict> test(const Subject& subject, const Case& anyCase) { return test(subject, *share(anyCase, 1)); }
+  std::vector<Verdict> test(const Subject& subject, SharedCase& sharedCase);
+
+  /// The same object as last time, if the case is the same. `workers` will each hold a copy of its operands.
+  std::shared_ptr<SharedCase> share(const Case& anyCase, int workers);
 
   /// The known faults that covered cases of this run, all of which passed.
   [[nodiscard]] std::vector<KnownFault> staleKnownFaults() const;
@@ -42,7 +48,7 @@ class Engine {
     std::string variant;
     Standard standard;
 
-    [[nodiscard]] Reply run(const Reference& reference) const;
+    [[nodiscard]] Reply run(const Reference& reference, InputsId inputs = 0) const;
   };
 
   struct Diagnoses {
@@ -51,23 +57,19 @@ class Engine {
   };
 
   [[nodiscard]] std::shared_ptr<const Reference> makeReference(const Case& anyCase) const;
-  void examine(const Candidate& candidate, const Case& anyCase, Verdict& verdict);
-  static std::optional<Trial> runTwice(const Candidate& candidate, const std::shared_ptr<const Reference>& reference,
-                                       Verdict& verdict);
+  void examine(const Candidate& candidate, SharedCase& sharedCase, Verdict& verdict);
+  static std::optional<Trial> runTwice(const Candidate& candidate, SharedCase& sharedCase, Verdict& verdict);
   std::optional<Cause> findCause(const Candidate& candidate, const Trial& failure);
   [[nodiscard]] std::optional<Cause> findCauseOfCrash(const Candidate& candidate, const Verdict& verdict,
                                                       Case anyCase) const;
   void applyKnownFaults(const Subject& subject, const Case& anyCase, Verdict& verdict);
 
   EngineOptions options_;
-  std::string cachedCase_;
-  std::shared_ptr<const Reference> cached_;
-  std::map<const Subject*, Diagnoses> diagnoses_;
+  mutable std::mutex mutex_;  // for the members below
+  std::shared_ptr<SharedCase> lastShared_;
+  std::map<std::tuple<std::string, std::string, Precision>, Diagnoses> diagnoses_;  // by subject, op and precision
   std::map<const KnownFault*, bool> stillFails_;
 };
-
-/// A verdict on `anyCase` that says nothing yet.
-Verdict blankVerdict(const Case& anyCase);
 
 /// Copies a judgement into a verdict; for a failure, with the lines that show it.
 void recordJudgement(const Reference& reference, const Judgement& judgement, Verdict& verdict);

@@ -18,7 +18,7 @@ Workers::Workers(const std::vector<std::string>& commands, const std::vector<std
   for (const std::string& command : commands) start(command, options);
 
   std::set<std::tuple<std::string, std::string, Precision>> seen;
-  for (WorkerClient& client : clients_) {
+  for (auto& [memory, client] : clients_) {
     for (const SubjectInfo& info : client.subjects()) {
       const auto matches = [&](const std::string& glob) { return glob == info.name || matchesGlob(glob, info.name); };
       if (!globs.empty() && std::ranges::none_of(globs, matches)) continue;
@@ -33,7 +33,7 @@ Workers::Workers(const std::vector<std::string>& commands, const std::vector<std
 
 void Workers::start(const std::string& command, const WorkerOptions& options) {
   try {
-    clients_.emplace_back(command, memory_, options);
+    clients_.emplace_back(command, options);
   } catch (const WorkerLost& lost) {
     throw InputError(fmt::format("--worker {} does not start; check the command: {}", quote(command), lost.what()));
   }
@@ -47,7 +47,7 @@ void Workers::startBuiltIn(const WorkerOptions& options) {
       "(https://developer.nvidia.com/cudnn-downloads)";
   try {
     if (std::filesystem::exists(cudaWorker)) {
-      clients_.emplace_back(shellWord(cudaWorker.string()), memory_, options);
+      clients_.emplace_back(shellWord(cudaWorker.string()), options);
     } else {
       whyNoGpuWorker_ = "this build has no CUDA worker; " + advice + ", and build again";
     }
@@ -63,6 +63,37 @@ std::vector<WorkerClient*> Workers::inUse() const {
     if (used.empty() || used.back() != subject.worker) used.push_back(subject.worker);
   }
   return used;
+}
+
+void Workers::addOtherDevices() {
+  for (WorkerClient* worker : inUse()) {
+    WorkerOptions options = worker->options();
+    while (worker->usesGpu() && ++options.device < worker->open().devices) {
+      start(worker->command(), options);
+      onOtherDevices_.emplace_back(worker, &clients_.back().client);
+    }
+  }
+}
+
+std::vector<WorkerClient*> Workers::onEveryDevice() const {
+  std::vector<WorkerClient*> workers = inUse();
+  for (const auto& [named, copy] : onOtherDevices_) workers.push_back(copy);
+  return workers;
+}
+
+std::vector<Crew> Workers::crews() const {
+  std::map<std::optional<int>, Crew> byDevice;
+  const auto enlist = [&](const WorkerClient* named, WorkerClient* worker) {
+    worker->open();
+    const auto device = worker->usesGpu() ? std::optional(worker->options().device) : std::nullopt;
+    byDevice.try_emplace(device, Crew{device}).first->second.members[named] = worker;
+  };
+  for (WorkerClient* worker : inUse()) enlist(worker, worker);
+  for (const auto& [named, worker] : onOtherDevices_) enlist(named, worker);
+  std::vector<Crew> crews;
+  crews.reserve(byDevice.size());
+  for (const auto& [device, crew] : byDevice) crews.push_back(crew);
+  return crews;
 }
 
 }  // namespace gpuconform

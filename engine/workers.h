@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gpuconform/worker/client.h"
+#include "gpuconform/engine/crew.h"
 
 namespace gpuconform {
 
@@ -27,6 +27,15 @@ class Workers {
   /// Those that have any of the subjects.
   [[nodiscard]] std::vector<WorkerClient*> inUse() const;
 
+  /// Starts each GPU worker in use once more for every further device that it sees. They must be on device 0.
+  void addOtherDevices();
+
+  /// Those in use, and their copies on other devices.
+  [[nodiscard]] std::vector<WorkerClient*> onEveryDevice() const;
+
+  /// The workers in use, by device. Opens them.
+  [[nodiscard]] std::vector<Crew> crews() const;
+
   /// Why the built-in GPU subjects are missing, and how to get them; empty if they are not.
   [[nodiscard]] const std::string& whyNoGpuWorker() const { return whyNoGpuWorker_; }
 
@@ -34,8 +43,8 @@ class Workers {
   void startBuiltIn(const WorkerOptions& options);
   void start(const std::string& command, const WorkerOptions& options);
 
-  SharedMemory memory_;
-  std::deque<WorkerClient> clients_;
+  std::deque<OwnWorker> clients_;
+  std::vector<std::pair<const WorkerClient*, WorkerClient*>> onOtherDevices_;  // a worker, and a copy of it
   std::vector<Subject> subjects_;
   std::string whyNoGpuWorker_;
 };

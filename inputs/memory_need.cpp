@@ -51,7 +51,15 @@ double storageBytes(const Case& anyCase) {
   return bytes;
 }
 
-std::optional<std::string> memoryShortfall(const Case& anyCase) {
+double memoryNeed(const Case& anyCase, int workers) {
+  const Operands operands = operandsOf(anyCase);
+  // Ours, each worker's shared copy and a host subject's; the expected result; and for inexact sums, the scales.
+  const bool needsScales = partOf<SumOp>(anyCase) != nullptr && termsOf(anyCase) != Terms::kExact;
+  const double perElement = formatOf(precisionOf(anyCase)).bytes + (needsScales ? 20 : 0);
+  return (2 + workers) * storageBytes(anyCase) + perElement * outputElements(operands);
+}
+
+std::optional<std::string> memoryShortfall(const Case& anyCase, int workers) {
   const Operands operands = operandsOf(anyCase);
   for (const Operand& operand : operands) {
     const bool isOutput = &operand == &operands.back();
@@ -59,10 +67,7 @@ std::optional<std::string> memoryShortfall(const Case& anyCase) {
       return fmt::format("operand {} would have 2^31 entries or more, and CSR indices have 32 bits", operand.name);
     }
   }
-  // Ours, the shared copy and a host subject's; the expected result; and for inexact sums, the scales.
-  const bool needsScales = partOf<SumOp>(anyCase) != nullptr && termsOf(anyCase) != Terms::kExact;
-  const double perElement = formatOf(precisionOf(anyCase)).bytes + (needsScales ? 20 : 0);
-  const double need = 3 * storageBytes(anyCase) + perElement * outputElements(operands);
+  const double need = memoryNeed(anyCase, workers);
   if (need <= memoryLimit()) return std::nullopt;
   return fmt::format("it needs about {} of host memory, and there is {}", byteSize(need), byteSize(memoryLimit()));
 }

@@ -46,10 +46,11 @@ Cases<Conv> longSums() {
       .vary({"", "data=positive", "data=spike_b", "data=spike_a bits=11"});
 }
 
-// Libraries launch a kernel per group or plane, and filters are small: those walks stop at the first limit.
-Cases<Conv> shortWalk() {
-  const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 beta=1 data=int8").only(Precision::kFloat);
-  return boundaryWalk(tiny, {&Conv::groups, &Conv::d, &Conv::t, &Conv::r, &Conv::s}, Tier::kDefault, 65537)
+// These sizes take others along: a group has a channel, and an image is as large as its filter.
+Cases<Conv> tiedWalk() {
+  const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 beta=1 data=int8");
+  const auto tied = {&Conv::groups, &Conv::d, &Conv::t, &Conv::r, &Conv::s};
+  return (boundaryWalk(tiny.only(Precision::kFloat), tied, Tier::kDefault) + boundaryWalk(tiny, tied, Tier::kFull))
       .changed([](Conv& op) {
         op.c = op.k = op.groups;
         op.d = std::max(op.d, op.t);
@@ -57,6 +58,7 @@ Cases<Conv> shortWalk() {
         op.w = op.s;
       });
 }
+
 Cases<Conv> walk(Tier tier) {
   const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=integers bits=11");
   const auto oneTerm = tiny.with("beta=1 data=int8 bits=0");  // which FFT and half precision can be judged on
@@ -90,7 +92,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
       return geometry() + channels() + kernelKinds().vary(kEveryFamily) + kernelKinds().vary(kScalings) +
              kernelKinds().vary(kFences) + kernelKinds().with("offset=1") + volumes() + longSums() + walk(tier);
     case Tier::kFull:
-      return workloads() + random(seed) + walk(tier) + shortWalk();
+      return workloads() + random(seed) + walk(tier) + tiedWalk();
     default:
       return grid<Conv>("n=2 c=1025 h=1024 w=1024 k=1 r=1 s=1 stride=8 data=integers bits=11").only(Precision::kFloat);
   }

@@ -17,7 +17,7 @@ Cases<Gemm> tileEdges() {
                           .vary(&Gemm::m, {1, 3, 31, 32, 33, 64, 129})
                           .vary(&Gemm::n, {1, 3, 17, 64, 129})
                           .vary(&Gemm::k, {1, 7, 32, 431});
-  return shapes.spread(&Gemm::trans, kAllTransposes) + shapes.spread(kExactData).spread(&Gemm::trans, kAllTransposes) +
+  return shapes.spread(&Gemm::trans, kAllTransposes) + shapes.spread(kExactData).vary(&Gemm::trans, kAllTransposes) +
          onRandomAndExactData(
              grid<Gemm>().vary({"m=256 n=256 k=256", "m=257 n=513 k=130"}).spread(&Gemm::trans, kAllTransposes));
 }

@@ -37,14 +37,23 @@ SubjectInfo subjectOf(const Json& listed) {
           listed.value("variants", false)};
 }
 
+Json requestAgain(const char* kind, const std::string& subject) {
+  Json request;
+  request["request"] = kind;
+  request["subject"] = subject;
+  request["again"] = true;
+  return request;
+}
+
 }  // namespace
 
 WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOptions options)
-    : command_(std::move(command)), memory_(memory), options_(options) {
+    : command_(std::move(command)), memory_(memory), options_(std::move(options)) {
   try {
     understanding([&] {
       const Json hello = start();
       usesGpu_ = hello.value("gpu", false);
+      remembers_ = hello.value("remembers", false);
       for (const Json& listed : hello.at("subjects")) subjects_.push_back(subjectOf(listed));
     });
   } catch (const WorkerLost& lost) {
@@ -52,6 +61,9 @@ WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOpti
     throw WorkerLost(lost.what() + (words.empty() ? "" : ", saying: " + words));
   }
 }
+
+WorkerClient::WorkerClient(WorkerClient&&) noexcept = default;
+WorkerClient::~WorkerClient() = default;
 
 Json WorkerClient::exchange(const std::string& request, Seconds timeout) {
   const std::string line = process_->exchange(request, timeout);
@@ -62,6 +74,7 @@ Json WorkerClient::exchange(const std::string& request, Seconds timeout) {
 
 Json WorkerClient::start() {
   process_ = std::make_unique<Process>(command_, memory_.descriptor(), options_.echoesOutput);
+  starter_ = std::this_thread::get_id();
   Json hello = exchange("", startTimeout(options_));
   if (hello.at("protocol") != protocol::kVersion) {
     throw WorkerLost(fmt::format("the worker speaks protocol {}, and this gpuconform speaks {}",
@@ -80,6 +93,8 @@ Opening WorkerClient::openDevice() {
   for (const Json& library : answer.value("libraries", Json::array())) {
     opening.libraries.push_back({library.at("name"), library.at("version"), library.value("path", "")});
   }
+  opening.devices = answer.value("devices", 1);
+  opening.memoryBytes = answer.value("memory", 0.0);
   const auto whyNo = [&](const char* probe) {
     const std::string outcome = answer.value(probe, "this worker does not offer it");
     return outcome == "ok" ? "" : outcome;
@@ -120,29 +135,60 @@ Reply WorkerClient::ask(const Json& request, Seconds timeout, Interpret interpre
   } catch (const WorkerLost& lost) {
     reply = {lost.timedOut ? Reply::Outcome::kTimeout : Reply::Outcome::kCrash, lost.what()};
   }
-  if (reply.outcome >= Reply::Outcome::kFail) reply.lastWords = process_->lastWords();
+  if (reply.outcome >= Reply::Outcome::kFail) {
+    reply.lastWords = process_->lastWords();
+    forget();  // a faulty subject on the host may have written to the shared memory
+  }
   if (reply.outcome >= Reply::Outcome::kCrash) process_.reset();
   return reply;
 }
 
-Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase) {
-  return ask(requestAbout("variants", subject, anyCase), options_.timeout, [](const Json& answer, Reply& reply) {
+// Whether the last request was about these inputs. From now on it is.
+bool WorkerClient::isRemembered(InputsId inputs) {
+  if (remembers_ && inputs != 0 && inputs == remembered_) return true;
+  forget();
+  remembered_ = inputs;
+  return false;
+}
+
+void WorkerClient::forget() {
+  remembered_ = 0;
+  shared_.reset();
+}
+
+void WorkerClient::leaveThread() {
+  if (starter_ != std::this_thread::get_id()) return;
+  forget();
+  process_.reset();
+}
+
+Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs) {
+  const Json request = isRemembered(inputs) ? requestAgain("variants", subject) : requestAbout("variants", subject, anyCase);
+  return ask(request, options_.timeout, [](const Json& answer, Reply& reply) {
     for (const Json& listed : answer.at("variants"))
       reply.variants.push_back({listed.at("name"), protocol::traitsOf(listed)});
   });
 }
 
 Reply WorkerClient::run(const std::string& subject, const std::string& variant, const Case& anyCase,
-                        const std::vector<Array>& operands) {
+                        const std::vector<Array>& operands, InputsId inputs) {
   if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
-  const SharedOperands shared(memory_, anyCase, operands);
-  Json request = requestAbout("run", subject, anyCase);
+  Json request;
+  if (isRemembered(inputs) && shared_ && shared_->isIntact()) {
+    shared_->restoreOutput(operands.back());
+    request = requestAgain("run", subject);
+  } else {
+    forget();  // in case the next line throws
+    shared_ = std::make_unique<SharedOperands>(memory_, anyCase, operands, remembers_);
+    remembered_ = inputs;
+    request = requestAbout("run", subject, anyCase);
+    shared_->describeIn(request);
+  }
   request["variant"] = variant;
-  shared.describeIn(request);
   // The timeout is for the subject, not for moving gigabytes.
-  const Seconds forTransfers(static_cast<double>(shared.bytes()) / 1e8);
+  const Seconds forTransfers(static_cast<double>(shared_->bytes()) / 1e8);
   return ask(request, options_.timeout + forTransfers,
-             [&](const Json& answer, Reply& reply) { reply.output = shared.output(answer); });
+             [&](const Json& answer, Reply& reply) { reply.output = shared_->output(answer); });
 }
 
 }  // namespace gpuconform

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "gpuconform/ops/array.h"
@@ -44,6 +45,9 @@ struct Opening {
   DeviceFacts device = {};
   std::vector<Library> libraries = {};
 
+  int devices = 1;  ///< how many the worker could open
+  double memoryBytes = 0;  ///< of this one; 0 if unknown
+
   /// Each is empty unless it was asked for and cannot be had.
   std::string whyNoTrace = {};
   std::string whyNoCounters = {};
@@ -62,27 +66,41 @@ struct Reply {
   Trace trace = {};
 };
 
-/// Starts a worker, and starts it again when it is lost.
+/// Requests that give the same one, other than 0, vouch for the same case and operands. These are then sent only once.
+using InputsId = std::uint64_t;
+
+class SharedOperands;
+
+/// Starts a worker, and starts it again when it is lost. For one thread at a time.
 class WorkerClient {
  public:
   /// Learns its subjects. Throws WorkerLost if the command does not behave like a worker.
   WorkerClient(std::string command, SharedMemory& memory, WorkerOptions options);
+  WorkerClient(WorkerClient&&) noexcept;
+  ~WorkerClient();
 
   [[nodiscard]] const std::string& command() const { return command_; }
+  [[nodiscard]] const WorkerOptions& options() const { return options_; }
   [[nodiscard]] bool usesGpu() const { return usesGpu_; }
   [[nodiscard]] const std::vector<SubjectInfo>& subjects() const { return subjects_; }
 
   /// Opens the device on the first call.
   const Opening& open();
 
-  Reply listVariants(const std::string& subject, const Case& anyCase);
+  Reply listVariants(const std::string& subject, const Case& anyCase, InputsId inputs = 0);
   Reply run(const std::string& subject, const std::string& variant, const Case& anyCase,
-            const std::vector<Array>& operands);
+            const std::vector<Array>& operands, InputsId inputs = 0);
+
+  /// A worker dies with the thread that started it, so a thread calls this before it ends.
+  void leaveThread();
 
  private:
   nlohmann::json start();
   Opening openDevice();
   nlohmann::json exchange(const std::string& request, Seconds timeout);
+
+  bool isRemembered(InputsId inputs);
+  void forget();
 
   template <class Interpret>
   Reply ask(const nlohmann::json& request, Seconds timeout, Interpret interpret);
@@ -91,7 +109,11 @@ class WorkerClient {
   SharedMemory& memory_;
   WorkerOptions options_;
   std::unique_ptr<Process> process_;
+  std::thread::id starter_;
   bool usesGpu_ = false;
+  bool remembers_ = false;
+  InputsId remembered_ = 0;
+  std::unique_ptr<SharedOperands> shared_;  // of the remembered case, once it has run
   std::vector<SubjectInfo> subjects_;
   std::optional<Opening> opening_;
 };

@@ -40,14 +40,22 @@ class Device {
   [[nodiscard]] virtual bool isGpu() const = 0;
   virtual DeviceFacts open(int ordinal) = 0;
 
+  /// These two follow open(): how many such devices the machine has, and the bytes of memory of this one.
+  [[nodiscard]] virtual int count() const { return 1; }
+  [[nodiscard]] virtual std::size_t memoryBytes() const { return 0; }
+
   virtual Block allocate(std::size_t bytes) = 0;
 
   /// At least `bytes`, with an unmapped page before and after.
   virtual Block allocateFenced(std::size_t bytes) = 0;
 
-  /// Host memory through which transfers are fast.
+  /// Host memory through which transfers are fast. Empty if the device's own memory is the host's.
   virtual std::span<std::byte> staging() = 0;
-  /// These two may return before they are done.
+
+  /// Says that large copies will start or end in `memory`, which stays mapped until the next call.
+  virtual void expectCopiesWith(std::span<std::byte> /*memory*/) {}
+
+  /// These two may return before they are done, and take effect in order. Either end of a copy may be on the host.
   virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
   virtual void fill(std::byte* place, unsigned char value, std::size_t bytes) = 0;
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "gpuconform/ops/array.h"
 #include "gpuconform/worker/call.h"
@@ -12,14 +13,17 @@ namespace {
 
 constexpr std::size_t kGuardBytes = 4096;
 
-std::span<std::byte> guardOf(Precision precision) {
+// Up to this size a call to the device costs more than the bytes, so the payload and its guards move as one copy.
+constexpr std::size_t kSmallBytes = std::size_t{64} << 10;
+
+std::span<const std::byte> poisonOf(Precision precision) {
   const auto poisoned = [](Precision of) {
-    Array guard(of, Layout::rowMajor({static_cast<Index>(kGuardBytes) / formatOf(of).bytes}));
-    guard.poison();
-    return guard;
+    Array tile(of, Layout::rowMajor({static_cast<Index>(kSmallBytes) / formatOf(of).bytes}));
+    tile.poison();
+    return tile;
   };
-  static const std::array guards = {poisoned(Precision::kFloat), poisoned(Precision::kDouble)};
-  return guards[static_cast<int>(precision)].bytes();
+  static const std::array tiles = {poisoned(Precision::kFloat), poisoned(Precision::kDouble)};
+  return tiles[static_cast<int>(precision)].bytes();
 }
 
 }  // namespace
@@ -32,61 +36,97 @@ std::size_t alignmentOf(const Op& op, const Operand& operand) {
 }
 
 GuardedBuffer::GuardedBuffer(Transfers& transfers, std::string name, std::span<std::byte> image, bool isOutput,
-                             Precision poison, Fence fence)
-    : transfers_(transfers), name_(std::move(name)), isOutput_(isOutput) {
-  allocate(image.size(), poison, fence);
-  parts_[1].image = image;
-  transfer(&Transfers::upload, &GuardedBuffer::stage);
+                             Precision poison, Fence fence, Content content)
+    : transfers_(transfers),
+      name_(std::move(name)),
+      role_(isOutput ? Role::kOutput : Role::kInput),
+      content_(content),
+      image_(image),
+      poison_(poisonOf(poison)) {
+  allocate(image.size(), fence);
+  load();
 }
 
 GuardedBuffer::GuardedBuffer(Transfers& transfers, std::size_t bytes)
-    : transfers_(transfers), name_("the workspace"), isOutput_(true) {
-  allocate(bytes, Precision::kFloat, Fence::kNone);
-  transfers_.device().fill(data(), 0xFF, bytes);
-  transfer(&Transfers::upload, &GuardedBuffer::stage);
+    : transfers_(transfers),
+      name_("the workspace"),
+      role_(Role::kScratch),
+      content_(Content::kAllOnes),
+      poison_(poisonOf(Precision::kFloat)) {
+  allocate(bytes, Fence::kNone);
+  load();
 }
 
-void GuardedBuffer::finish() { transfer(&Transfers::download, &GuardedBuffer::inspect); }
+void GuardedBuffer::reset() {
+  if (role_ != Role::kInput || violation_) load();
+  violation_.reset();
+}
 
-void GuardedBuffer::allocate(std::size_t bytes, Precision poison, Fence fence) {
-  const auto front = guardOf(poison).first(fence == Fence::kStart ? 0 : kGuardBytes);
-  const auto back = guardOf(poison).first(fence == Fence::kEnd ? 0 : kGuardBytes);
-  const std::size_t total = front.size() + bytes + back.size();
+void GuardedBuffer::finish() {
+  const bool isSmall = payload_.size() <= kSmallBytes;
+  if (role_ == Role::kOutput && !isSmall) transfers_.device().copy(image_.data(), data(), payload_.size());
+  transfer(&Transfers::download, &GuardedBuffer::inspect, isSmall || role_ == Role::kInput);
+}
+
+void GuardedBuffer::allocate(std::size_t bytes, Fence fence) {
+  const std::size_t front = fence == Fence::kStart ? 0 : kGuardBytes;
+  const std::size_t back = fence == Fence::kEnd ? 0 : kGuardBytes;
+  const std::size_t total = front + bytes + back;
   block_ = fence == Fence::kNone ? transfers_.device().allocate(total) : transfers_.device().allocateFenced(total);
-  std::byte* payload = block_.start.get() + (fence == Fence::kEnd ? block_.size - bytes : front.size());
-  parts_ = {{{payload - front.size(), front}, {payload, {}}, {payload + bytes, back}}};
+  payload_ = {block_.start.get() + (fence == Fence::kEnd ? block_.size - bytes : front), bytes};
+  front_ = {data() - front, front};
+  back_ = {data() + bytes, back};
 }
 
-// Parts that touch move together: for a small buffer, that is one copy.
-void GuardedBuffer::transfer(void (Transfers::*direction)(std::span<std::byte>, const Transfers::Piece&),
-                             Exchange exchange) {
-  const auto endOf = [](const Part& part) { return part.place + part.image.size(); };
-  const auto onPiece = [=, this](std::byte* place, std::span<std::byte> staged) {
-    for (const Part& part : parts_) {
-      const std::byte* from = std::max(place, part.place);
-      const std::byte* to = std::min(place + staged.size(), endOf(part));
-      if (from < to) (this->*exchange)(part, from - part.place, staged.subspan(from - place, to - from));
+void GuardedBuffer::load() {
+  const bool isSmall = payload_.size() <= kSmallBytes;
+  if (!isSmall) loadLargePayload();
+  transfer(&Transfers::upload, &GuardedBuffer::stage, isSmall);
+}
+
+void GuardedBuffer::loadLargePayload() {
+  Device& device = transfers_.device();
+  if (content_ == Content::kImage) return device.copy(data(), image_.data(), payload_.size());
+  if (content_ == Content::kAllOnes) return device.fill(data(), 0xFF, payload_.size());
+  // Poison is wider than a byte, so one tile is uploaded and then doubled on the device.
+  transfers_.upload(payload_.first(kSmallBytes), [this](std::byte* place, std::span<std::byte> staged) {
+    stage(Part::kPayload, place - data(), staged);
+  });
+  for (std::size_t done = kSmallBytes; done < payload_.size(); done *= 2) {
+    device.copy(data() + done, data(), std::min(done, payload_.size() - done));
+  }
+}
+
+void GuardedBuffer::transfer(Direction direction, Exchange exchange, bool withPayload) {
+  const auto onPiece = [this, exchange](std::byte* place, std::span<std::byte> staged) {
+    for (const auto& [part, stretch] :
+         {std::pair(Part::kFront, front_), std::pair(Part::kPayload, payload_), std::pair(Part::kBack, back_)}) {
+      const std::byte* from = std::max(place, stretch.data());
+      const std::byte* to = std::min(place + staged.size(), stretch.data() + stretch.size());
+      if (from < to) (this->*exchange)(part, from - stretch.data(), staged.subspan(from - place, to - from));
     }
   };
-  const bool hasHole = endOf(parts_[1]) != parts_[2].place;
-  (transfers_.*direction)({parts_[0].place, endOf(parts_[hasHole ? 0 : 2])}, onPiece);
-  if (hasHole) (transfers_.*direction)({parts_[2].place, endOf(parts_[2])}, onPiece);
+  if (withPayload) return (transfers_.*direction)({front_.data(), back_.data() + back_.size()}, onPiece);
+  (transfers_.*direction)(front_, onPiece);
+  (transfers_.*direction)(back_, onPiece);
 }
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is an Exchange
-void GuardedBuffer::stage(const Part& part, std::size_t offset, std::span<std::byte> staged) {
-  copyBytes(part.image.subspan(offset, staged.size()), staged.data());
+void GuardedBuffer::stage(Part part, std::size_t offset, std::span<std::byte> staged) {
+  const Content content = part == Part::kPayload ? content_ : Content::kPoison;
+  if (content == Content::kAllOnes) std::ranges::fill(staged, std::byte{0xFF});
+  if (content == Content::kPoison) copyBytes(poison_.subspan(offset, staged.size()), staged.data());
+  if (content == Content::kImage) copyBytes(image_.subspan(offset, staged.size()), staged.data());
 }
 
-void GuardedBuffer::inspect(const Part& part, std::size_t offset, std::span<std::byte> staged) {
-  std::byte* image = &part.image[offset];
-  const bool isPayload = &part == &parts_[1];
-  if (isPayload && isOutput_) return copyBytes(staged, image);
-  if (violation_ || sameBytes(staged, image)) return;
-  const std::size_t at = offset + (std::mismatch(staged.begin(), staged.end(), image).first - staged.begin());
-  if (isPayload) {
+void GuardedBuffer::inspect(Part part, std::size_t offset, std::span<std::byte> staged) {
+  if (part == Part::kPayload && role_ == Role::kOutput) copyBytes(staged, &image_[offset]);
+  if (violation_ || (part == Part::kPayload && role_ != Role::kInput)) return;
+  const std::byte* intact = part == Part::kPayload ? &image_[offset] : &poison_[offset];
+  if (sameBytes(staged, intact)) return;
+  const std::size_t at = offset + (std::mismatch(staged.begin(), staged.end(), intact).first - staged.begin());
+  if (part == Part::kPayload) {
     violation_ = {"input_changed", fmt::format("input {} was changed, at byte {}", name_, at)};
-  } else if (&part == parts_.data()) {
+  } else if (part == Part::kFront) {
     violation_ = {"stray_write", fmt::format("memory was written {} bytes before {}", kGuardBytes - at, name_)};
   } else {
     violation_ = {"stray_write", fmt::format("memory was written at byte {} past the end of {}", at, name_)};

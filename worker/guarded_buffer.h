@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "gpuconform/ops/op.h"
 #include "gpuconform/worker/transfers.h"
@@ -20,37 +19,46 @@ struct Violation {
 /// A buffer on a device, between two bands of poison, or with one end against an unmapped page.
 class GuardedBuffer {
  public:
-  /// Uploads `image`, which must stay valid. finish() holds an input to it, and downloads an output into it.
-  GuardedBuffer(Transfers& transfers, std::string name, std::span<std::byte> image, bool isOutput, Precision poison,
-                Fence fence);
+  /// What the buffer holds when a subject gets it. All ones are NaN as a float or a double, and -1 as an integer.
+  enum class Content : std::uint8_t { kImage, kPoison, kAllOnes };
 
-  /// Scratch memory, filled with bits that are NaN as a float or a double, and -1 as an integer.
+  /// `image` must stay valid. finish() holds an input to it, and downloads an output into it.
+  GuardedBuffer(Transfers& transfers, std::string name, std::span<std::byte> image, bool isOutput, Precision poison,
+                Fence fence, Content content = Content::kImage);
+
+  /// Scratch memory, full of ones.
   GuardedBuffer(Transfers& transfers, std::size_t bytes);
 
-  [[nodiscard]] std::byte* data() const { return parts_[1].place; }
+  [[nodiscard]] std::byte* data() const { return payload_.data(); }
+
+  /// Makes it ready for another run. An input without a violation is ready as it is.
+  void reset();
 
   /// violation() tells the outcome once the transfers are flushed.
   void finish();
   [[nodiscard]] const std::optional<Violation>& violation() const { return violation_; }
 
  private:
-  // A stretch of the buffer, and the host bytes that belong there.
-  struct Part {
-    std::byte* place;
-    std::span<std::byte> image;
-  };
-  using Exchange = void (GuardedBuffer::*)(const Part& part, std::size_t offset, std::span<std::byte> staged);
+  enum class Role : std::uint8_t { kInput, kOutput, kScratch };
+  enum class Part : std::uint8_t { kFront, kPayload, kBack };
+  using Direction = void (Transfers::*)(std::span<std::byte>, const Transfers::Piece&);
+  using Exchange = void (GuardedBuffer::*)(Part part, std::size_t offset, std::span<std::byte> staged);
 
-  void allocate(std::size_t bytes, Precision poison, Fence fence);
-  void transfer(void (Transfers::*direction)(std::span<std::byte>, const Transfers::Piece&), Exchange exchange);
-  void stage(const Part& part, std::size_t offset, std::span<std::byte> staged);
-  void inspect(const Part& part, std::size_t offset, std::span<std::byte> staged);
+  void allocate(std::size_t bytes, Fence fence);
+  void load();
+  void loadLargePayload();
+  void transfer(Direction direction, Exchange exchange, bool withPayload);
+  void stage(Part part, std::size_t offset, std::span<std::byte> staged);
+  void inspect(Part part, std::size_t offset, std::span<std::byte> staged);
 
   Transfers& transfers_;
   std::string name_;
-  bool isOutput_;
+  Role role_;
+  Content content_;
+  std::span<std::byte> image_;
+  std::span<const std::byte> poison_;
   Device::Block block_;
-  std::array<Part, 3> parts_;  // the front guard, the payload (empty for scratch), the back guard
+  std::span<std::byte> front_, payload_, back_;  // on the device
   std::optional<Violation> violation_;
 };
 

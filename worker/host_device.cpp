@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 #include <cstring>
-#include <vector>
 
+#include "gpuconform/ops/array.h"
 #include "gpuconform/ops/text.h"
 #include "gpuconform/worker/device.h"
 
@@ -23,8 +23,11 @@ class HostDevice final : public Device {
   DeviceFacts open(int /*ordinal*/) override { return {{"name", "host"}}; }
 
   Block allocate(std::size_t bytes) override {
-    auto* start = static_cast<std::byte*>(std::aligned_alloc(256, roundUp(bytes, 256)));
+    constexpr std::size_t kHugePage = std::size_t{2} << 20;
+    const std::size_t alignment = bytes >= kHugePage ? kHugePage : 256;
+    auto* start = static_cast<std::byte*>(std::aligned_alloc(alignment, roundUp(bytes, alignment)));
     if (start == nullptr) refuse(bytes);
+    if (alignment == kHugePage) madvise(start, bytes, MADV_HUGEPAGE);
     return {{start, std::free}, bytes};
   }
 
@@ -39,13 +42,10 @@ class HostDevice final : public Device {
     return {start, size};
   }
 
-  std::span<std::byte> staging() override { return staging_; }
-  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+  std::span<std::byte> staging() override { return {}; }
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { copyBytes({from, bytes}, to); }
   void fill(std::byte* place, unsigned char value, std::size_t bytes) override { std::memset(place, value, bytes); }
   void synchronize() override {}
-
- private:
-  std::vector<std::byte> staging_ = std::vector<std::byte>(std::size_t{1} << 18);
 };
 
 }  // namespace

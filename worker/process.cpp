@@ -79,9 +79,10 @@ Process::Process(const std::string& command, int memoryDescriptor, bool echoes) 
   std::vector<char*> environment(variables.size() + 1);
   std::ranges::transform(variables, environment.begin(), [](std::string& variable) { return variable.data(); });
 
-  id_ = fork();
-  checkCall(id_);
-  if (id_ == 0) {
+  const char* script = command.c_str();
+  // NOLINTBEGIN(*vfork): fork() would copy the page tables of gigabytes, and posix_spawn() cannot set a death signal
+  const pid_t child = vfork();
+  if (child == 0) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(nothing.number(), STDIN_FILENO);
@@ -89,10 +90,11 @@ Process::Process(const std::string& command, int memoryDescriptor, bool echoes) 
     dup2(theirOutput.number(), STDERR_FILENO);
     fcntl(theirSocket.number(), F_SETFD, 0);
     fcntl(memoryDescriptor, F_SETFD, 0);
-    execle("/bin/sh", "sh", "-c", command.c_str(), nullptr, environment.data());
+    execle("/bin/sh", "sh", "-c", script, nullptr, environment.data());
     _exit(127);
   }
-  setpgid(id_, id_);
+  // NOLINTEND(*vfork)
+  checkCall(id_ = child);
   replaceRunningGroup(0, id_);
 }
 

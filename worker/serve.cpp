@@ -28,6 +28,9 @@ class Server {
  public:
   Server(const Subjects& subjects, Device& device, int memory)
       : subjects_(subjects), device_(device), memory_(memory) {}
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server() { device_.expectCopiesWith({}); }
 
   [[nodiscard]] Json hello() const {
     Json listed = Json::array();
@@ -38,7 +41,7 @@ class Server {
                                              {"variants", entry.hasVariants}},
                                             entry.traits));
     }
-    return {{"protocol", protocol::kVersion}, {"gpu", device_.isGpu()}, {"subjects", listed}};
+    return {{"protocol", protocol::kVersion}, {"gpu", device_.isGpu()}, {"remembers", true}, {"subjects", listed}};
   }
 
   Json answer(const Json& request) {
@@ -59,6 +62,8 @@ class Server {
   Json open(const Json& request) {
     try {
       Json reply = {{"status", "ok"}, {"device", device_.open(request.at("device"))}, {"libraries", Json::array()}};
+      reply["devices"] = device_.count();
+      reply["memory"] = device_.memoryBytes();
       for (const auto& describe : subjects_.libraries()) {
         const Library library = describe();
         reply["libraries"].push_back({{"name", library.name}, {"version", library.version}, {"path", library.path}});
@@ -87,17 +92,33 @@ class Server {
 
   // Finding variants can cost far more than running them, so the last list is kept.
   void select(const Json& request) {
+    if (!request.value("again", false)) {
+      operands_.reset();
+      const std::string text = request.at("case");
+      if (text != caseText_) subject_.clear();
+      caseText_.clear();
+      case_ = parseCase(text);
+      caseText_ = text;
+      if (request.contains("operands")) {
+        described_ = request.at("operands");
+        mapMemory(request.at("memory"));
+      }
+    }
     const std::string subject = request.at("subject");
-    const std::string text = request.at("case");
-    if (subject + ' ' + text == selected_) return;
-    selected_.clear();
-    case_ = parseCase(text);
+    if (subject == subject_) return;
+    subject_.clear();
     const auto entry = std::ranges::find_if(subjects_.entries(), [&](const Subjects::Entry& each) {
       return each.name == subject && each.op == opNameOf(case_) && each.precision == precisionOf(case_);
     });
     if (entry == subjects_.entries().end()) throw Unsupported("this worker has no such subject");
     runnables_ = entry->list(case_);
-    selected_ = subject + ' ' + text;
+    subject_ = subject;
+  }
+
+  void mapMemory(std::size_t bytes) {
+    if (bytes == mapped_.size()) return;
+    device_.expectCopiesWith(mapped_ = {});
+    device_.expectCopiesWith(mapped_ = memory_.map(bytes));
   }
 
   [[nodiscard]] Json variants() const {
@@ -110,7 +131,11 @@ class Server {
   Json run(const Json& request) {
     const auto runnable = std::ranges::find(runnables_, request.value("variant", ""), &Subjects::Runnable::name);
     if (runnable == runnables_.end()) throw Unsupported("the subject no longer lists this variant");
-    return runGuarded(device_, *runnable, case_, request.at("operands"), memory_.map(request.at("memory")), probes_);
+    // They are kept only if the run ends with its checks.
+    auto operands = operands_ ? std::move(operands_) : std::make_unique<GuardedOperands>(device_, case_, described_, mapped_);
+    Json reply = operands->run(*runnable, probes_);
+    operands_ = std::move(operands);
+    return reply;
   }
 
   // After an illegal address every later call fails, so the client must start a new process.
@@ -126,8 +151,12 @@ class Server {
   const Subjects& subjects_;
   Device& device_;
   SharedMemory memory_;
-  std::string selected_;
+  std::span<std::byte> mapped_;
+  std::string caseText_;
   Case case_;
+  Json described_;
+  std::unique_ptr<GuardedOperands> operands_;
+  std::string subject_;
   std::vector<Subjects::Runnable> runnables_;
   std::vector<std::unique_ptr<Probe>> probes_;
 };

@@ -10,6 +10,8 @@
 #include <new>
 #include <system_error>
 
+#include "gpuconform/ops/parallel.h"
+
 namespace gpuconform {
 
 Descriptor::Descriptor(int number) : number_(number) {
@@ -25,6 +27,7 @@ SharedMemory::SharedMemory() : file_(memfd_create("gpuconform", MFD_CLOEXEC | MF
 SharedMemory::~SharedMemory() { munmap(mapped_.data(), mapped_.size()); }
 
 std::span<std::byte> SharedMemory::reserve(std::size_t bytes) {
+  ++reservations_;
   if (bytes <= mapped_.size() && !mapped_.empty()) return mapped_;
   // Pages cost nothing until they are touched, so growing in large steps is free.
   const std::size_t size = std::bit_ceil(std::max(bytes, std::size_t{1} << 30));
@@ -40,6 +43,11 @@ std::span<std::byte> SharedMemory::map(std::size_t bytes) {
   if (start == MAP_FAILED) throw std::bad_alloc();
   mapped_ = {static_cast<std::byte*>(start), bytes};
   return mapped_;
+}
+
+void populate(std::span<std::byte> memory) {
+  const auto populateBlock = [&](Index begin, Index end) { madvise(&memory[begin], end - begin, MADV_POPULATE_WRITE); };
+  forEachBlock(std::ssize(memory), populateBlock, Index{1} << 20);
 }
 
 }  // namespace gpuconform

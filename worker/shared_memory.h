@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace gpuconform {
@@ -36,12 +37,19 @@ class SharedMemory {
   /// All of it, grown to at least `bytes`. Growing moves it.
   std::span<std::byte> reserve(std::size_t bytes);
 
+  /// How often reserve() has been called.
+  [[nodiscard]] std::uint64_t reservations() const { return reservations_; }
+
   /// The first `bytes`, which the other side has reserved.
   std::span<std::byte> map(std::size_t bytes);
 
  private:
   Descriptor file_;
   std::span<std::byte> mapped_;
+  std::uint64_t reservations_ = 0;
 };
+
+/// Takes the page faults of `memory`, which starts at a page, on all cores.
+void populate(std::span<std::byte> memory);
 
 }  // namespace gpuconform

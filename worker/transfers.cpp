@@ -13,6 +13,7 @@ std::span<std::byte> Transfers::takeStaging(std::size_t wanted) {
 }
 
 void Transfers::upload(std::span<std::byte> target, const Piece& produce) {
+  if (device_.staging().empty()) return produce(target.data(), target);
   while (!target.empty()) {
     const auto staged = takeStaging(target.size());
     produce(target.data(), staged);
@@ -22,6 +23,7 @@ void Transfers::upload(std::span<std::byte> target, const Piece& produce) {
 }
 
 void Transfers::download(std::span<std::byte> source, const Piece& consume) {
+  if (device_.staging().empty()) return consume(source.data(), source);
   while (!source.empty()) {
     const auto staged = takeStaging(source.size());
     device_.copy(staged.data(), source.data(), staged.size());

@@ -1,6 +1,6 @@
 # What a CUDA worker links.
 gpuconform_add_layer(cuda_worker
-  SOURCES cuda_device.cpp fenced_memory.cpp status.cpp
+  SOURCES cuda_device.cpp fenced_memory.cpp pinned_region.cpp status.cpp
   USES gpuconform::worker CUDA::cudart_static)
 
 if(NOT GPUCONFORM_HAS_CUDNN)

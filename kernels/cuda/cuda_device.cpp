@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "gpuconform/kernels/cuda/fenced_memory.h"
+#include "gpuconform/kernels/cuda/pinned_region.h"
 #include "gpuconform/kernels/cuda/status.h"
 #include "gpuconform/ops/text.h"
 
@@ -13,8 +12,8 @@ namespace {
 
 std::string cudaVersionText(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
-// Throws DeviceAbsent only where nothing is there to be broken.
-void expectDevice(int ordinal) {
+// Returns the number of devices. Throws DeviceAbsent only where nothing is there to be broken.
+int expectDevice(int ordinal) {
   int driver = 0;
   int count = 0;
   cudaDriverGetVersion(&driver);
@@ -32,6 +31,7 @@ void expectDevice(int ordinal) {
   if (ordinal >= count) {
     throw std::runtime_error(fmt::format("there is no device {}; give --device a number below {}", ordinal, count));
   }
+  return count;
 }
 
 class CudaDevice final : public Device {
@@ -39,7 +39,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] bool isGpu() const override { return true; }
 
   DeviceFacts open(int ordinal) override {
-    expectDevice(ordinal);
+    count_ = expectDevice(ordinal);
     check(cudaSetDevice(ordinal));
     staging_ = own<void*>([](void** memory) { check(cudaMallocHost(memory, kStagingBytes)); }, cudaFreeHost);
 
@@ -55,12 +55,16 @@ class CudaDevice final : public Device {
     check(cudaGetDeviceProperties(&properties, ordinal));
     check(cudaDriverGetVersion(&driver));
     check(cudaRuntimeGetVersion(&runtime));
+    memoryBytes_ = properties.totalGlobalMem;
     return {{"name", properties.name},
             {"compute_capability", fmt::format("{}.{}", properties.major, properties.minor)},
             {"memory", byteSize(static_cast<double>(properties.totalGlobalMem))},
             {"driver", cudaVersionText(driver)},
             {"runtime", cudaVersionText(runtime)}};
   }
+
+  [[nodiscard]] int count() const override { return count_; }
+  [[nodiscard]] std::size_t memoryBytes() const override { return memoryBytes_; }
 
   Block allocate(std::size_t bytes) override {
     void* start = nullptr;
@@ -76,9 +80,9 @@ class CudaDevice final : public Device {
 
   std::span<std::byte> staging() override { return {static_cast<std::byte*>(staging_.get()), kStagingBytes}; }
 
-  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault));
-  }
+  void expectCopiesWith(std::span<std::byte> memory) override { pinned_ = PinnedRegion(memory); }
+
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { pinned_.copy(to, from, bytes); }
 
   void fill(std::byte* place, unsigned char value, std::size_t bytes) override {
     check(cudaMemsetAsync(place, value, bytes));
@@ -93,7 +97,10 @@ class CudaDevice final : public Device {
  private:
   static constexpr std::size_t kStagingBytes = std::size_t{128} << 20;
 
+  int count_ = 0;
+  std::size_t memoryBytes_ = 0;
   Owned<void*> staging_;
+  PinnedRegion pinned_;
 };
 
 }  // namespace

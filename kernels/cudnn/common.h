@@ -37,6 +37,11 @@ inline Indices perAxis(const ConvBackwardFilter& op, Index ConvAxis::* member) {
   return values;
 }
 
+/// For algorithms that may launch their kernels once for each group: beyond this many, they would pass for a hang.
+inline void expectFewGroups(const ConvBackwardFilter& op) {
+  if (op.groups > 100'000) throw Unsupported("too many groups for an algorithm that launches kernels for each");
+}
+
 /// Larger filters need longer transforms, which lose more bits.
 inline Arithmetic winogradClass(const ConvBackwardFilter& op) {
   return std::max({op.t, op.r, op.s}) <= 3 ? Arithmetic::kWinograd3 : Arithmetic::kWinograd5;

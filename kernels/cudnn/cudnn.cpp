@@ -80,8 +80,9 @@ Traits traitsOf(const ConvBackwardFilter& op, cudnnConvolutionBwdFilterAlgo_t al
 void add(Subjects& subjects, const std::string& name, cudnnConvolutionBwdFilterAlgo_t algorithm) {
   const auto under = [algorithm](cudnnMathType_t math) {
     return [=]<class T>(const ConvBackwardFilter& op, T) {
-      return std::vector<Variant<ConvBackwardFilter, T>>{
-          {"", traitsOf(op, algorithm, math), prepare<T>(op, algorithm, math)}};
+      const Traits traits = traitsOf(op, algorithm, math);
+      if (traits.arithmetic == Arithmetic::kFft) expectFewGroups(op);
+      return std::vector<Variant<ConvBackwardFilter, T>>{{"", traits, prepare<T>(op, algorithm, math)}};
     };
   };
   subjects.addVariants<ConvBackwardFilter>(name, under(CUDNN_FMA_MATH));

@@ -86,6 +86,7 @@ void execute(const Backend& plan, const Call<ConvBackwardFilter, T>& call) {
 
 template <class T>
 std::vector<Variant<ConvBackwardFilter, T>> engines(const ConvBackwardFilter& op) {
+  expectFewGroups(op);
   const Backend graph = describeGraph<T>(op);
   std::vector<Variant<ConvBackwardFilter, T>> found;
   for (Index index = 0, count = graph.number(CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT); index < count; ++index) {

@@ -20,9 +20,9 @@ class Cuda(Device):
 
     def open(self, ordinal: int) -> dict[str, str]:
         self._start_driver()
-        count = self._number("cuDeviceGetCount")
-        if ordinal >= count:
-            raise RuntimeError(f"there is no device {ordinal}; give --device a number below {count}")
+        self.count = self._number("cuDeviceGetCount")
+        if ordinal >= self.count:
+            raise RuntimeError(f"there is no device {ordinal}; give --device a number below {self.count}")
         device = self._number("cuDeviceGet", ordinal)
         self._context = ctypes.c_void_p()
         self._call("cuDevicePrimaryCtxRetain", ctypes.byref(self._context), device)

@@ -5,6 +5,7 @@ class Device:
     """The host, and the base of other devices."""
 
     is_gpu = False
+    count = 1  # how many such devices the machine has, once one is open
 
     def open(self, ordinal: int) -> dict[str, str]:
         """Prepares the device that --device names, and returns its "name" and other facts.

@@ -43,7 +43,8 @@ class Server:
     def _open(self, ordinal: int) -> Message:
         try:
             facts = self._device.open(ordinal)
-            return {"status": "ok", "device": facts, "libraries": describe_libraries(self._libraries)}
+            libraries = describe_libraries(self._libraries)
+            return {"status": "ok", "device": facts, "devices": self._device.count, "libraries": libraries}
         except DeviceAbsent as error:
             return {"status": "absent", "reason": str(error)}
         except Exception as error:

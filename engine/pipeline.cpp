@@ -1,0 +1,146 @@
+#include "gpuconform/engine/pipeline.h"
+
+#include <algorithm>
+#include <deque>
+#include <stdexcept>
+
+#include "gpuconform/inputs/memory_need.h"
+
+namespace gpuconform {
+namespace {
+
+std::vector<std::size_t> startsOfJobs(const std::vector<Task>& tasks) {
+  std::vector<std::size_t> starts;
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    if (task == 0 || tasks[task].anyCase != tasks[task - 1].anyCase) starts.push_back(task);
+  }
+  starts.push_back(tasks.size());
+  return starts;
+}
+
+bool isReady(WorkerClient& worker) { return worker.open().state == Opening::State::kReady; }
+
+int readyWorkers(const std::vector<Crew>& crews) {
+  int count = 0;
+  for (const Crew& crew : crews) {
+    for (const auto& [named, worker] : crew.members) count += isReady(*worker) ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Engine& engine, std::vector<Crew> crews, std::vector<Task> tasks)
+    : engine_(engine),
+      crews_(std::move(crews)),
+      tasks_(std::move(tasks)),
+      jobStarts_(startsOfJobs(tasks_)),
+      schedule_(needs(), lanes(), memoryLimit()) {
+  // A large reference takes all cores by itself; a second and third thread cover the parts that do not.
+  const unsigned preparers = std::clamp(std::thread::hardware_concurrency() / 4, 1U, 3U);
+  for (unsigned i = 0; i < preparers; ++i) start([this, workers = readyWorkers(crews_)] { prepare(workers); });
+  for (int crew = 0; crew < std::ssize(crews_); ++crew) {
+    start([=, this] { work(crew, 0, crews_[crew].members); });
+    for (int lane = 1; lane < crews_[crew].jobs; ++lane) start([=, this] { help(crew, lane); });
+  }
+}
+
+Pipeline::~Pipeline() { stop(); }
+
+std::vector<double> Pipeline::needs() const {
+  std::vector<double> bytes;
+  for (std::size_t job = 0; job + 1 < jobStarts_.size(); ++job)
+    bytes.push_back(memoryNeed(*tasks_[jobStarts_[job]].anyCase));
+  return bytes;
+}
+
+std::vector<int> Pipeline::lanes() const {
+  std::vector<int> counts(crews_.size());
+  std::ranges::transform(crews_, counts.begin(), &Crew::jobs);
+  return counts;
+}
+
+void Pipeline::start(std::function<void()> work) {
+  threads_.emplace_back([this, work = std::move(work)] {
+    try {
+      work();
+    } catch (...) {
+      stop();
+      const std::scoped_lock lock(mutex_);
+      trouble_ = std::current_exception();
+      delivered_.notify_one();
+    }
+  });
+}
+
+void Pipeline::stop() {
+  isStopping_ = true;
+  schedule_.stop();
+}
+
+void Pipeline::prepare(int workers) {
+  const auto share = [&](std::size_t job) { return engine_.share(*tasks_[jobStarts_[job]].anyCase, workers); };
+  while (const auto job = schedule_.admit(share)) {
+    const bool willRun = std::any_of(&tasks_[jobStarts_[job->number]], tasks_.data() + jobStarts_[job->number + 1],
+                                     [](const Task& task) { return isReady(*task.subject->worker); });
+    try {
+      if (willRun && !job->sharedCase->shortfall()) job->sharedCase->reference();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first subject meets it again, in its turn
+    }
+  }
+}
+
+void Pipeline::work(int crew, int lane, const Members& members) {
+  while (auto job = schedule_.take(crew, lane)) {
+    for (std::size_t task = jobStarts_[job->number]; task < jobStarts_[job->number + 1] && !isStopping_; ++task) {
+      const Subject& subject = *tasks_[task].subject;
+      const auto member = members.find(subject.worker);
+      if (member == members.end()) continue;
+      std::vector<Verdict> verdicts = engine_.test({subject.info, member->second}, *job->sharedCase);
+      const std::scoped_lock lock(mutex_);
+      results_[task][crew] = std::move(verdicts);
+      if (task == nextTask_) delivered_.notify_one();
+    }
+    schedule_.finish(crew, lane, *std::move(job));
+  }
+  for (const auto& [named, worker] : members) worker->leaveThread();
+}
+
+// A further lane starts its processes only when there is work for it, and stays away if the device refuses them.
+void Pipeline::help(int crew, int lane) {
+  if (!schedule_.awaitDemand(crew)) return;
+  std::deque<OwnWorker> copies;
+  Members members;
+  try {
+    for (const auto& [named, worker] : crews_[crew].members) {
+      members[named] = &copies.emplace_back(worker->command(), worker->options()).client;
+      if (!isReady(*members[named])) return;
+    }
+  } catch (const WorkerLost&) {
+    return;
+  }
+  work(crew, lane, members);
+}
+
+std::vector<Verdict> Pipeline::next(const Task& task) {
+  std::unique_lock lock(mutex_);
+  if (task != tasks_.at(nextTask_)) throw std::logic_error("tasks are asked for out of order");
+  const WorkerClient* named = task.subject->worker;
+  const auto devices = std::ranges::count_if(crews_, [&](const Crew& crew) { return crew.members.contains(named); });
+  const auto isComplete = [&] { return std::ssize(results_[nextTask_]) == devices; };
+  delivered_.wait(lock, [&] { return isComplete() || trouble_; });
+  if (!isComplete()) std::rethrow_exception(trouble_);
+  auto result = results_.extract(nextTask_++);
+  lock.unlock();
+
+  std::vector<Verdict> verdicts;
+  for (auto& [crew, ofCrew] : result.mapped()) {
+    for (Verdict& verdict : ofCrew) {
+      if (devices > 1) verdict.device = crews_[crew].device;
+      verdicts.push_back(std::move(verdict));
+    }
+  }
+  return verdicts;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,42 @@
+#include "gpuconform/engine/shared_case.h"
+
+#include <atomic>
+
+#include "gpuconform/inputs/inputs.h"
+#include "gpuconform/inputs/memory_need.h"
+#include "gpuconform/ops/case_text.h"
+
+namespace gpuconform {
+namespace {
+
+InputsId newInputsId() {
+  static std::atomic<InputsId> last = 0;
+  return ++last;
+}
+
+}  // namespace
+
+SharedCase::SharedCase(Case anyCase, std::uint64_t seed, int workers)
+    : case_(std::move(anyCase)),
+      seed_(seed),
+      id_(newInputsId()),
+      blank_(blankVerdict(case_)),
+      storageBytes_(gpuconform::storageBytes(case_)),
+      shortfall_(memoryShortfall(case_, workers)) {}
+
+std::shared_ptr<const Reference> SharedCase::reference() {
+  const std::scoped_lock lock(mutex_);
+  if (!reference_) reference_ = std::make_shared<Reference>(case_, makeInputs(case_, seed_));
+  return reference_;
+}
+
+Verdict blankVerdict(const Case& anyCase) {
+  Verdict verdict;
+  verdict.op = opNameOf(anyCase);
+  verdict.precision = precisionOf(anyCase);
+  verdict.caseText = caseText(anyCase);
+  verdict.sumLength = sumLengthOf(anyCase);
+  return verdict;
+}
+
+}  // namespace gpuconform
