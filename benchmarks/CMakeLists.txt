@@ -7,6 +7,14 @@ target_link_libraries(gpuconform-specimens PRIVATE
 add_test(NAME detection.quick COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/detection/run.py --quick --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set_tests_properties(detection.quick PROPERTIES LABELS benchmark)
 
+add_executable(gpuconform-timer speed/timer.cpp)
+gpuconform_set_flags(gpuconform-timer)
+target_link_libraries(gpuconform-timer PRIVATE gpuconform::engine nlohmann_json::nlohmann_json ${gpuconform_fmt})
+# It shows that every part still runs, and holds none to its target.
+add_test(NAME speed.quick COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/speed/run.py --quick --host --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+  --parts verdicts,stages,listing,rerun,scaling --tiers smoke -- --subject openblas)
+set_tests_properties(speed.quick PROPERTIES LABELS benchmark ENVIRONMENT_MODIFICATION GPUCONFORM_REQUIRE_GPU=unset:)
+
 if(GPUCONFORM_HAS_CUDNN)
   add_executable(gpuconform-sorting sorting.cpp)
   gpuconform_set_flags(gpuconform-sorting)
