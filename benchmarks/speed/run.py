@@ -71,7 +71,8 @@ def print_machine(program: str, device: dict[str, str], libraries: dict[str, str
     models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"# Speed of {measure([program, '--version']).output.strip()}\n")
     print(f"- CPU: {models[0] if models else platform.machine()}, {len(os.sched_getaffinity(0))} threads")
-    print("- GPU:", ", ".join(f"{key} {value}" for key, value in device.items()) or "none; the targets are for an H100")
+    facts = ", ".join(f"{key} {value}" for key, value in device.items() if key != "name")
+    print("- GPU:", f"{device['name']} ({facts})" if device else "none; the targets are for an H100")
     print("- Libraries:", ", ".join(f"{name} {version}" for name, version in libraries.items()))
     print("- Times are medians, ± half the distance between the quartiles.")
 
