@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -46,6 +47,8 @@ std::string SubjectOptions::rerunLine(const Subject& subject, const std::string&
   if (strict) line += " --strict";
   if (const int used = subject.worker->options().device; used != defaults.device) add("--device", used);
   if (timeout != defaults.timeout) add("--timeout", timeout);
+  if (traces) line += " --trace";
+  if (!counters.empty()) add("--counters", fmt::join(counters, ","));
   add("--case", caseText);
   return line;
 }
