@@ -3,6 +3,25 @@ gpuconform_add_layer(cuda_worker
   SOURCES cuda_device.cpp fenced_memory.cpp pinned_region.cpp status.cpp
   USES gpuconform::worker CUDA::cudart_static)
 
+# The probes need CUPTI's headers. They load the library themselves, and only when they are asked for.
+set(cupti_extras ${CUDAToolkit_BIN_DIR}/../extras/CUPTI)
+find_path(GPUCONFORM_CUPTI_INCLUDE_DIR cupti_activity.h
+  PATHS ${CUDAToolkit_INCLUDE_DIRS} ${cupti_extras}/include NO_DEFAULT_PATH)
+find_path(GPUCONFORM_CUPTI_LIBRARY_DIR libcupti.so.${CUDAToolkit_VERSION_MAJOR}
+  PATHS ${CUDAToolkit_LIBRARY_DIR} ${cupti_extras}/lib64 NO_DEFAULT_PATH)
+if(GPUCONFORM_CUPTI_INCLUDE_DIR AND GPUCONFORM_CUPTI_LIBRARY_DIR)
+  target_sources(gpuconform_cuda_worker PRIVATE cupti_library.cpp kernel_tracer.cpp)
+  target_include_directories(gpuconform_cuda_worker SYSTEM PRIVATE ${GPUCONFORM_CUPTI_INCLUDE_DIR})
+  target_compile_definitions(gpuconform_cuda_worker PRIVATE GPUCONFORM_CUPTI_FOLDER="${GPUCONFORM_CUPTI_LIBRARY_DIR}")
+endif()
+if(GPUCONFORM_CUPTI_LIBRARY_DIR AND EXISTS ${GPUCONFORM_CUPTI_INCLUDE_DIR}/cupti_range_profiler.h)
+  target_sources(gpuconform_cuda_worker PRIVATE counter_reader.cpp counter_set.cpp)
+  # The profiler's structures hold its results too, and those are left zero.
+  set_source_files_properties(counter_reader.cpp counter_set.cpp PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)
+else()
+  target_sources(gpuconform_cuda_worker PRIVATE missing_probes.cpp)
+endif()
+
 if(NOT GPUCONFORM_HAS_CUDNN)
   return()
 endif()
