@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "gpuconform/kernels/cuda/counter_reader.h"
 #include "gpuconform/kernels/cuda/fenced_memory.h"
+#include "gpuconform/kernels/cuda/kernel_tracer.h"
 #include "gpuconform/kernels/cuda/pinned_region.h"
 #include "gpuconform/kernels/cuda/status.h"
 #include "gpuconform/ops/text.h"
@@ -92,6 +94,11 @@ class CudaDevice final : public Device {
     const cudaError_t ofLaunch = cudaGetLastError();
     check(cudaDeviceSynchronize());
     check(ofLaunch);
+  }
+
+  std::unique_ptr<Probe> kernelTracer() override { return makeKernelTracer(); }
+  std::unique_ptr<Probe> counterReader(const std::vector<std::string>& names) override {
+    return makeCounterReader(names);
   }
 
  private:
