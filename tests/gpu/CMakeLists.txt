@@ -5,9 +5,11 @@ add_executable(gpuconform-faulty-cuda-worker faulty_worker.cu ${gpuconform_SOURC
 gpuconform_set_flags(gpuconform-faulty-cuda-worker)
 target_link_libraries(gpuconform-faulty-cuda-worker PRIVATE gpuconform_kernel_headers gpuconform::cuda_worker CUDA::cublas)
 
-add_test(NAME gpu.real_faults COMMAND python3 -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(gpu.real_faults PROPERTIES
-  LABELS gpu RESOURCE_LOCK gpu ENVIRONMENT GPUCONFORM=$<TARGET_FILE:gpuconform> SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
+foreach(topic real_faults trace)
+  add_test(NAME gpu.${topic} COMMAND python3 -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+  set_tests_properties(gpu.${topic} PROPERTIES
+    LABELS gpu RESOURCE_LOCK gpu ENVIRONMENT GPUCONFORM=$<TARGET_FILE:gpuconform> SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
+endforeach()
 
 # Plain library calls that confirm the entries of known-faults.yaml. docs/findings.md says how to run them.
 foreach(name cublas_emulation cublaslt_empty cudnn_engine cusparse_spmm)

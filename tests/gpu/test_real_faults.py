@@ -1,31 +1,13 @@
 """Faults in real GPU code are caught and named. Without a GPU these are skipped."""
 
-import json
-import os
-import shlex
-import subprocess
-from pathlib import Path
-
 import pytest
 
-SUITE = Path(os.environ["GPUCONFORM"])
+from conftest import FAULTY_WORKER
 
 
 @pytest.fixture
-def verdicts(tmp_path):
-    def run(subject, *cases):
-        worker = shlex.quote(str(SUITE.with_name("gpuconform-faulty-cuda-worker")))
-        command = [SUITE, "--worker", worker, "--subject", subject, "--report", tmp_path, "--require-gpu", "--seed=1"]
-        done = subprocess.run(
-            [*command, *(f"--case={case}" for case in cases)], capture_output=True, text=True, check=False
-        )
-        if "a GPU is required" in done.stderr and not os.environ.get("GPUCONFORM_REQUIRE_GPU"):
-            pytest.skip("no GPU")
-        print(done.stdout, done.stderr)
-        records = map(json.loads, (tmp_path / "results.jsonl").read_text().splitlines())
-        return [record for record in records if record["record"] == "verdict"]
-
-    return run
+def verdicts(on_gpu):
+    return lambda subject, *cases: on_gpu(["--worker", FAULTY_WORKER, "--subject", subject], cases).verdicts
 
 
 def outcomes(records):
