@@ -1,6 +1,7 @@
 #include "gpuconform/kernels/cuda/cupti_library.h"
 
 #include <cuda.h>
+#include <cupti_version.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
 
@@ -37,9 +38,11 @@ std::string_view reasonAndRemedy(CUptiResult status) {
       return "this virtual GPU may not be profiled; ask the host's administrator to allow it";
     case CUPTI_ERROR_CONFIDENTIAL_COMPUTING_NOT_SUPPORTED:
     case CUPTI_ERROR_CMP_DEVICE_NOT_SUPPORTED:
+#if CUPTI_API_VERSION >= 26  // CUDA 12.8
     case CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED:
     case CUPTI_ERROR_SLI_DEVICE_NOT_SUPPORTED:
     case CUPTI_ERROR_WSL_DEVICE_NOT_SUPPORTED:
+#endif
       return "a GPU of this kind, or in this mode, cannot be profiled; use another";
     case CUPTI_ERROR_OUT_OF_MEMORY:
       return "CUPTI has too little memory; free some on the GPU";
