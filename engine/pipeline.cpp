@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <stdexcept>
 
 #include "gpuconform/inputs/memory_need.h"
 
@@ -122,10 +121,9 @@ void Pipeline::help(int crew, int lane) {
   work(crew, lane, members);
 }
 
-std::vector<Verdict> Pipeline::next(const Task& task) {
+std::vector<Verdict> Pipeline::next() {
   std::unique_lock lock(mutex_);
-  if (task != tasks_.at(nextTask_)) throw std::logic_error("tasks are asked for out of order");
-  const WorkerClient* named = task.subject->worker;
+  const WorkerClient* named = tasks_.at(nextTask_).subject->worker;
   const auto devices = std::ranges::count_if(crews_, [&](const Crew& crew) { return crew.members.contains(named); });
   const auto isComplete = [&] { return std::ssize(results_[nextTask_]) == devices; };
   delivered_.wait(lock, [&] { return isComplete() || trouble_; });

@@ -34,8 +34,10 @@ class Pipeline {
   /// Waits for the tasks that are under way, and drops the others.
   ~Pipeline();
 
-  /// Waits for `task`, the next of the list, and returns its verdicts on every device. Rethrows what stopped a thread.
-  std::vector<Verdict> next(const Task& task);
+  [[nodiscard]] bool isNext(const Task& task) const { return nextTask_ < tasks_.size() && tasks_[nextTask_] == task; }
+
+  /// Waits for the next task, and returns its verdicts on every device. Rethrows what stopped a thread.
+  std::vector<Verdict> next();
 
  private:
   using Members = decltype(Crew::members);

@@ -3,26 +3,8 @@
 #include <fmt/format.h>
 
 namespace gpuconform {
-namespace {
 
 using protocol::Json;
-
-template <class Work>
-Trace watch(std::span<const std::unique_ptr<Probe>> probes, Work work) {
-  Trace trace;
-  std::exception_ptr failure;
-  for (const auto& probe : probes) probe->start();
-  try {
-    work();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  for (const auto& probe : probes) probe->stop(trace);
-  if (failure) std::rethrow_exception(failure);
-  return trace;
-}
-
-}  // namespace
 
 GuardedOperands::GuardedOperands(Device& device, Case anyCase, Json operands, std::span<std::byte> memory)
     : transfers_(device),
@@ -35,17 +17,18 @@ GuardedOperands::GuardedOperands(Device& device, Case anyCase, Json operands, st
   lasting_ = buffers_.size();
 }
 
-Json GuardedOperands::run(const Subjects::Runnable& runnable, std::span<const std::unique_ptr<Probe>> probes) {
+Json GuardedOperands::run(const Subjects::Runnable& runnable, const Watch& watch) {
   if (std::exchange(isUsed_, true)) {
     for (GuardedBuffer& buffer : buffers_) buffer.reset();
   }
   entries_ = 0;
   transfers_.flush();  // the subject may use any stream
-  const Trace trace = watch(probes, [&] {
+  const auto call = [&] {
     runnable.run(case_, frame_);
     transfers_.flush();
-  });
-  Json reply = protocol::withTrace(finish(), trace);
+  };
+  watch ? watch(call) : call();
+  Json reply = finish();
   while (buffers_.size() > lasting_) buffers_.pop_back();
   return reply;
 }

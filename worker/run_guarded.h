@@ -10,6 +10,9 @@
 
 namespace gpuconform {
 
+/// Calls the function that it gets, in which the subject runs, and observes the device meanwhile.
+using Watch = std::function<void(const std::function<void()>& call)>;
+
 /// The operands of a request on a device, where they stay for every run on the same case.
 class GuardedOperands {
  public:
@@ -20,7 +23,7 @@ class GuardedOperands {
 
   /// Runs the subject, checks the guards and the inputs, and downloads the output. Returns the reply.
   /// If it throws, the inputs were not checked, and this object must not be used again.
-  protocol::Json run(const Subjects::Runnable& runnable, std::span<const std::unique_ptr<Probe>> probes = {});
+  protocol::Json run(const Subjects::Runnable& runnable, const Watch& watch = {});
 
  private:
   using Content = GuardedBuffer::Content;

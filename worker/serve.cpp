@@ -46,6 +46,12 @@ class Server {
 
   Json answer(const Json& request) {
     if (request.at("request") == "open") return open(request);
+    Json reply = answerAboutCase(request);
+    return protocol::withTrace(std::move(reply), std::exchange(trace_, {}));
+  }
+
+ private:
+  Json answerAboutCase(const Json& request) {
     try {
       select(request);
       return request.at("request") == "variants" ? variants() : run(request);
@@ -58,7 +64,6 @@ class Server {
     }
   }
 
- private:
   Json open(const Json& request) {
     try {
       Json reply = {{"status", "ok"}, {"device", device_.open(request.at("device"))}, {"libraries", Json::array()}};
@@ -132,10 +137,24 @@ class Server {
     const auto runnable = std::ranges::find(runnables_, request.value("variant", ""), &Subjects::Runnable::name);
     if (runnable == runnables_.end()) throw Unsupported("the subject no longer lists this variant");
     // They are kept only if the run ends with its checks.
-    auto operands = operands_ ? std::move(operands_) : std::make_unique<GuardedOperands>(device_, case_, described_, mapped_);
-    Json reply = operands->run(*runnable, probes_);
+    auto operands =
+        operands_ ? std::move(operands_) : std::make_unique<GuardedOperands>(device_, case_, described_, mapped_);
+    Json reply = operands->run(*runnable, [this](const auto& call) { watch(call); });
     operands_ = std::move(operands);
     return reply;
+  }
+
+  // The kernels of a subject that throws are the ones most worth knowing.
+  void watch(const std::function<void()>& call) {
+    std::exception_ptr failure;
+    for (const auto& probe : probes_) probe->start();
+    try {
+      call();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    for (const auto& probe : probes_) probe->stop(trace_);
+    if (failure) std::rethrow_exception(failure);
   }
 
   // After an illegal address every later call fails, so the client must start a new process.
@@ -159,6 +178,7 @@ class Server {
   std::string subject_;
   std::vector<Subjects::Runnable> runnables_;
   std::vector<std::unique_ptr<Probe>> probes_;
+  Trace trace_;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 // Subjects for float GEMM that behave while m is below 3, and from there on each misbehave in one way.
+// With any argument, the worker claims three GPUs.
 
 #include <unistd.h>
 
@@ -29,6 +30,30 @@ void multiply(const GemmCall& call) {
     }
   }
 }
+
+int openedDevice = 0;
+
+class PaperGpu final : public Device {
+ public:
+  [[nodiscard]] bool isGpu() const override { return true; }
+  [[nodiscard]] int count() const override { return 3; }
+
+  DeviceFacts open(int ordinal) override {
+    openedDevice = ordinal;
+    return {{"name", "Paper GPU"}};
+  }
+
+  Block allocate(std::size_t bytes) override { return host_->allocate(bytes); }
+  Block allocateFenced(std::size_t bytes) override { return host_->allocateFenced(bytes); }
+  std::span<std::byte> staging() override { return staging_; }
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { host_->copy(to, from, bytes); }
+  void fill(std::byte* place, unsigned char value, std::size_t bytes) override { host_->fill(place, value, bytes); }
+  void synchronize() override {}
+
+ private:
+  std::unique_ptr<Device> host_ = hostDevice();
+  std::vector<std::byte> staging_ = std::vector<std::byte>(50'000);  // so that buffers move in several pieces
+};
 
 // gpuconform runs a case twice.
 bool isSecondRun() {
@@ -66,7 +91,8 @@ Subjects badSubjects() {
   });
   add("writes_before", [](const GemmCall& call) { call.c[-1] = 0; });
   add("writes_after", [](const GemmCall& call) { call.c[call.op.strideC()] = 0; });
-  add("overruns_workspace", [](const GemmCall& call) { call.workspace<float>(5)[5] = 0; });
+  add("overruns_workspace",
+      [](const GemmCall& call) { call.workspace<float>(call.op.strideC())[call.op.strideC()] = 0; });
   add("trusts_workspace", [](const GemmCall& call) { call.c[0] += *call.workspace<float>(1); });
   add("changes_input", [](const GemmCall& call) { const_cast<float*>(call.b)[1] = 0; });
   add("reads_before", [](const GemmCall& call) { touch(call.a - 1); });
@@ -75,6 +101,20 @@ Subjects badSubjects() {
   add("breaks_promise", driftOnSecondRun, {.repeatable = true});
   add("wrong_on_rerun", [](const GemmCall& call) { call.c[0] += isSecondRun() ? 1 : 0; });
   add("greedy", [](const GemmCall& call) { *call.workspace(std::size_t{1} << 60) = {}; });
+  add("changes_input_and_declines", [](const GemmCall& call) {
+    const_cast<float*>(call.b)[1] = 0;
+    throw Unsupported("not after all");
+  });
+  add("wrong_on_device_1", [](const GemmCall& call) { call.c[0] += openedDevice == 1 ? 1 : 0; });
+  add("drifts_on_device_1",
+      [](const GemmCall& call) { call.c[0] = openedDevice == 1 ? std::nextafter(call.c[0], 0.0F) : call.c[0]; },
+      {.repeatable = true});
+  add("meets", [](const GemmCall& call) {  // the smallest case ends only once another has run
+    if (call.op.m > 3) std::ofstream("met") << '\n';
+    while (access("met", F_OK) != 0) usleep(1000);
+  });
+  add("right_again", [](const GemmCall&) {});
+  subjects.add<Gemm, float>("idle", [](const GemmCall&) {});
   subjects.addLibrary([] { return Library{"badblas", "1.2.3", "/opt/libbadblas.so"}; });
   return subjects;
 }
@@ -82,4 +122,7 @@ Subjects badSubjects() {
 }  // namespace
 }  // namespace gpuconform
 
-int main() { return gpuconform::serve(gpuconform::badSubjects()); }
+int main(int argc, char** /*argv*/) {
+  using namespace gpuconform;
+  return serve(badSubjects(), argc > 1 ? std::make_unique<PaperGpu>() : hostDevice());
+}

@@ -123,6 +123,7 @@ def test_a_stopped_run_leaves_no_process_and_no_end_record(stop: signal.Signals,
     # A shell starts its background jobs with SIGINT ignored, and that is inherited.
     with subprocess.Popen(arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         wait_until(lambda: marker.exists() and marker.read_text().endswith("\n"))
+        wait_until(lambda: Path("report/results.jsonl").read_text().count("\n") == 2)
         group = int(marker.read_text())
         assert is_alive(group)
         process.send_signal(stop)

@@ -8,7 +8,7 @@ target_link_libraries(gpuconform-faulty-cuda-worker PRIVATE gpuconform_kernel_he
 foreach(topic real_faults trace)
   add_test(NAME gpu.${topic} COMMAND python3 -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(gpu.${topic} PROPERTIES
-    LABELS gpu RESOURCE_LOCK gpu ENVIRONMENT GPUCONFORM=$<TARGET_FILE:gpuconform> SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
+    LABELS gpu RESOURCE_GROUPS gpus:1 ENVIRONMENT GPUCONFORM=$<TARGET_FILE:gpuconform> SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
 endforeach()
 
 # Plain library calls that confirm the entries of known-faults.yaml. docs/findings.md says how to run them.
