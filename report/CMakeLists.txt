@@ -1,4 +1,4 @@
 gpuconform_add_layer(report
-  SOURCES console.cpp records.cpp run_header.cpp tally.cpp
+  SOURCES console.cpp markdown.cpp record_reader.cpp recorded_run.cpp records.cpp run_header.cpp set_up.cpp tally.cpp
   USES gpuconform::verdict
   USES_PRIVATELY nlohmann_json::nlohmann_json)

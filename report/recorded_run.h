@@ -19,8 +19,13 @@ struct RecordedRun {
   std::vector<std::string> warnings;
 };
 
-/// Reads the records of one run, or of its shards, from files or the folders that hold them.
+/// Reads the records of one run, or of its shards, from files, the folders that hold them, or a folder of such folders.
+/// The header is that of the whole run: shard 0 of 1.
 /// Throws an InputError for a file that holds no records or newer ones, and for runs that do not belong together.
 RecordedRun readRun(const std::vector<std::string>& paths);
+
+/// Writes records from which readRun() gives `run` again. Earlier records in `folder` and their page are moved aside;
+/// returns where those records went, or nothing. Throws an InputError if the folder cannot be written.
+std::string writeRun(const std::string& folder, const RecordedRun& run);
 
 }  // namespace gpuconform

@@ -21,25 +21,21 @@ Json orNull(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-std::string toJson(const RunHeader& header) {
+Json headerLine(const RunHeader& header) {
   Json libraries = Json::array();
   for (const auto& library : header.libraries) {
     libraries.push_back({{"name", library.name}, {"version", library.version}, {"path", library.path}});
   }
-  return asLine({{"record", "header"},
-                 {"version", kRecordsVersion},
-                 {"program", header.program},
-                 {"started", header.started},
-                 {"seed", header.seed},
-                 {"tier", header.tier},
-                 {"shard", header.shard},
-                 {"shards", header.shards},
-                 {"tolerances", header.tolerances},
-                 {"devices", header.devices},
-                 {"libraries", libraries},
-                 {"environment", header.environment},
-                 {"cpu", header.cpu},
-                 {"selection", header.selection}});
+  return {{"record", "header"},        {"version", kRecordsVersion},   {"program", header.program},
+          {"started", header.started}, {"seed", header.seed},          {"tier", header.tier},
+          {"shard", header.shard},     {"shards", header.shards},      {"tolerances", header.tolerances},
+          {"devices", header.devices}, {"libraries", libraries},       {"environment", header.environment},
+          {"cpu", header.cpu},         {"selection", header.selection}};
+}
+
+// results.jsonl becomes results.1.jsonl.
+std::filesystem::path numbered(std::filesystem::path file, int number) {
+  return file.replace_extension(std::to_string(number) + file.extension().string());
 }
 
 }  // namespace
@@ -77,8 +73,9 @@ std::string toJson(const Verdict& verdict) {
   return asLine(line);
 }
 
-RecordWriter::RecordWriter(const std::filesystem::path& folder, const RunHeader& header)
-    : path_(folder / kRecordsFile) {
+RecordWriter::RecordWriter(const std::filesystem::path& folder, const RunHeader& header,
+                           const std::optional<Merge>& merge)
+    : flag_(merge ? "--out" : "--report"), path_(folder / kRecordsFile) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) refuse(error.message());
@@ -86,14 +83,25 @@ RecordWriter::RecordWriter(const std::filesystem::path& folder, const RunHeader&
   if (folderLock_ && flock(fileno(folderLock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     refuse("another run is writing there");
   }
-  for (int number = 1; std::filesystem::exists(path_); ++number) {
-    movedAside_ = folder / fmt::format("results.{}.jsonl", number);
-    if (!std::filesystem::exists(movedAside_)) std::filesystem::rename(path_, movedAside_, error);
-    if (error) refuse(error.message());
-  }
+  moveEarlierRunAside();
   file_.reset(std::fopen(path_.c_str(), "wxe"));
   if (!file_) refuse(std::strerror(errno));
-  writeLine(toJson(header));
+  Json line = headerLine(header);
+  if (merge) line.update({{"verdicts", merge->verdicts}, {"warnings", merge->warnings}});
+  writeLine(asLine(line));
+}
+
+// The page goes with its records, under the same number: if this run is killed, it must not pass for this run's.
+void RecordWriter::moveEarlierRunAside() {
+  const std::filesystem::path page = path_.parent_path() / kPageFile;
+  std::error_code error;
+  int number = 1;
+  while (exists(numbered(path_, number), error) || exists(numbered(page, number), error)) ++number;
+  if (exists(path_, error)) movedAside_ = numbered(path_, number);
+  for (const auto& file : {page, path_}) {
+    if (exists(file, error)) rename(file, numbered(file, number), error);
+    if (error) refuse(error.message());
+  }
 }
 
 void RecordWriter::add(const Verdict& verdict) {
@@ -111,7 +119,7 @@ void RecordWriter::writeLine(const std::string& line) {
 }
 
 void RecordWriter::refuse(const std::string& cause) const {
-  throw InputError(fmt::format("--report: {} cannot be written: {}; choose another folder", path_.string(), cause));
+  throw InputError(fmt::format("{}: {} cannot be written: {}; choose another folder", flag_, path_.string(), cause));
 }
 
 }  // namespace gpuconform

@@ -1,0 +1,192 @@
+#include "gpuconform/report/record_reader.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+
+#include "gpuconform/ops/input_error.h"
+#include "gpuconform/ops/op.h"
+#include "gpuconform/ops/text.h"
+#include "gpuconform/ops/text_file.h"
+#include "gpuconform/report/records.h"
+
+namespace gpuconform {
+namespace {
+
+using Json = nlohmann::json;
+
+template <class T>
+std::optional<T> optionalKey(const Json& object, const char* key) {
+  const auto found = object.find(key);
+  if (found == object.end() || found->is_null()) return std::nullopt;
+  try {
+    return found->get<T>();
+  } catch (const Json::type_error&) {
+    throw InputError(fmt::format("{} holds a value of the wrong type; docs/records.md has the format", quote(key)));
+  }
+}
+
+template <class T>
+T keyOr(const Json& object, const char* key, T absent = {}) {
+  return optionalKey<T>(object, key).value_or(std::move(absent));
+}
+
+template <class T>
+T requiredKey(const Json& object, const char* key) {
+  std::optional<T> value = optionalKey<T>(object, key);
+  if (!value) throw InputError(fmt::format("{} is missing; docs/records.md has the format", quote(key)));
+  return std::move(*value);
+}
+
+RunHeader parseHeader(const Json& line) {
+  RunHeader header;
+  const auto version = requiredKey<std::int64_t>(line, "version");
+  if (version > kRecordsVersion) {
+    throw InputError(fmt::format("these records have format version {}, and this gpuconform reads up to {}; upgrade it",
+                                 version, kRecordsVersion));
+  }
+  header.program = keyOr<std::string>(line, "program");
+  header.started = keyOr<std::string>(line, "started");
+  header.seed = requiredKey<std::uint64_t>(line, "seed");
+  header.tier = keyOr<std::string>(line, "tier");
+  header.shard = keyOr(line, "shard", 0);
+  header.shards = keyOr(line, "shards", 1);
+  expect(header.shard >= 0 && header.shard < header.shards, "'shard' must lie from 0 to below 'shards'");
+  header.tolerances = keyOr<decltype(header.tolerances)>(line, "tolerances");
+  header.devices = keyOr<std::vector<Facts>>(line, "devices");
+  for (const Json& library : keyOr<Json::array_t>(line, "libraries")) {
+    header.libraries.push_back({requiredKey<std::string>(library, "name"), keyOr<std::string>(library, "version"),
+                                keyOr<std::string>(library, "path")});
+  }
+  header.environment = keyOr<Facts>(line, "environment");
+  header.cpu = keyOr<std::string>(line, "cpu");
+  header.selection = keyOr<std::string>(line, "selection");
+  return header;
+}
+
+std::uint64_t parseHash(std::string_view text) {
+  std::uint64_t hash = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), hash, 16);
+  expect(error == std::errc() && end == text.data() + text.size(), "'hash' is not 16 hexadecimal digits");
+  return hash;
+}
+
+Trace parseTrace(const Json& line) {
+  Trace trace;
+  for (const Json& kernel : keyOr<Json::array_t>(line, "kernels")) {
+    trace.kernels.push_back({requiredKey<std::string>(kernel, "name"), keyOr<std::int64_t>(kernel, "launches"),
+                             keyOr<double>(kernel, "seconds")});
+  }
+  for (const auto& [name, value] : keyOr<Json::object_t>(line, "counters")) {
+    if (value.is_number()) trace.counters[name] = value;  // NaN is written as null
+  }
+  return trace;
+}
+
+Verdict parseVerdict(const Json& line) {
+  Verdict verdict;
+  verdict.op = requiredKey<std::string>(line, "op");
+  verdict.precision = parseName<Precision>(requiredKey<std::string>(line, "precision"), "precision");
+  verdict.subject = requiredKey<std::string>(line, "subject");
+  verdict.variant = keyOr<std::string>(line, "variant");
+  verdict.caseText = requiredKey<std::string>(line, "case");
+  verdict.status = parseName<Status>(requiredKey<std::string>(line, "status"), "status");
+  verdict.error = optionalKey<double>(line, "error");
+  verdict.threshold = optionalKey<double>(line, "threshold");
+  verdict.bits = optionalKey<double>(line, "bits");
+  if (const auto id = optionalKey<std::string>(line, "cause")) verdict.cause = {*id, keyOr(line, "explanation", *id)};
+  if (const auto hash = optionalKey<std::string>(line, "hash")) verdict.hash = parseHash(*hash);
+  verdict.repeats = optionalKey<bool>(line, "repeats");
+  verdict.traits.arithmetic = parseName<Arithmetic>(keyOr<std::string>(line, "class", "ieee"), "class");
+  verdict.traits.repeatable = keyOr<bool>(line, "repeatable");
+  verdict.onGpu = keyOr<bool>(line, "gpu");
+  verdict.sumLength = keyOr<Index>(line, "terms");
+  verdict.seconds = keyOr<double>(line, "seconds");
+  verdict.reason = keyOr<std::string>(line, "reason");
+  verdict.details = keyOr<std::vector<std::string>>(line, "details");
+  verdict.rerun = keyOr<std::string>(line, "rerun");
+  if (const auto map = optionalKey<Json>(line, "map")) {
+    verdict.map = {requiredKey<Index>(*map, "rows"), requiredKey<Index>(*map, "columns"),
+                   requiredKey<std::vector<std::string>>(*map, "cells")};
+  }
+  verdict.device = optionalKey<int>(line, "device");
+  verdict.trace = parseTrace(line);
+  return verdict;
+}
+
+/// Gathers the lines of one part, and finds out whether they are all there.
+class PartReader {
+ public:
+  PartReader(std::string place, const Json& header) : part_{std::move(place), {}} {
+    part_.run.header = parseHeader(header);
+    part_.run.warnings = keyOr<std::vector<std::string>>(header, "warnings");
+    promised_ = optionalKey<Index>(header, "verdicts");
+  }
+
+  void addVerdict(const Json& line) {
+    expectOpen();
+    part_.run.verdicts.push_back(parseVerdict(line));
+  }
+
+  void close(const Json& line) {
+    expectOpen();
+    part_.run.exitStatus = requiredKey<int>(line, "exit_status");
+    promised_ = requiredKey<Index>(line, "verdicts");
+    expect(count() <= *promised_, "more verdicts come before this closing line than it counts; are two runs mixed?");
+  }
+
+  RunPart finish() && {
+    RecordedRun& run = part_.run;
+    if (promised_ && count() < *promised_) {
+      run.exitStatus.reset();
+      run.warnings.push_back(fmt::format("{} holds only {} of the run's {} verdicts.", part_.place, withCommas(count()),
+                                         withCommas(*promised_)));
+    } else if (!run.exitStatus && (!promised_ || run.warnings.empty())) {
+      const std::string who = run.header.shards > 1 ? fmt::format("Shard {}", run.header.shard) : "The run";
+      run.warnings.push_back(fmt::format("{} was cut short, or is still going: {} ends after {} verdict{}.", who,
+                                         part_.place, withCommas(count()), count() == 1 ? "" : "s"));
+    }
+    return std::move(part_);
+  }
+
+ private:
+  [[nodiscard]] Index count() const { return std::ssize(part_.run.verdicts); }
+  void expectOpen() const { expect(!part_.run.exitStatus, "this follows the closing line; are two runs mixed?"); }
+
+  RunPart part_;
+  std::optional<Index> promised_;  ///< verdicts, by the closing line or by the header of merged records
+};
+
+}  // namespace
+
+std::vector<RunPart> readRecords(const std::string& path) {
+  std::ifstream file = openInput(path);
+  std::vector<PartReader> readers;
+  const auto current = [&]() -> PartReader& {
+    expect(!readers.empty(), "the header is missing; name the records as --report wrote them");
+    return readers.back();
+  };
+  std::string text;
+  for (Index number = 1; std::getline(file, text); ++number) {
+    if (trim(text).empty()) continue;
+    const Json line = Json::parse(text, nullptr, false);
+    if (line.is_discarded() && (file >> std::ws).eof()) break;  // half a line, from a kill or a full disk
+    const std::string place = fmt::format("{}:{}", path, number);
+    at(place, [&] {
+      expect(line.contains("record"), "this is no record; each line must be a JSON object as --report writes it");
+      const auto kind = requiredKey<std::string>(line, "record");
+      if (kind == "header") readers.emplace_back(readers.empty() ? path : place, line);
+      if (kind == "verdict") current().addVerdict(line);
+      if (kind == "end") current().close(line);
+    });
+  }
+  expect(!file.bad(), path + ": cannot be read to its end");
+  expect(!readers.empty(),
+         path + ": holds no whole header; its run was killed or met a full disk at the start, or these are no records");
+  std::vector<RunPart> parts;
+  for (PartReader& reader : readers) parts.push_back(std::move(reader).finish());
+  return parts;
+}
+
+}  // namespace gpuconform
