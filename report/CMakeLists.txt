@@ -1,4 +1,5 @@
 gpuconform_add_layer(report
-  SOURCES console.cpp markdown.cpp record_reader.cpp recorded_run.cpp records.cpp run_header.cpp set_up.cpp tally.cpp
+  SOURCES change.cpp comparison.cpp comparison_text.cpp console.cpp markdown.cpp record_reader.cpp recorded_run.cpp
+          records.cpp run_header.cpp set_up.cpp tally.cpp
   USES gpuconform::verdict
-  USES_PRIVATELY nlohmann_json::nlohmann_json)
+  USES_PRIVATELY nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)

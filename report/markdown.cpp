@@ -12,12 +12,6 @@
 namespace gpuconform {
 namespace {
 
-std::string onOneLine(std::string_view text) {
-  std::string line = printable(std::string(trim(text)));
-  std::ranges::replace(line, '\n', ' ');
-  return line;
-}
-
 bool isAlphanumericAt(std::string_view line, std::size_t i) {
   return i < line.size() && std::isalnum(static_cast<unsigned char>(line[i])) != 0;
 }
@@ -52,6 +46,12 @@ std::string tableRow(const std::vector<std::string>& cells) {
 }
 
 }  // namespace
+
+std::string onOneLine(std::string_view text) {
+  std::string line = printable(std::string(trim(text)));
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
 
 std::string markdownText(std::string_view text) {
   const std::string line = onOneLine(text);

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "gpuconform/ops/input_error.h"
 #include "gpuconform/ops/op.h"
+#include "gpuconform/ops/parallel.h"
 #include "gpuconform/ops/text.h"
 #include "gpuconform/ops/text_file.h"
 #include "gpuconform/report/records.h"
@@ -115,6 +118,66 @@ Verdict parseVerdict(const Json& line) {
   return verdict;
 }
 
+struct Line {
+  Index number = 0;
+  std::string text;
+  bool isLast = false;
+  std::optional<Verdict> verdict;  ///< if it is a sound one
+  Json json;                       ///< otherwise
+};
+
+void parse(Line& line) {
+  line.json = Json::parse(line.text, nullptr, false);
+  try {
+    if (keyOr<std::string>(line.json, "record") != "verdict") return;
+    line.verdict = parseVerdict(line.json);
+    line.json = nullptr;
+  } catch (const InputError&) {
+    return;  // it is thrown again when the line's turn comes, so that the file's first fault is the one named
+  }
+}
+
+/// The lines that are not blank, in batches, which all cores parse: that is nearly all the time that reading takes.
+class LineSource {
+ public:
+  explicit LineSource(std::istream& stream) : stream_(stream) {}
+
+  bool readBatch() {
+    constexpr std::size_t kBatchSize = 1 << 14;
+    constexpr Index kLinesPerBlock = 256;
+    batch_.clear();
+    // Going on to the next line with text tells whether the batch's last is the file's last.
+    while (!next_.empty() || readLine()) {
+      if (batch_.size() == kBatchSize) break;
+      batch_.push_back({number_, std::exchange(next_, {}), false, {}, {}});
+    }
+    if (batch_.empty()) return false;
+    batch_.back().isLast = next_.empty();
+    forEachBlock(
+        std::ssize(batch_),
+        [&](Index begin, Index end) { std::for_each(batch_.begin() + begin, batch_.begin() + end, parse); },
+        kLinesPerBlock);
+    return true;
+  }
+
+  std::vector<Line>& batch() { return batch_; }
+
+ private:
+  bool readLine() {
+    while (std::getline(stream_, next_)) {
+      ++number_;
+      if (!trim(next_).empty()) return true;
+    }
+    next_.clear();
+    return false;
+  }
+
+  std::istream& stream_;
+  Index number_ = 0;
+  std::string next_;
+  std::vector<Line> batch_;
+};
+
 /// Gathers the lines of one part, and finds out whether they are all there.
 class PartReader {
  public:
@@ -124,9 +187,9 @@ class PartReader {
     promised_ = optionalKey<Index>(header, "verdicts");
   }
 
-  void addVerdict(const Json& line) {
+  void add(Verdict verdict) {
     expectOpen();
-    part_.run.verdicts.push_back(parseVerdict(line));
+    part_.run.verdicts.push_back(std::move(verdict));
   }
 
   void close(const Json& line) {
@@ -163,23 +226,24 @@ class PartReader {
 std::vector<RunPart> readRecords(const std::string& path) {
   std::ifstream file = openInput(path);
   std::vector<PartReader> readers;
+  const auto placeOf = [&](const Line& line) { return fmt::format("{}:{}", path, line.number); };
   const auto current = [&]() -> PartReader& {
     expect(!readers.empty(), "the header is missing; name the records as --report wrote them");
     return readers.back();
   };
-  std::string text;
-  for (Index number = 1; std::getline(file, text); ++number) {
-    if (trim(text).empty()) continue;
-    const Json line = Json::parse(text, nullptr, false);
-    if (line.is_discarded() && (file >> std::ws).eof()) break;  // half a line, from a kill or a full disk
-    const std::string place = fmt::format("{}:{}", path, number);
-    at(place, [&] {
-      expect(line.contains("record"), "this is no record; each line must be a JSON object as --report writes it");
-      const auto kind = requiredKey<std::string>(line, "record");
-      if (kind == "header") readers.emplace_back(readers.empty() ? path : place, line);
-      if (kind == "verdict") current().addVerdict(line);
-      if (kind == "end") current().close(line);
-    });
+  const auto take = [&](Line& line) {
+    if (line.verdict) return current().add(std::move(*line.verdict));
+    expect(line.json.contains("record"), "this is no record; each line must be a JSON object as --report writes it");
+    const auto kind = requiredKey<std::string>(line.json, "record");
+    if (kind == "header") readers.emplace_back(readers.empty() ? path : placeOf(line), line.json);
+    if (kind == "verdict") current().add(parseVerdict(line.json));
+    if (kind == "end") current().close(line.json);
+  };
+  for (LineSource source(file); source.readBatch();) {
+    for (Line& line : source.batch()) {
+      if (line.json.is_discarded() && line.isLast) break;  // half a line, from a kill or a full disk
+      at(placeOf(line), [&] { take(line); });
+    }
   }
   expect(!file.bad(), path + ": cannot be read to its end");
   expect(!readers.empty(),

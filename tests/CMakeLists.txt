@@ -1,5 +1,6 @@
 add_subdirectory(inputs)
 add_subdirectory(core)
+add_subdirectory(report)
 add_subdirectory(cli)
 if(GPUCONFORM_HAS_CUDNN)
   add_subdirectory(gpu)
