@@ -78,7 +78,6 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
 
 std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases) {
   std::vector<std::string> words;
-  for (const std::string& worker : options.workers) words.push_back("--worker " + shellWord(worker));
   for (const std::string& glob : options.subjects) words.push_back("--subject " + shellWord(glob));
   if (const std::string filter = TestRun::filter(); filter != "*") words.push_back("--gtest_filter=" + shellWord(filter));
   if (hasOwnCases(options)) {
