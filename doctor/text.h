@@ -1,0 +1,17 @@
+#pragma once
+
+#include "gpuconform/doctor/findings.h"
+
+namespace gpuconform::doctor {
+
+/// The facts, then the findings, and the outcome in the last line.
+std::string reportAsText(const Examination& machine, const Assessment& assessment);
+
+std::string textOf(const Version& version);
+std::string textOf(const Flip& flip);
+std::string textOf(const std::vector<Throttle>& throttles);
+
+/// "1 check", "2 checks".
+std::string counted(std::int64_t count, std::string_view noun);
+
+}  // namespace gpuconform::doctor
