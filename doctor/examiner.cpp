@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <thread>
-
 #include "gpuconform/doctor/facts_json.h"
 #include "gpuconform/ops/text.h"
 
@@ -35,8 +33,7 @@ Result Examiner::ask(const std::string& step, int device, int peer) {
 }
 
 void Examiner::abandon(Trouble trouble, const std::string& why) {
-  // A process that is stuck in the driver outlives even SIGKILL, so another thread waits for its end.
-  std::thread([process = std::move(process_)] {}).detach();
+  process_.reset();
   throw StepFailed(trouble, why);
 }
 

@@ -104,7 +104,8 @@ Process::~Process() {
   if (echoes_) awaitEnd(Seconds(10));
   kill(-id_, SIGKILL);
   replaceRunningGroup(id_, 0);
-  waitpid(id_, nullptr, 0);
+  awaitEnd(Seconds(10));  // a process that is stuck in a driver outlives even SIGKILL
+  waitpid(id_, nullptr, WNOHANG);
 }
 
 // Whether there was any.
