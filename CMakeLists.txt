@@ -21,7 +21,7 @@ include(cmake/cuda.cmake)
 include(cmake/layers.cmake)
 include(cmake/add_test.cmake)
 
-foreach(folder ops inputs reference verdict worker kernels engine report doctor fixtures suites cli)
+foreach(folder ops inputs reference verdict worker kernels engine report report/page doctor fixtures suites cli)
   add_subdirectory(${folder})
 endforeach()
 add_executable(gpuconform::gpuconform ALIAS gpuconform)

@@ -13,15 +13,6 @@
 namespace gpuconform {
 namespace {
 
-std::string describeCounts(const Tally::Counts& counts) {
-  std::vector<std::string> parts;
-  for (const std::string_view name : namesOf(Status{})) {
-    const auto status = parseName<Status>(name, "status");
-    if (counts[status] > 0) parts.push_back(fmt::format("{} {}", withCommas(counts[status]), name));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
 std::string tableOf(const Tally& tally) {
   std::vector<std::array<std::string, 4>> rows = {{"op", "subject", "float", "double"}};
   for (const std::string_view op : opNames()) {
@@ -66,13 +57,15 @@ std::string remarksOn(const Tally& tally, Status wanted) {
 std::string findingsOf(const Tally& tally) {
   std::string lines;
   for (const auto& [key, group] : tally.findings()) {
-    const Verdict& first = group.first;
-    std::string what = first.status == Status::kFail ? "cause unknown" : std::string(nameOf(first.status));
-    if (first.cause) what = first.cause->text;
-    lines += fmt::format("  {:>7}  {}, {}: {}\n           rerun: {}\n", withCommas(group.count), first.subject,
-                         first.op, what, first.rerun);
+    lines += fmt::format("  {:>7}  {}\n           rerun: {}\n", withCommas(group.count), describeFinding(group),
+                         group.first.rerun);
   }
   return lines;
+}
+
+std::string kernelsOf(const Tally& tally) {
+  const Index count = std::ssize(tally.kernels());
+  return count == 0 ? "" : fmt::format("\nDistinct kernels tested: {}\n", withCommas(count));
 }
 
 }  // namespace
@@ -95,10 +88,30 @@ std::string describeSetUp(const RunHeader& header) {
   return printable(text + "\n");
 }
 
+std::string describeCounts(const Tally::Counts& counts) {
+  std::vector<std::string> parts;
+  for (const std::string_view name : namesOf(Status{})) {
+    const auto status = parseName<Status>(name, "status");
+    if (counts[status] > 0) parts.push_back(fmt::format("{} {}", withCommas(counts[status]), name));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string describeFinding(const Tally::Group& finding) {
+  const Verdict& first = finding.first;
+  std::string what = first.status == Status::kFail ? "cause unknown" : std::string(nameOf(first.status));
+  if (first.cause) what = first.cause->text;
+  std::string where;
+  if (!finding.devices.empty()) {
+    where = fmt::format(", on device{} {}", finding.devices.size() > 1 ? "s" : "", fmt::join(finding.devices, ", "));
+  }
+  return fmt::format("{}, {}{}: {}", first.subject, first.op, where, what);
+}
+
 std::string describeTally(const Tally& tally) {
   std::string idle;
   for (const auto& [subject, reason] : tally.neverSupported()) idle += fmt::format("  {}: {}\n", subject, reason);
-  return printable(tableOf(tally) + section("Skipped", remarksOn(tally, Status::kSkipped)) +
+  return printable(tableOf(tally) + kernelsOf(tally) + section("Skipped", remarksOn(tally, Status::kSkipped)) +
                    section("Unsupported", remarksOn(tally, Status::kUnsupported)) +
                    section("Subjects that supported no case", idle) +
                    section("Passed with a remark", remarksOn(tally, Status::kPass)) +

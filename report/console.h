@@ -15,7 +15,14 @@ std::string printable(std::string text);
 /// The seed, the devices and the libraries.
 std::string describeSetUp(const RunHeader& header);
 
-/// The table of op x precision x subject, then what was not checked, the known faults and the findings.
+/// As "1,200 pass, 3 fail".
+std::string describeCounts(const Tally::Counts& counts);
+
+/// The subject, the op, the devices in a run on several, and the cause.
+std::string describeFinding(const Tally::Group& finding);
+
+/// The table of op x precision x subject and the number of kernels, then what was not checked, the known faults and the
+/// findings.
 std::string describeTally(const Tally& tally);
 
 /// A bar that is redrawn in place on a terminal, and absent from logs.

@@ -2,8 +2,10 @@
 
 #include <array>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "gpuconform/verdict/verdict.h"
 
@@ -18,22 +20,30 @@ class Tally {
 
     [[nodiscard]] Index operator[](Status status) const { return byStatus[static_cast<int>(status)]; }
     [[nodiscard]] Index where(bool (*selects)(Status)) const;
+    Counts& operator+=(const Counts& more);
   };
 
   /// Verdicts that tell one story.
   struct Group {
     Index count = 0;
     Verdict first;
+    std::set<int> devices;  ///< in a run on several
   };
 
   /// A subject, an op, a status, and the id of a cause (empty if unknown).
   using FindingKey = std::tuple<std::string, std::string, Status, std::string>;
+
+  Tally() = default;
+  explicit Tally(const std::vector<Verdict>& verdicts);
 
   /// Returns how many verdicts the finding now has that this one belongs to; 0 if it is no failure.
   Index add(const Verdict& verdict);
 
   [[nodiscard]] const Counts& total() const { return total_; }
   [[nodiscard]] Index checkedOnGpu() const { return checkedOnGpu_; }
+
+  /// The names of the kernels that were traced behind checked verdicts.
+  [[nodiscard]] const std::set<std::string>& kernels() const { return kernels_; }
 
   /// By op, subject and precision.
   [[nodiscard]] const auto& cells() const { return cells_; }
@@ -48,6 +58,7 @@ class Tally {
  private:
   Counts total_;
   Index checkedOnGpu_ = 0;
+  std::set<std::string> kernels_;
   std::map<std::string, std::map<std::string, std::map<Precision, Counts>>> cells_;
   std::map<FindingKey, Group> findings_;
   std::map<std::pair<Status, std::string>, Group> remarks_;

@@ -1,0 +1,107 @@
+#include "gpuconform/report/page/outcome.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "gpuconform/ops/case.h"
+#include "gpuconform/ops/text.h"
+
+namespace gpuconform {
+namespace {
+
+using Tone = Outcome::Tone;
+
+std::pair<Tone, const char*> headlineOf(const RecordedRun& run, const Tally& tally) {
+  if (tally.total().where(failsTheRun) > 0) return {Tone::kFail, "Failed"};
+  if (tally.total().where(wasChecked) == 0) return {Tone::kDoubt, "Nothing was checked"};
+  if (!run.exitStatus) return {Tone::kDoubt, "Incomplete"};
+  if (*run.exitStatus != 0) return {Tone::kFail, "Failed"};
+  if (tally.checkedOnGpu() == 0) return {Tone::kDoubt, "Passed, but no GPU was tested"};
+  return {Tone::kPass, "Passed"};
+}
+
+std::string summaryOf(const Tally& tally) {
+  const Index known = tally.total()[Status::kKnownFault];
+  std::string text = fmt::format("{} verdicts, {} failed", withCommas(tally.total().where(wasChecked)),
+                                 withCommas(tally.total().where(failsTheRun)));
+  if (known > 0) text += fmt::format(", {} known faults", withCommas(known));
+  if (tally.checkedOnGpu() == 0) return text + ". No GPU was tested.";
+  text += fmt::format(". {} ran on the GPU.", withCommas(tally.checkedOnGpu()));
+  if (!tally.kernels().empty()) text += fmt::format(" Distinct kernels: {}.", withCommas(std::ssize(tally.kernels())));
+  return text;
+}
+
+std::vector<std::string> gapsOf(const RunHeader& header, const Tally& tally) {
+  Names ops = opNames();
+  Names precisions = namesOf(Precision{});
+  std::set<std::string> subjects;
+  std::set<std::string> checkedSubjects;
+  for (const auto& [op, bySubject] : tally.cells()) {
+    for (const auto& [subject, byPrecision] : bySubject) {
+      subjects.insert(subject);
+      for (const auto& [precision, counts] : byPrecision) {
+        if (counts.where(wasChecked) == 0) continue;
+        std::erase(ops, op);
+        std::erase(precisions, nameOf(precision));
+        checkedSubjects.insert(subject);
+      }
+    }
+  }
+  std::erase_if(subjects, [&](const std::string& subject) { return checkedSubjects.contains(subject); });
+
+  std::vector<std::string> gaps;
+  const auto addGap = [&](const char* what, const auto& names) {
+    if (!names.empty()) gaps.push_back(fmt::format("{} with no verdict: {}", what, fmt::join(names, ", ")));
+  };
+  if (!header.selection.empty()) gaps.push_back("Whatever lies outside " + header.selection);
+  addGap("Ops", ops);
+  addGap("Precisions", precisions);
+  addGap("Subjects", subjects);
+  return gaps;
+}
+
+std::string describeDevice(Facts device) {
+  std::vector<std::string> parts;
+  if (const auto name = device.extract("name")) parts.push_back(name.mapped());
+  for (const auto& [key, value] : device) {
+    std::string label = key;
+    std::ranges::replace(label, '_', ' ');
+    parts.push_back(fmt::format("{} {}", label, value));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+Outcome outcomeOf(const RecordedRun& run, const Tally& tally) {
+  const auto [tone, title] = headlineOf(run, tally);
+  Outcome outcome{tone, title, summaryOf(tally), run.warnings, gapsOf(run.header, tally)};
+  if (run.exitStatus.value_or(0) != 0 && tally.total().where(failsTheRun) == 0) {
+    outcome.warnings.push_back(fmt::format("The run exited with status {}.", *run.exitStatus));
+  }
+  return outcome;
+}
+
+std::string describeRun(const RunHeader& header) {
+  return fmt::format("version {}, {}, seed {}, started {}", header.program,
+                     header.tier.empty() ? "own cases" : header.tier + " tier", header.seed, header.started);
+}
+
+std::vector<std::pair<std::string, std::string>> describeMachine(const RunHeader& header) {
+  std::vector<std::pair<std::string, std::string>> facts;
+  for (const Facts& device : header.devices) facts.emplace_back("GPU", describeDevice(device));
+  if (header.devices.empty()) facts.emplace_back("GPU", "none in use");
+  if (!header.cpu.empty()) facts.emplace_back("CPU", header.cpu);
+  std::vector<std::string> libraries;
+  for (const auto& library : header.libraries) libraries.push_back(library.name + " " + library.version);
+  if (!libraries.empty()) facts.emplace_back("Libraries", fmt::to_string(fmt::join(libraries, ", ")));
+  for (const auto& [name, value] : header.environment) {
+    facts.emplace_back("Environment", fmt::format("{}={}", name, value));
+  }
+  return facts;
+}
+
+}  // namespace gpuconform

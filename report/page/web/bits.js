@@ -1,0 +1,40 @@
+// The bits that each subject and variant keeps.
+
+function bitsGauge(verdicts, precision) {
+  const bits = Float64Array.from(verdicts.map((verdict) => verdict.bits)).sort();
+  const [least, median, most] = [bits[0], bits[(bits.length - 1) >> 1], bits.at(-1)];
+  const x = (value) => `${100 * Math.max(value, 0) / precision.bits}%`;
+  const label = `${precision.name}: from ${least.toFixed(1)} to ${most.toFixed(1)} of ${precision.bits} bits in ` +
+      plural(bits.length, 'verdict');
+  const chart =
+      svg('svg', {'role': 'img', 'aria-label': label}, svg('rect', {width: x(median), height: '100%'}),
+          svg('line', {x1: x(least), x2: x(most), y1: '50%', y2: '50%'}),
+          svg('line', {x1: x(least), x2: x(least), y1: '15%', y2: '85%'}));
+  return html('span', {class: 'gauge', title: label}, chart, median.toFixed(1));
+}
+
+function bitsRow(element, label, verdicts) {
+  return html(element, {class: 'bits-row'}, html('span', {}, label), perPrecision(verdicts, bitsGauge, 'span'));
+}
+
+function subjectBits([subject, verdicts]) {
+  const variants = byName(verdicts, 'variant');
+  if (variants.length === 1) return bitsRow('div', nameOf(verdicts[0]), verdicts);
+  const variantRow = ([variant, ofVariant]) => bitsRow('div', variant, ofVariant);
+  return html(
+      'details', {}, bitsRow('summary', [subject, ' ', tag(plural(variants.length, 'variant'))], verdicts),
+      paged(variants, variantRow, {first: 25, noun: 'variant', className: 'variants'}));
+}
+
+function bitsCard([op, verdicts]) {
+  const scales = precisions.map(({name, bits}) => html('span', {class: 'faint'}, `${name}, of ${bits}`));
+  return html(
+      'div', {class: 'card'}, html('div', {class: 'bits-row'}, html('h3', {}, op), scales),
+      paged(byName(verdicts, 'subject'), subjectBits, {first: 25, noun: 'subject'}));
+}
+
+function bitsChart(verdicts) {
+  const measured = verdicts.filter((verdict) => verdict.bits !== null);
+  if (measured.length === 0) return faint('No product on random signs was judged.');
+  return html('div', {class: 'masonry wide'}, byOp(measured).map(bitsCard));
+}
