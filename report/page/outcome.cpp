@@ -56,22 +56,25 @@ std::vector<std::string> gapsOf(const RunHeader& header, const Tally& tally) {
   const auto addGap = [&](const char* what, const auto& names) {
     if (!names.empty()) gaps.push_back(fmt::format("{} with no verdict: {}", what, fmt::join(names, ", ")));
   };
-  if (!header.selection.empty()) gaps.push_back("Whatever lies outside " + header.selection);
+  if (!header.selection.empty()) gaps.push_back("Tests outside the selection: " + header.selection);
   addGap("Ops", ops);
   addGap("Precisions", precisions);
   addGap("Subjects", subjects);
   return gaps;
 }
 
-std::string describeDevice(Facts device) {
-  std::vector<std::string> parts;
-  if (const auto name = device.extract("name")) parts.push_back(name.mapped());
+std::pair<std::string, std::string> describeDevice(Facts device) {
+  const auto take = [&](const char* key) { return device.contains(key) ? device.extract(key).mapped() : ""; };
+  const std::string index = take("index");
+  std::string text = take("name");
+  std::vector<std::string> others;
   for (const auto& [key, value] : device) {
     std::string label = key;
     std::ranges::replace(label, '_', ' ');
-    parts.push_back(fmt::format("{} {}", label, value));
+    others.push_back(fmt::format("{} {}", label, value));
   }
-  return fmt::to_string(fmt::join(parts, ", "));
+  if (!others.empty()) text += fmt::format("\n({})", fmt::join(others, ", "));
+  return {index.empty() ? "GPU" : "Device " + index, text};
 }
 
 }  // namespace
@@ -92,7 +95,7 @@ std::string describeRun(const RunHeader& header) {
 
 std::vector<std::pair<std::string, std::string>> describeMachine(const RunHeader& header) {
   std::vector<std::pair<std::string, std::string>> facts;
-  for (const Facts& device : header.devices) facts.emplace_back("GPU", describeDevice(device));
+  for (const Facts& device : header.devices) facts.push_back(describeDevice(device));
   if (header.devices.empty()) facts.emplace_back("GPU", "none in use");
   if (!header.cpu.empty()) facts.emplace_back("CPU", header.cpu);
   std::vector<std::string> libraries;

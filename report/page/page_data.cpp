@@ -100,7 +100,7 @@ Json packedVerdicts(const std::vector<Verdict>& verdicts) {
 // The records of failures and known faults by row, as far as a browser loads them quickly. The findings take turns, so
 // that a flood of one fault does not crowd out a rare one.
 Json recordsOfFaults(const std::vector<Verdict>& verdicts) {
-  constexpr std::size_t kRoom = std::size_t{8} << 20;
+  constexpr std::size_t kRoom = std::size_t{4} << 20;
   std::map<std::tuple<std::string, std::string, Precision, Status, std::string>, Index> sizes;
   std::vector<std::pair<Index, std::size_t>> turns;
   for (std::size_t row = 0; row < verdicts.size(); ++row) {

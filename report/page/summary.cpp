@@ -65,7 +65,8 @@ Items remarksOf(const Tally& tally, bool (*selects)(Status)) {
     if (selects(key.first)) groups.push_back(&group);
   }
   return itemsOf(groups, [](const Tally::Group& group) {
-    return fmt::format("{}: {}", nameOf(group.first.status), group.first.reason);
+    const Verdict& first = group.first;
+    return wasChecked(first.status) ? first.reason : fmt::format("{}: {}", nameOf(first.status), first.reason);
   });
 }
 

@@ -18,12 +18,15 @@ function bitsRow(element, label, verdicts) {
 }
 
 function subjectBits([subject, verdicts]) {
-  const variants = byName(verdicts, 'variant');
-  if (variants.length === 1) return bitsRow('div', nameOf(verdicts[0]), verdicts);
-  const variantRow = ([variant, ofVariant]) => bitsRow('div', variant, ofVariant);
-  return html(
-      'details', {}, bitsRow('summary', [subject, ' ', tag(plural(variants.length, 'variant'))], verdicts),
-      paged(variants, variantRow, {first: 25, noun: 'variant', className: 'variants'}));
+  const variants = distinct(verdicts, (verdict) => verdict.variant);
+  if (variants.length === 1) return bitsRow('div', breakable(nameOf(verdicts[0])), verdicts);
+  const summary = bitsRow('summary', [breakable(subject), ' ', tag(plural(variants.length, 'variant'))], verdicts);
+  const details = html('details', {}, summary);
+  const variantRow = ([variant, ofVariant]) => bitsRow('div', breakable(variant), ofVariant);
+  const addVariants = () => details.append(
+      paged(byName(verdicts, 'variant'), variantRow, {first: 25, noun: 'variant', className: 'variants'}));
+  summary.addEventListener('click', addVariants, {once: true});
+  return details;
 }
 
 function bitsCard([op, verdicts]) {

@@ -24,6 +24,7 @@ function svg(tag, attributes, ...children) {
 
 const faint = (text) => html('p', {class: 'faint'}, text);
 const tag = (text) => html('span', {class: 'tag'}, text);
+const breakable = (name) => name.split(/(?<=_)/).map((part) => [part, html('wbr', {})]);
 const counted = (count, ...label) =>
     html('div', {class: 'counted'}, html('span', {}, withCommas(count)), html('span', {}, label));
 
@@ -34,7 +35,7 @@ function paged(items, render, {first, noun, className = ''}) {
   const extend = (count) => {
     list.append(...items.slice(list.children.length, list.children.length + count).map((item) => render(item)));
     const left = items.length - list.children.length;
-    more.textContent = `Show more (${plural(left, noun)} left)`;
+    more.textContent = plural(left, `more ${noun}`);
     more.hidden = left === 0;
   };
   function showMore() {
@@ -62,6 +63,8 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
+const groupByBoth = (items, first, second) => [...groupBy(items, first).values()].flatMap(
+    (group) => [...groupBy(group, second).values()]);
 const largestFirst = (groups) => [...groups.values()].sort((left, right) => right.length - left.length);
 const distinct = (items, valueOf) => [...new Set(items.map(valueOf))];
 
@@ -69,6 +72,6 @@ const distinct = (items, valueOf) => [...new Set(items.map(valueOf))];
 const maxBy = (items, valueOf) => items.reduce((best, item) => valueOf(item) > valueOf(best) ? item : best);
 
 const withCommas = new Intl.NumberFormat('en-US').format;
-const plural = (count, noun) => `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
+const plural = (count, one, many = `${one}s`) => `${withCommas(count)} ${count === 1 ? one : many}`;
 const shortList = (names) =>
     names.slice(0, 3).join(', ') + (names.length > 3 ? ` and ${withCommas(names.length - 3)} more` : '');

@@ -12,25 +12,29 @@ const KINDS = {
 
 function unpackVerdicts({texts, columns, kernelLists, kinds}) {
   const kernels = kernelLists.map((list) => list.map((name) => texts[name]));
-  return columns.op.map((op, row) => ({
-                          row,
-                          op: texts[op],
-                          precision: texts[columns.precision[row]],
-                          subject: texts[columns.subject[row]],
-                          variant: texts[columns.variant[row]],
-                          case: texts[columns.case[row]],
-                          class: texts[columns.class[row]],
-                          status: texts[columns.status[row]],
-                          kind: kinds[texts[columns.status[row]]],
-                          cause: texts[columns.cause[row]],
-                          note: texts[columns.note[row]],
-                          device: texts[columns.device[row]],
-                          kernels: kernels[columns.kernels[row]],
-                          terms: columns.terms[row],
-                          error: columns.error[row],
-                          threshold: columns.threshold[row],
-                          bits: columns.bits[row],
-                        }));
+  const verdicts = [];
+  for (let row = 0; row < columns.op.length; ++row) {
+    verdicts.push({
+      row,
+      op: texts[columns.op[row]],
+      precision: texts[columns.precision[row]],
+      subject: texts[columns.subject[row]],
+      variant: texts[columns.variant[row]],
+      case: texts[columns.case[row]],
+      class: texts[columns.class[row]],
+      status: texts[columns.status[row]],
+      cause: texts[columns.cause[row]],
+      note: texts[columns.note[row]],
+      device: texts[columns.device[row]],
+      kind: kinds[texts[columns.status[row]]],
+      kernels: kernels[columns.kernels[row]],
+      terms: columns.terms[row],
+      error: columns.error[row],
+      threshold: columns.threshold[row],
+      bits: columns.bits[row],
+    });
+  }
+  return verdicts;
 }
 
 const allVerdicts = unpackVerdicts(data);
@@ -63,8 +67,10 @@ function byOp(verdicts) {
   return [...groups].sort(([left], [right]) => data.ops.indexOf(left) - data.ops.indexOf(right));
 }
 
-/** The verdicts of each value of a field, with algo2 before algo10. */
+/** Puts algo2 before algo10. */
+const {compare} = new Intl.Collator('en', {numeric: true});
+
+/** The verdicts of each value of a field, in the order of the values. */
 function byName(verdicts, field) {
-  const {compare} = new Intl.Collator('en', {numeric: true});
   return [...groupBy(verdicts, (verdict) => verdict[field])].sort(([left], [right]) => compare(left, right));
 }

@@ -1,15 +1,19 @@
 // Failures and known faults: by cause, then by subject and op, then one by one.
 
+const MOST_CAUSES = 30;
+
 function badMap({rows, columns, cells}) {
-  const width = cells[0]?.length ?? 0;
+  const width = cells[0].length;
   const squares = Array(10).fill('');
-  cells.forEach((row, y) => [...row].forEach((digit, x) => squares[digit] += `M${x} ${y}h1v1h-1z`));
+  cells.forEach((row, y) => [...row].forEach((digit, x) => squares[digit] += `M${x} ${y}h.9v.9h-.9z`));
   // A cell with a single bad element must stand out from a clean one.
-  const shades = squares.map((d, share) => share > 0 && d && svg('path', {d, opacity: 0.4 + share / 15}));
+  const shades = squares.map((d, share) => share > 0 && d && svg('path', {d, opacity: 0.35 + share / 18}));
+  const side = (count) => Math.max(120 * count / Math.max(width, cells.length), 16);
   const size = `${withCommas(rows)} × ${withCommas(columns)}`;
   const attributes = {
-    'viewBox': `0 0 ${width} ${cells.length}`,
-    'height': Math.min(Math.max(120 * cells.length / (width || 1), 16), 120),
+    'viewBox': `0 0 ${width - 0.1} ${cells.length - 0.1}`,
+    'width': side(width),
+    'height': side(cells.length),
     'preserveAspectRatio': 'none',
     'role': 'img',
     'aria-label': `Map of the bad elements in the ${size} output`,
@@ -37,7 +41,9 @@ function traceLines({kernels = [], counters = {}}) {
   const line = (label, name, figure) => html('p', {class: 'faint'}, label, html('code', {}, name), `: ${figure}`);
   const time = (seconds) => `${withCommas(seconds * 1e6)} µs`;
   return [
-    kernels.map(({name, launches, seconds}) => line('kernel ', name, `${withCommas(launches)} ×, ${time(seconds)}`)),
+    kernels.map(
+        ({name, launches, seconds}) =>
+            line('kernel ', name, `${time(seconds)} in ${plural(launches, 'launch', 'launches')}`)),
     Object.entries(counters).map(([name, value]) => line('counter ', name, withCommas(value))),
   ];
 }
@@ -57,15 +63,16 @@ function evidenceLines(verdict, record) {
 function failureEntry(verdict) {
   const record = recordOf(verdict);
   const rerun = rerunOf(verdict);
+  const explanation = verdict.kind === 'fail' ? verdict.note : record?.explanation;
   const tags = [verdict.variant, verdict.device && `device ${verdict.device}`].filter(Boolean);
   return html(
       'article', {class: 'failure'},
       html(
           'div', {},
           html('p', {}, html('code', {}, html('strong', {}, verdict.case)), tags.map((it) => [' ', tag(it)])),
-          verdict.kind === 'fail' && verdict.note && html('p', {class: 'toned'}, `Likely cause: ${verdict.note}`),
-          evidenceLines(verdict, record), rerun && rerunLine(rerun)),
-      record?.map && badMap(record.map));
+          explanation && html('p', {class: 'toned'}, `Likely cause: ${explanation}`), evidenceLines(verdict, record),
+          rerun && rerunLine(rerun)),
+      record?.map?.cells[0] && badMap(record.map));
 }
 
 function findingEntry(verdicts) {
@@ -83,9 +90,11 @@ function causeOf({kind, status, cause, note}) {
   return cause ? `${status}: ${cause}` : status;
 }
 
+const byCause = (verdicts, kind) => largestFirst(groupBy(ofKind(verdicts, kind), causeOf));
+
 function causeCard(verdicts) {
   const {kind} = verdicts[0];
-  const findings = largestFirst(groupBy(verdicts, (verdict) => `${verdict.op} ${verdict.subject}`));
+  const findings = largestFirst(groupByBoth(verdicts, (it) => it.op, (it) => it.subject));
   const heading = html(
       'h3', {class: 'toned'}, html('span', {}, `${KINDS[kind].sign} ${causeOf(verdicts[0])}`),
       html('span', {}, plural(verdicts.length, 'verdict')));
@@ -94,6 +103,6 @@ function causeCard(verdicts) {
 }
 
 function causeList(verdicts, kind) {
-  const causes = largestFirst(groupBy(ofKind(verdicts, kind), causeOf));
-  return causes.length === 0 ? faint('None.') : paged(causes, causeCard, {first: 30, noun: 'cause'});
+  const causes = byCause(verdicts, kind);
+  return causes.length === 0 ? faint('None.') : paged(causes, causeCard, {first: MOST_CAUSES, noun: 'cause'});
 }

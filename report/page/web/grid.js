@@ -23,7 +23,7 @@ function gridCell(verdicts) {
 function gridCard([op, verdicts]) {
   const head = [html('h3', {}, op), ...precisions.map(({name}) => name)].map((it) => html('th', {scope: 'col'}, it));
   const row = ([subject, ofSubject]) =>
-      html('tr', {}, html('th', {scope: 'row'}, subject), perPrecision(ofSubject, gridCell, 'td'));
+      html('tr', {}, html('th', {scope: 'row'}, breakable(subject)), perPrecision(ofSubject, gridCell, 'td'));
   const body = html('tbody', {}, byName(verdicts, 'subject').map(row));
   return html('div', {class: 'card'}, html('table', {}, html('thead', {}, html('tr', {}, head)), body));
 }

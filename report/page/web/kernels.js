@@ -15,9 +15,10 @@ function kernelList(verdicts) {
   }
   if (kernels.size === 0) return faint('None traced. A run with --trace records the kernels behind each verdict.');
   const line = (kernel) => counted(
-      kernel.verdicts, html('code', {}, kernel.name), ' ', tag(shortList([...kernel.subjects])),
+      kernel.verdicts, html('code', {}, kernel.name),
       kernel.failed > 0 &&
-          html('span', {class: 'fail toned'}, ` ${KINDS.fail.sign} ${withCommas(kernel.failed)} failed`));
+          html('span', {class: 'fail toned'}, ` ${KINDS.fail.sign} ${withCommas(kernel.failed)} failed`),
+      html('small', {}, shortList([...kernel.subjects])));
   const sorted =
       [...kernels.values()].sort((left, right) => right.failed - left.failed || right.verdicts - left.verdicts);
   return html(

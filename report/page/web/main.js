@@ -1,5 +1,15 @@
 // Puts the sections on the page, and keeps them in step with the filter.
 
+const SECTIONS = {
+  grid: resultGrid,
+  bits: bitsChart,
+  errors: errorChart,
+  failures: (verdicts) => causeList(verdicts, 'fail'),
+  known: (verdicts) => causeList(verdicts, 'known'),
+  remarks: remarkList,
+  kernels: kernelList,
+};
+
 function show(selector, content) {
   const place = document.querySelector(selector);
   place.replaceChildren();
@@ -7,20 +17,27 @@ function show(selector, content) {
   place.closest('section')?.toggleAttribute('hidden', !content);
 }
 
-function showFiltered() {
+const MOST_WITHOUT_PAUSE = 75000;
+let latestDrawing = 0;
+
+/** On a large run it pauses between sections, so that the browser can paint and a newer filter can take over. */
+async function showFiltered() {
+  const drawing = ++latestDrawing;
+  const main = document.querySelector('main');
+  main.ariaBusy = 'true';
   const verdicts = filteredVerdicts();
   const counts = countKinds(verdicts);
   const isFiltered = verdicts !== allVerdicts;
   show('#matches', isFiltered && `${withCommas(verdicts.length)} of ${withCommas(allVerdicts.length)} match`);
-  show('a[href="#failures"]', ['Failures ', tag(withCommas(counts.fail))]);
-  show('a[href="#known"]', ['Known faults ', tag(withCommas(counts.known))]);
-  show('#grid > div', resultGrid(verdicts));
-  show('#bits > div', bitsChart(verdicts));
-  show('#errors > div', errorChart(verdicts));
-  show('#failures > div', causeList(verdicts, 'fail'));
-  show('#known > div', causeList(verdicts, 'known'));
-  show('#remarks > div', remarkList(verdicts));
-  show('#kernels > div', kernelList(verdicts));
+  show('nav [href="#failures"]', ['Failures ', tag(withCommas(counts.fail))]);
+  show('nav [href="#known"]', ['Known faults ', tag(withCommas(counts.known))]);
+  for (const [id, render] of Object.entries(SECTIONS)) {
+    show(`#${id} > div`, render(verdicts));
+    if (verdicts.length <= MOST_WITHOUT_PAUSE) continue;
+    await new Promise((resume) => setTimeout(resume));
+    if (drawing !== latestDrawing) return;
+  }
+  main.ariaBusy = 'false';
 }
 
 document.title = `${data.outcome.title} · gpuconform`;

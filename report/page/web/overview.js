@@ -4,6 +4,21 @@ function runLine() {
   return [html('strong', {}, 'gpuconform'), data.run];
 }
 
+function causeLinks() {
+  const link = (verdicts) => {
+    const {status, cause} = verdicts[0];
+    const click = () => {
+      filterBy({status, cause});
+      document.querySelector('#failures').scrollIntoView();
+    };
+    return html(
+        'button', {class: 'button', click}, `${causeOf(verdicts[0])} `,
+        html('strong', {}, withCommas(verdicts.length)));
+  };
+  const causes = byCause(allVerdicts, 'fail');
+  return causes.length > 0 && html('div', {class: 'causes'}, causes.slice(0, MOST_CAUSES).map(link));
+}
+
 function outcomeBanner() {
   const {tone, title, summary, warnings} = data.outcome;
   const totals = Object.entries(countKinds(allVerdicts)).map(([kind, count]) => {
@@ -15,7 +30,7 @@ function outcomeBanner() {
   return html(
       'div', {class: `card outcome ${tone}`},
       html('div', {}, html('h1', {}, `${KINDS[tone]?.sign ?? '!'} ${title}`), html('p', {}, summary)),
-      html('div', {class: 'totals'}, totals), bullets(warnings));
+      html('div', {class: 'totals'}, totals), bullets(warnings), causeLinks());
 }
 
 const bullets = (lines) => lines.length > 0 && html('ul', {}, lines.map((line) => html('li', {}, line)));
@@ -33,9 +48,9 @@ function machineFacts() {
 
 function reasonList(verdicts, first) {
   const line = (group) => counted(
-      group.length, group[0].note, ' ',
-      tag(`${group[0].status}: ${shortList(distinct(group, (verdict) => verdict.subject))}`));
-  const groups = largestFirst(groupBy(verdicts, (verdict) => `${verdict.status} ${verdict.note}`));
+      group.length, breakable(group[0].note),
+      html('small', {}, `${group[0].status}: ${shortList(distinct(group, (verdict) => verdict.subject))}`));
+  const groups = largestFirst(groupByBoth(verdicts, (it) => it.status, (it) => it.note));
   return paged(groups, line, {first, noun: 'reason'});
 }
 
