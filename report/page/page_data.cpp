@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <unordered_map>
 
 #include "gpuconform/ops/case.h"
@@ -15,6 +16,7 @@ namespace gpuconform {
 namespace {
 
 using Json = nlohmann::json;
+using Rows = std::vector<std::reference_wrapper<const Verdict>>;
 
 /// Gives each distinct value a number: its place in values().
 template <class Map>
@@ -59,7 +61,17 @@ Json rounded(std::optional<double> number) {
   return number ? Json(parseReal(fmt::format("{:.4g}", *number)).value_or(*number)) : Json();
 }
 
-Json packedVerdicts(const std::vector<Verdict>& verdicts) {
+// The page walks the rows group by group, which is much faster where each group lies together in memory.
+Rows inGroups(const std::vector<Verdict>& verdicts) {
+  std::map<std::tuple<std::string_view, std::string_view, Precision>, Rows> groups;
+  for (const Verdict& verdict : verdicts)
+    groups[{verdict.op, verdict.subject, verdict.precision}].emplace_back(verdict);
+  Rows rows;
+  for (const auto& [key, group] : groups) rows.insert(rows.end(), group.begin(), group.end());
+  return rows;
+}
+
+Json packedVerdicts(const Rows& verdicts) {
   Numbering<std::unordered_map<std::string, std::size_t>> texts;
   Numbering<std::map<std::vector<std::size_t>, std::size_t>> kernelLists;
   Json packed;
@@ -99,7 +111,7 @@ Json packedVerdicts(const std::vector<Verdict>& verdicts) {
 
 // The records of failures and known faults by row, as far as a browser loads them quickly. The findings take turns, so
 // that a flood of one fault does not crowd out a rare one.
-Json recordsOfFaults(const std::vector<Verdict>& verdicts) {
+Json recordsOfFaults(const Rows& verdicts) {
   constexpr std::size_t kRoom = std::size_t{4} << 20;
   std::map<std::tuple<std::string, std::string, Precision, Status, std::string>, Index> sizes;
   std::vector<std::pair<Index, std::size_t>> turns;
@@ -150,8 +162,9 @@ void addOverview(Json& data, const RecordedRun& run) {
 }  // namespace
 
 std::string pageDataOf(const RecordedRun& run) {
-  Json data = packedVerdicts(run.verdicts);
-  data["records"] = recordsOfFaults(run.verdicts);
+  const Rows rows = inGroups(run.verdicts);
+  Json data = packedVerdicts(rows);
+  data["records"] = recordsOfFaults(rows);
   addVocabulary(data);
   addOverview(data, run);
   return data.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -127,11 +127,11 @@ def test_errors_lie_on_their_side_of_the_threshold_in_both_views(page: Browser) 
 
 def test_failures_are_grouped_by_cause_and_known_faults_are_apart(page: Browser) -> None:
     show(page, write_run("run", *MIXED_RUN, failure(cause="lost_term"), failure()))
-    causes = ["✕ lost_term 2 verdicts", "✕ crash 1 verdict", "✕ cause unknown 1 verdict"]
+    causes = ["✕ lost_term 2 verdicts", "✕ cause unknown 1 verdict", "✕ crash 1 verdict"]
     assert page.texts("#failures h3") == causes
     assert page.texts("#known h3") == ["◆ ALG1 is off 1 verdict"]
-    page.activate(".causes button:last-child")
-    assert page.texts("#failures h3") == causes[-1:]
+    page.activate(".causes button:nth-child(2)")
+    assert page.texts("#failures h3") == [causes[1]]
 
 
 def test_a_failure_shows_its_device_kernels_and_counters(page: Browser) -> None:
