@@ -1,4 +1,4 @@
-add_executable(gpuconform_report_tests comparison_test.cpp markdown_test.cpp merge_test.cpp records_test.cpp)
+add_executable(gpuconform_report_tests console_test.cpp comparison_test.cpp markdown_test.cpp merge_test.cpp records_test.cpp)
 gpuconform_set_flags(gpuconform_report_tests)
 # The time goes into the library, so optimising the tests would only slow the build.
 target_compile_options(gpuconform_report_tests PRIVATE -O0)
