@@ -38,3 +38,9 @@ function(gpuconform_embed target file)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
+
+# For the layers that do arithmetic on whole operands. They never read the exception flags, and keeping those right
+# would stop any loop with a comparison from being vectorised.
+function(gpuconform_allow_vectors name)
+  target_compile_options(gpuconform_${name} PRIVATE -fno-trapping-math)
+endfunction()

@@ -1,44 +1,34 @@
 #include "gpuconform/ops/array.h"
 
-#include <sys/mman.h>
-
 #include <atomic>
-#include <cstdlib>
 #include <cstring>
-#include <new>
 
 #include "gpuconform/ops/hash.h"
 #include "gpuconform/ops/parallel.h"
 #include "gpuconform/ops/poison.h"
+#include "gpuconform/ops/storage.h"
+#include "gpuconform/ops/vector_unit.h"
 
 namespace gpuconform {
 namespace {
 
 constexpr Index kBytesPerBlock = Index{1} << 20;
 
-// Page faults cost more than the arithmetic on large operands, so those ask for huge pages.
-std::shared_ptr<void> allocate(std::size_t bytes) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
-  const std::size_t alignment = bytes >= kHugePage ? kHugePage : 64;
-  const std::size_t rounded = (bytes / alignment + 1) * alignment;
-  void* storage = std::aligned_alloc(alignment, rounded);
-  if (storage == nullptr) throw std::bad_alloc();
-  if (alignment == kHugePage) madvise(storage, rounded, MADV_HUGEPAGE);
-  return {storage, std::free};
+std::uint64_t sumOfHashes(const std::byte* words, Index begin, Index end) {
+  std::uint64_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (Index i = begin; i < end; ++i) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, words + i * 8, 8);
+    sum += hashOf(word, i);
+  }
+  return sum;
 }
 
 std::uint64_t fingerprint(std::uint64_t key, std::span<const std::byte> bytes) {
   const auto words = static_cast<Index>(bytes.size() / 8);
-  const auto hashWords = [&](Index begin, Index end) {
-    std::uint64_t sum = 0;
-    for (Index i = begin; i < end; ++i) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, &bytes[i * 8], 8);
-      sum += hashOf(word, i);
-    }
-    return sum;
-  };
-  for (const std::uint64_t sum : mapBlocks(words, hashWords)) key += sum;
+  key += sumBlocks(
+      words, [&](Index begin, Index end) { return vectorized([&] { return sumOfHashes(bytes.data(), begin, end); }); });
   for (const std::byte rest : bytes.subspan(words * 8)) key = hashOf(key, static_cast<std::uint64_t>(rest));
   return scramble(key);
 }
@@ -49,7 +39,7 @@ Array::Array(Precision precision, Layout layout)
     : precision_(precision),
       layout_(std::move(layout)),
       size_(layout_.span()),
-      storage_(allocate(size_ * formatOf(precision).bytes)) {}
+      storage_(allocateStorage(size_ * formatOf(precision).bytes)) {}
 
 Array::Array(Precision precision, std::shared_ptr<const CsrPattern> pattern)
     : Array(precision, Layout::rowMajor({pattern->entries()})) {
@@ -97,20 +87,46 @@ Array Array::clone() const {
 }
 
 void Array::poison() const {
+  forEachBlock(size_, [&](Index begin, Index end) { poison(begin, end); });
+}
+
+void Array::poison(Index begin, Index end) const {
   withType(precision_, [&]<class T>(T) {
-    forEachBlock(size_, [values = storage<T>()](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) writePoison(values + i);
-    });
+    T poisoned;
+    writePoison(&poisoned);
+    T* values = storage<T>();
+#pragma omp simd
+    for (Index i = begin; i < end; ++i) values[i] = poisoned;
   });
+}
+
+Index Array::countPoison(Index begin, Index end) const {
+  const auto countOf = [=, this](auto poisoned) {
+    const std::byte* values = storage<std::byte>();
+    Index count = 0;
+#pragma omp simd reduction(+ : count)
+    for (Index i = begin; i < end; ++i) {
+      decltype(poisoned) bits = 0;
+      std::memcpy(&bits, values + i * sizeof(bits), sizeof(bits));
+      count += bits == poisoned ? 1 : 0;
+    }
+    return count;
+  };
+  return vectorized([&] { return precision_ == Precision::kFloat ? countOf(kFloatPoison) : countOf(kDoublePoison); });
 }
 
 void copyElements(const Array& from, const Array& to) {
   withType(from.precision(), [&]<class From>(From) {
     withType(to.precision(), [&]<class To>(To) {
-      forEachElement<2>({to.layout(), from.layout()},
-                        [source = from.storage<From>(), target = to.storage<To>()](const auto& at) {
-                          target[at[0]] = static_cast<To>(source[at[1]]);
-                        });
+      forEachRun<2>({to.layout(), from.layout()}, [&](Run<2> run) {
+        To* target = to.storage<To>() + run.first[0];
+        const From* source = from.storage<From>() + run.first[1];
+        if (run.step[0] == 1 && run.step[1] == 1) {
+          std::copy_n(source, run.length, target);
+        } else {
+          for (Index i = 0; i < run.length; ++i) target[i * run.step[0]] = static_cast<To>(source[i * run.step[1]]);
+        }
+      });
     });
   });
 }
@@ -132,8 +148,10 @@ bool sameBytes(std::span<const std::byte> left, const std::byte* right) {
 
 Array gatherEntries(const Array& values, Regrouped regrouped) {
   Array gathered(values.precision(), std::make_shared<CsrPattern>(std::move(regrouped.pattern)));
-  forEachBlock(gathered.size(), [&](Index begin, Index end) {
-    for (Index entry = begin; entry < end; ++entry) gathered.set(entry, values[regrouped.origin[entry]]);
+  withType(values.precision(), [&]<class T>(T) {
+    forEachBlock(gathered.size(), [&, from = values.storage<T>(), to = gathered.storage<T>()](Index begin, Index end) {
+      for (Index entry = begin; entry < end; ++entry) to[entry] = from[regrouped.origin[entry]];
+    });
   });
   return gathered;
 }

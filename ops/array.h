@@ -62,6 +62,10 @@ class Array {
   [[nodiscard]] Array clone() const;
   void poison() const;
 
+  /// On the positions from `begin` up to `end`, and on one core.
+  void poison(Index begin, Index end) const;
+  [[nodiscard]] Index countPoison(Index begin, Index end) const;
+
  private:
   Precision precision_ = Precision::kFloat;
   Layout layout_;

@@ -2,67 +2,81 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
+#include <mutex>
 #include <vector>
 
-#include "gpuconform/ops/layout.h"
+#include "gpuconform/ops/blocks.h"
+#include "gpuconform/ops/walk.h"
 
 namespace gpuconform {
 
-/// Work is cut into blocks of a fixed size, so that no result depends on the number of threads.
-inline constexpr Index kBlockSize = Index{1} << 15;
+/// Calls `function(task)` for each task in [0, count), on all cores. An exception reaches the caller.
+template <class Function>
+void forEachTask(Index count, Function function) {
+  if (count <= 1) {
+    if (count == 1) function(Index{0});
+    return;
+  }
+  std::exception_ptr failure;
+  std::mutex mutex;
+  // Neighbouring tasks share pages, so a thread takes several; but few enough that a slow core holds nobody up.
+  [[maybe_unused]] const Index atOnce = partsOf(count, 128);
+#pragma omp parallel for schedule(dynamic, atOnce)
+  for (Index task = 0; task < count; ++task) {
+    try {
+      function(task);
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
 
 /// Calls `function(begin, end)` on blocks that cover [0, count), on all cores if there are several blocks.
 template <class Function>
 void forEachBlock(Index count, Function function, Index blockSize = kBlockSize) {
-  if (count <= 2 * blockSize) {
-    for (Index begin = 0; begin < count; begin += blockSize) function(begin, std::min(count, begin + blockSize));
-    return;
-  }
-#pragma omp parallel for schedule(static)
-  for (Index begin = 0; begin < count; begin += blockSize) function(begin, std::min(count, begin + blockSize));
+  const Index blocks = partsOf(count, blockSize);
+  const Index blocksPerTask = blocks == 2 ? 2 : 1;  // two are not worth waking a thread
+  forEachTask(blocks / blocksPerTask, [&](Index task) {
+    for (Index block = task; block < task + blocksPerTask; ++block) {
+      function(block * blockSize, std::min(count, (block + 1) * blockSize));
+    }
+  });
 }
 
 /// The results of `function(begin, end)` on each block, in order.
 template <class Function>
-auto mapBlocks(Index count, Function function) {
-  std::vector<decltype(function(0, 0))> results((count + kBlockSize - 1) / kBlockSize);
-  forEachBlock(count, [&](Index begin, Index end) { results[begin / kBlockSize] = function(begin, end); });
+auto mapBlocks(Index count, Function function, Index blockSize = kBlockSize) {
+  std::vector<decltype(function(0, 0))> results(partsOf(count, blockSize));
+  forEachBlock(count, [&](Index begin, Index end) { results[begin / blockSize] = function(begin, end); }, blockSize);
   return results;
+}
+
+/// The sum of those results.
+template <class Function>
+auto sumBlocks(Index count, Function function) {
+  decltype(function(0, 0)) total{};
+  for (const auto& part : mapBlocks(count, function)) total += part;
+  return total;
+}
+
+/// Calls `function(run)` on runs that cover N layouts of one shape, on all cores.
+template <std::size_t N, class Function>
+void forEachRun(const std::array<Layout, N>& layouts, Function function) {
+  const Walk<N> walk(layouts);
+  forEachBlock(layouts[0].count(), [&](Index begin, Index end) { walk.visit(begin, end, function); });
 }
 
 /// Visits every element of N layouts of one shape, in the storage order of the first.
 /// `function` gets the element's position in each of them.
 template <std::size_t N, class Function>
 void forEachElement(const std::array<Layout, N>& layouts, Function function) {
-  const Indices& shape = layouts[0].shape;
-  std::vector<int> axes = layouts[0].order();
-  std::reverse(axes.begin(), axes.end());
-  std::ranges::stable_partition(axes, [&](int axis) { return shape[axis] > 1; });  // for long inner runs
-  forEachBlock(layouts[0].count(), [&](Index begin, Index end) {
-    Indices coordinates = layouts[0].withoutGaps().coordinatesOf(begin);
-    std::array<Index, N> positions{};
-    std::array<Index, N> steps{};
-    for (std::size_t i = 0; i < N; ++i) {
-      positions[i] = layouts[i].positionOf(coordinates);
-      steps[i] = layouts[i].strides[axes[0]];
-    }
-    for (Index left = end - begin; left > 0;) {
-      const Index run = std::min(left, shape[axes[0]] - coordinates[axes[0]]);
-      for (Index step = 0; step < run; ++step) {
-        function(positions);
-        for (std::size_t i = 0; i < N; ++i) positions[i] += steps[i];
-      }
-      left -= run;
-      coordinates[axes[0]] += run;
-      for (std::size_t level = 0; level + 1 < axes.size() && coordinates[axes[level]] == shape[axes[level]]; ++level) {
-        const int full = axes[level];
-        const int next = axes[level + 1];
-        coordinates[full] = 0;
-        ++coordinates[next];
-        for (std::size_t i = 0; i < N; ++i) {
-          positions[i] += layouts[i].strides[next] - shape[full] * layouts[i].strides[full];
-        }
-      }
+  forEachRun(layouts, [&](Run<N> run) {
+    for (Index left = run.length; left > 0; --left) {
+      function(run.first);
+      for (std::size_t i = 0; i < N; ++i) run.first[i] += run.step[i];
     }
   });
 }

@@ -16,7 +16,9 @@ double lowestBit(double value) { return std::ldexp(1.0, std::ilogb(value) + 1 - 
 
 double ulpOf(Precision precision, double value) {
   const Format format = formatOf(precision);
-  return std::ldexp(1.0, std::ilogb(std::max(std::abs(value), format.smallestNormal)) + 1 - format.bits);
+  constexpr std::uint64_t kExponentBits = 0x7FF0000000000000;
+  const auto bits = std::bit_cast<std::uint64_t>(std::max(std::abs(value), format.smallestNormal));
+  return std::bit_cast<double>(bits & kExponentBits) * (2 * format.roundoff);
 }
 
 }  // namespace gpuconform
