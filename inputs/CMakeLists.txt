@@ -5,3 +5,4 @@ gpuconform_add_layer(inputs
     logs/cudnn_legacy.cpp logs/log_entry.cpp logs/log_syntax.cpp logs/read_log.cpp logs/workload.cpp
   USES gpuconform::ops
   USES_PRIVATELY OpenMP::OpenMP_CXX)
+gpuconform_allow_vectors(inputs)

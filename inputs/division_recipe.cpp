@@ -6,6 +6,7 @@
 #include "gpuconform/inputs/draw.h"
 #include "gpuconform/ops/hash.h"
 #include "gpuconform/ops/parallel.h"
+#include "gpuconform/ops/vector_unit.h"
 
 namespace gpuconform {
 namespace {
@@ -31,8 +32,9 @@ double specialValue(const Format& format, Index which) {
   return (which % 2 == 0 ? 1 : -1) * magnitudes[which % kSpecialValues / 2];
 }
 
-double independentValue(const DivisionOp& op, bool isDivisor, Index element, std::uint64_t bits) {
-  const Format format = formatOf(op.precision);
+double signedValue(bool isDivisor, std::uint64_t bits) { return signedUniform(bits) * (isDivisor ? 1 : 64); }
+
+double independentValue(const DivisionOp& op, const Format& format, bool isDivisor, Index element, std::uint64_t bits) {
   switch (op.data) {
     case Family::kIntegers:
       return signOf(bits) * static_cast<double>(between(bits, 1, isDivisor ? 60 : 3000));
@@ -43,7 +45,7 @@ double independentValue(const DivisionOp& op, bool isDivisor, Index element, std
       return signedUniform(bits) * powerOfTwo(static_cast<int>(between(scramble(bits), -reach, reach)));
     }
     default:
-      return signedUniform(bits) * (isDivisor ? 1 : 64);
+      return signedValue(isDivisor, bits);
   }
 }
 
@@ -55,6 +57,26 @@ double nearMultiple(Precision precision, bool isDivisor, double other, std::uint
   return value + static_cast<double>(between(scramble(bits), -2, 2)) * ulpOf(precision, value);
 }
 
+// `other` is set if the values follow those of the other operand.
+template <class T>
+void writeBlock(const DivisionOp& op, bool isDivisor, std::uint64_t key, const T* other, T* values, Index begin,
+                Index end) {
+  if (other != nullptr) {
+    const Index step = isDivisor ? op.xStep() : op.yStep();
+    for (Index i = begin; i < end; ++i) {
+      values[i] = static_cast<T>(nearMultiple(kPrecisionOf<T>, isDivisor, other[i * step], hashOf(key, i)));
+    }
+  } else if (op.data == Family::kSigned || op.data == Family::kNearMultiple) {
+#pragma omp simd
+    for (Index i = begin; i < end; ++i) values[i] = static_cast<T>(signedValue(isDivisor, hashOf(key, i)));
+  } else {
+    const Format format = formatOf(op.precision);
+    for (Index i = begin; i < end; ++i) {
+      values[i] = static_cast<T>(independentValue(op, format, isDivisor, i, hashOf(key, i)));
+    }
+  }
+}
+
 }  // namespace
 
 void generateDivision(const DivisionOp& op, std::uint64_t key, const Array& x, const Array& y) {
@@ -62,15 +84,14 @@ void generateDivision(const DivisionOp& op, std::uint64_t key, const Array& x, c
     if (!(isDivisor ? op.y : op.x).empty()) return;
     const Array& values = isDivisor ? y : x;
     const Array& other = isDivisor ? x : y;
-    const Index otherStep = isDivisor ? op.xStep() : op.yStep();
     const std::uint64_t operandKey = hashOf(key, isDivisor ? "y" : "x");
-    forEachBlock(values.layout().count(), [&](Index begin, Index end) {
-      for (Index i = begin; i < end; ++i) {
-        const std::uint64_t bits = hashOf(operandKey, i);
-        const bool isNear = follows && op.data == Family::kNearMultiple && op.count > 0;
-        values.set(op.offset + i, isNear ? nearMultiple(op.precision, isDivisor, other[op.offset + i * otherStep], bits)
-                                         : independentValue(op, isDivisor, i, bits));
-      }
+    const bool isNear = follows && op.data == Family::kNearMultiple && op.count > 0;
+    withType(op.precision, [&]<class T>(T) {
+      const T* followed = isNear ? other.storage<T>() + op.offset : nullptr;
+      forEachBlock(values.layout().count(), [&](Index begin, Index end) {
+        vectorized(
+            [&] { writeBlock(op, isDivisor, operandKey, followed, values.storage<T>() + op.offset, begin, end); });
+      });
     });
   };
   const bool divisorFollows = op.scalar == Scalar::kLeft || !op.x.empty();

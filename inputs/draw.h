@@ -17,9 +17,11 @@ inline double powerOfTwo(int exponent) {
 /// 1 or -1, from a bit that `between` does not use.
 inline double signOf(std::uint64_t bits) { return 1.0 - static_cast<double>((bits & 1) * 2); }
 
-/// Uniform in [-1, 1], with a full significand.
+/// Uniform in [-1, 1], with a full significand: the bits as a signed integer, rounded to double, times 2^-63.
 inline double signedUniform(std::uint64_t bits) {
-  return static_cast<double>(static_cast<std::int64_t>(bits)) * 0x1p-63;
+  // In two exact halves and one rounding, since AVX2 cannot convert 64-bit integers.
+  const double high = std::bit_cast<double>(0x4530000080000000 ^ bits >> 32) - (0x1p84 + 0x1p63 + 0x1p52);
+  return (high + std::bit_cast<double>(0x4330000000000000 | (bits & 0xFFFFFFFF))) * 0x1p-63;
 }
 
 /// Uniform in [low, high].

@@ -1,5 +1,7 @@
 #include "gpuconform/inputs/inputs.h"
 
+#include <utility>
+
 #include "gpuconform/inputs/division_recipe.h"
 #include "gpuconform/inputs/source.h"
 #include "gpuconform/inputs/sparse_pattern.h"
@@ -7,6 +9,7 @@
 #include "gpuconform/ops/hash.h"
 #include "gpuconform/ops/parallel.h"
 #include "gpuconform/ops/poison.h"
+#include "gpuconform/ops/vector_unit.h"
 
 namespace gpuconform {
 namespace {
@@ -24,6 +27,107 @@ Layout numberedBy(const Layout& layout, Predicate counts) {
   return numbering;
 }
 
+// Collects the sites of consecutive elements, and has their values written a batch at a time.
+template <class Write>
+class SiteQueue {
+ public:
+  // `write(sites, element)` gets the number of the first of them.
+  SiteQueue(Index firstElement, Write write) : element_(firstElement), write_(write) {}
+
+  // `siteAt(i)` for each i below `count`.
+  template <class SiteAt>
+  void add(Index count, SiteAt siteAt) {
+    for (Index done = 0; done < count;) {
+      const Index at = sites_.count;
+      const Index taken = std::min(count - done, Sites::kMost - at);
+      const auto put = [&](Index i) {
+        const Site site = siteAt(done + i);
+        sites_.line[at + i] = site.line;
+        sites_.position[at + i] = site.position;
+        sites_.slot[at + i] = site.slot;
+        sites_.slots[at + i] = site.slots;
+      };
+#pragma omp simd
+      for (Index i = 0; i < taken; ++i) put(i);
+      done += taken;
+      sites_.count += taken;
+      if (sites_.count == Sites::kMost) flush();
+    }
+  }
+
+  void flush() {
+    write_(sites_, element_);
+    element_ += std::exchange(sites_.count, 0);
+  }
+
+ private:
+  Sites sites_;
+  Index element_;
+  Write write_;
+};
+
+// A value takes some nanoseconds, so fewer of them are worth a thread than of other work.
+constexpr Index kValuesPerBlock = kBlockSize / 4;
+
+template <class T>
+void writeDense(const Array& packed, const Layout& lines, const Layout& positions, const SumRecipe& recipe,
+                double density, std::uint64_t key) {
+  const auto write = [&](const Sites& sites, Index element) {
+    T* values = packed.storage<T>() + element;
+    recipe.write(sites, values);
+    for (Index i = 0; density < 1 && i < sites.count; ++i) {
+      if (unitInterval(hashOf(hashOf(key, sites.line[i]), sites.position[i])) > density) values[i] = 0;
+    }
+  };
+  const Walk<3> walk({packed.layout(), lines, positions});
+  const auto writeBlock = [&, length = positions.span()](Index begin, Index end) {
+    SiteQueue queue(begin, write);
+    vectorized([&] {
+      walk.visit(begin, end, [&](Run<3> run) {
+        queue.add(run.length, [run, length](Index i) {
+          const Index position = run.first[2] + i * run.step[2];
+          return Site{run.first[1] + i * run.step[1], position, position, length};
+        });
+      });
+    });
+    queue.flush();
+  };
+  forEachBlock(packed.size(), writeBlock, kValuesPerBlock);
+}
+
+template <class T>
+void writeSparse(const Array& matrix, bool linesAreRows, bool storesZeros, const SumRecipe& recipe) {
+  const CsrPattern& pattern = *matrix.pattern();
+  std::vector<CsrIndex> slotsOfColumn(linesAreRows ? 0 : pattern.columns);
+  std::vector<CsrIndex> slotOfEntry(linesAreRows ? 0 : pattern.entries());
+  for (std::size_t entry = 0; entry < slotOfEntry.size(); ++entry) {
+    slotOfEntry[entry] = slotsOfColumn[pattern.indices[entry]]++;
+  }
+  const auto write = [&](const Sites& sites, Index entry) {
+    T* values = matrix.storage<T>() + entry;
+    recipe.write(sites, values);
+    for (Index i = 0; storesZeros && i < sites.count; ++i) {
+      if ((entry + i) % 3 == 1) values[i] = 0;
+    }
+  };
+  const auto writeBlock = [&](Index begin, Index end) {
+    SiteQueue queue(begin, write);
+    for (Index row = pattern.rowOf(begin); pattern.indptr[row] < end; ++row) {
+      const Index rowBegin = pattern.indptr[row];
+      const Index rowEnd = pattern.indptr[row + 1];
+      const Index first = std::max(begin, rowBegin);
+      queue.add(std::min(end, rowEnd) - first, [&](Index i) {
+        const Index entry = first + i;
+        const Index column = pattern.indices[entry];
+        return linesAreRows ? Site{row, column, entry - rowBegin, rowEnd - rowBegin}
+                            : Site{column, row, slotOfEntry[entry], slotsOfColumn[column]};
+      });
+    }
+    queue.flush();
+  };
+  forEachBlock(matrix.size(), writeBlock, kValuesPerBlock);
+}
+
 class Generator {
  public:
   Generator(const Case& anyCase, std::uint64_t seed)
@@ -34,8 +138,11 @@ class Generator {
         valueKey_(hashOf(seed, nameOf(partOf<Op>(anyCase)->data))) {}
 
   [[nodiscard]] std::vector<Array> ofDivision(const DivisionOp& op) const {
-    std::vector<Array> arrays;
-    for (const Operand& operand : op.operands()) arrays.push_back(given(operand));
+    const Operands operands = op.operands();
+    const auto toBeFilled = [&](const Operand& operand) {
+      return operand.source.empty() && !operand.layout.hasGaps() ? Array(precision_, operand.layout) : given(operand);
+    };
+    std::vector<Array> arrays = {toBeFilled(operands[0]), toBeFilled(operands[1]), given(operands[2])};
     generateDivision(op, valueKey_, arrays[0], arrays[1]);
     return arrays;
   }
@@ -86,36 +193,21 @@ class Generator {
     };
     const Layout positions = numberedBy(layout, runsAlongLine);
     const Layout lines = numberedBy(layout, [&](int axis) { return !runsAlongLine(axis); });
-    const Index length = positions.span();
+    const Array packed(precision_, layout.withoutGaps());
+    withType(precision_, [&]<class T>(T) { writeDense<T>(packed, lines, positions, recipe, operand.density, key); });
+    if (!layout.hasGaps()) return packed.viewedAs(layout);
     Array array(precision_, layout);
-    if (layout.hasGaps()) array.poison();
-    forEachElement<3>({layout, lines, positions}, [&](const auto& at) {
-      const bool isZero = operand.density < 1 && unitInterval(hashOf(hashOf(key, at[1]), at[2])) > operand.density;
-      array.set(at[0], isZero ? 0 : recipe({at[1], at[2], at[2], length}));
-    });
+    array.poison();
+    copyElements(packed, array);
     return array;
   }
 
   [[nodiscard]] Array sparse(const Operand& operand, const SumRecipe& recipe, std::uint64_t key) const {
     Array matrix(precision_, std::make_shared<CsrPattern>(generatePattern(operand, key)));
-    const CsrPattern& pattern = *matrix.pattern();
-    const bool linesAreRows = operand.axes[1].summed;
-    const auto forEachEntry = [&](auto function) {
-      for (Index row = 0; row < pattern.rows; ++row) {
-        for (Index entry = pattern.indptr[row]; entry < pattern.indptr[row + 1]; ++entry) {
-          const Index column = pattern.indices[entry];
-          function(entry, linesAreRows ? row : column, linesAreRows ? column : row);
-        }
-      }
-    };
-    std::vector<CsrIndex> slots(linesAreRows ? pattern.rows : pattern.columns);
-    std::vector<CsrIndex> used(slots.size());
-    forEachEntry([&](Index, Index line, Index) { ++slots[line]; });
-    forEachEntry([&](Index entry, Index line, Index position) {
-      const double value = recipe({line, position, used[line]++, slots[line]});
-      matrix.set(entry, operand.sparsity->pattern == Pattern::kStoredZeros && entry % 3 == 1 ? 0 : value);
+    withType(precision_, [&]<class T>(T) {
+      writeSparse<T>(matrix, operand.axes[1].summed, operand.sparsity->pattern == Pattern::kStoredZeros, recipe);
     });
-    if (operand.transposed) matrix = gatherEntries(matrix, transpose(pattern));
+    if (operand.transposed) matrix = gatherEntries(matrix, transpose(*matrix.pattern()));
     return reorderColumns(matrix, operand.sparsity->columns, hashOf(key, "order"));
   }
 
@@ -134,12 +226,15 @@ void applyFill(const Array& matrix, Fill fill) {
     const auto at = [&](Index i, Index j) {
       return matrix.storage<T>() + layout.offset + i * layout.strides[0] + j * layout.strides[1];
     };
-    for (Index j = 0; j < size; ++j) {
-      for (Index i = j + 1; i < size; ++i) {
-        if (fill == Fill::kFull) *at(i, j) = *at(j, i);
-        if (fill != Fill::kFull) writePoison(fill == Fill::kUpper ? at(i, j) : at(j, i));
+    const auto fillColumns = [&](Index begin, Index end) {
+      for (Index j = begin; j < end; ++j) {
+        for (Index i = j + 1; i < size; ++i) {
+          if (fill == Fill::kFull) *at(i, j) = *at(j, i);
+          if (fill != Fill::kFull) writePoison(fill == Fill::kUpper ? at(i, j) : at(j, i));
+        }
       }
-    }
+    };
+    forEachBlock(size, fillColumns, kBlockSize / (size + 1) + 1);
   });
 }
 

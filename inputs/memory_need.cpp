@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "gpuconform/inputs/sparse_pattern.h"
+#include "gpuconform/ops/storage.h"
 #include "gpuconform/ops/text.h"
 
 namespace gpuconform {
@@ -67,7 +68,9 @@ std::optional<std::string> memoryShortfall(const Case& anyCase, int workers) {
       return fmt::format("operand {} would have 2^31 entries or more, and CSR indices have 32 bits", operand.name);
     }
   }
-  const double need = memoryNeed(anyCase, workers);
+  // Freed storage is kept for the next case, and earlier cases were seldom much larger.
+  const double inUse = memoryNeed(anyCase, workers);
+  const double need = inUse + std::min<double>(inUse, kMostKeptBytes);
   if (need <= memoryLimit()) return std::nullopt;
   return fmt::format("it needs about {} of host memory, and there is {}", byteSize(need), byteSize(memoryLimit()));
 }

@@ -1,11 +1,13 @@
 #include "gpuconform/inputs/sparse_pattern.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <span>
 
 #include "gpuconform/inputs/draw.h"
 #include "gpuconform/ops/hash.h"
+#include "gpuconform/ops/parallel.h"
 
 namespace gpuconform {
 namespace {
@@ -22,15 +24,18 @@ class Gaps {
     }
   }
 
+  [[nodiscard]] bool areAllZero() const { return chanceOfEmptyRun_.empty(); }
+
   Index operator()(std::uint64_t bits) const {
     const double drawn = unitInterval(bits);
     Index gap = 0;
     double chance = 1;
     for (Index j = std::ssize(chanceOfEmptyRun_) - 1; j >= 0; --j) {
-      if (chance * chanceOfEmptyRun_[j] >= drawn) {
-        chance *= chanceOfEmptyRun_[j];
-        gap += Index{1} << j;
-      }
+      // Without a branch, which would be mispredicted every other time.
+      const std::array chances = {chance, chance * chanceOfEmptyRun_[j]};
+      const auto isEmpty = static_cast<Index>(chances[1] >= drawn);
+      chance = chances[isEmpty];
+      gap += isEmpty << j;
     }
     return gap;
   }
@@ -39,8 +44,9 @@ class Gaps {
   std::vector<double> chanceOfEmptyRun_;
 };
 
-void appendRow(CsrPattern& matrix, Index row, Pattern pattern, const Gaps& gaps, std::uint64_t key) {
-  const auto add = [&](Index column) { matrix.indices.push_back(static_cast<CsrIndex>(column)); };
+void appendRow(const CsrPattern& matrix, Index row, Pattern pattern, const Gaps& gaps, std::uint64_t key,
+               std::vector<CsrIndex>& indices) {
+  const auto add = [&](Index column) { indices.push_back(static_cast<CsrIndex>(column)); };
   if (pattern == Pattern::kDiagonal || pattern == Pattern::kAntidiagonal) {
     // Wraps around, so that a tall matrix has no empty rows.
     if (matrix.columns == 0) return;
@@ -49,13 +55,23 @@ void appendRow(CsrPattern& matrix, Index row, Pattern pattern, const Gaps& gaps,
     return;
   }
   if (pattern == Pattern::kEmptyRows && (row % 3 != 1 || (row > 1 && row == matrix.rows - 1))) return;
-  const bool isFull = pattern == Pattern::kHugeRow && row == matrix.rows / 2;
+  const bool isHuge = pattern == Pattern::kHugeRow && row == matrix.rows / 2;
+  if (isHuge || (gaps.areAllZero() && pattern != Pattern::kDuplicates)) {
+    indices.resize(indices.size() + matrix.columns);
+    return std::iota(indices.end() - matrix.columns, indices.end(), 0);
+  }
   for (Index column = 0, draw = 0;; ++column, ++draw) {
-    if (!isFull) column += gaps(hashOf(key, draw));
+    column += gaps(hashOf(key, draw));
     if (column >= matrix.columns) return;
     add(column);
     if (pattern == Pattern::kDuplicates && draw % 3 == 0) add(column);
   }
+}
+
+Index rowsPerBlock(Index rows, double entries) {
+  constexpr double kEntriesPerBlock = 4096;
+  const auto all = static_cast<double>(rows);
+  return static_cast<Index>(kEntriesPerBlock * all / (entries + all + 1)) + 1;
 }
 
 }  // namespace
@@ -65,10 +81,33 @@ CsrPattern generatePattern(const Operand& operand, std::uint64_t key) {
   matrix.rows = operand.layout.shape[0];
   matrix.columns = operand.layout.shape[1];
   const Gaps gaps(operand.density);
-  for (Index row = 0; row < matrix.rows; ++row) {
-    appendRow(matrix, row, operand.sparsity->pattern, gaps, hashOf(key, row));
-    matrix.indptr.push_back(static_cast<CsrIndex>(matrix.indices.size()));
+  matrix.indptr.resize(matrix.rows + 1);
+  const double entries = expectedEntries(operand);
+  const Index blockSize = rowsPerBlock(matrix.rows, entries);
+  // Each block counts its entries from zero, until it is known how many come before it.
+  const auto drawRows = [&](Index begin, Index end) {
+    std::vector<CsrIndex> indices;
+    indices.reserve(static_cast<Index>(entries / static_cast<double>(matrix.rows) * static_cast<double>(end - begin)));
+    for (Index row = begin; row < end; ++row) {
+      appendRow(matrix, row, operand.sparsity->pattern, gaps, hashOf(key, row), indices);
+      matrix.indptr[row + 1] = static_cast<CsrIndex>(indices.size());
+    }
+    return indices;
+  };
+  auto blocks = mapBlocks(matrix.rows, drawRows, blockSize);
+  if (blocks.size() == 1) {
+    matrix.indices = std::move(blocks[0]);
+    return matrix;
   }
+  Indices firstEntries = {0};
+  for (const auto& block : blocks) firstEntries.push_back(firstEntries.back() + std::ssize(block));
+  matrix.indices.resize(firstEntries.back());
+  const auto placeRows = [&](Index begin, Index end) {
+    const Index first = firstEntries[begin / blockSize];
+    std::ranges::copy(blocks[begin / blockSize], matrix.indices.begin() + first);
+    for (Index row = begin; row < end; ++row) matrix.indptr[row + 1] += static_cast<CsrIndex>(first);
+  };
+  forEachBlock(matrix.rows, placeRows, blockSize);
   return matrix;
 }
 
@@ -93,17 +132,19 @@ Array reorderColumns(const Array& matrix, Columns order, std::uint64_t key) {
   if (order == Columns::kSorted) return matrix;
   const CsrPattern& sorted = *matrix.pattern();
   Regrouped reordered{sorted, std::vector<CsrIndex>(sorted.indices.size())};
-  std::iota(reordered.origin.begin(), reordered.origin.end(), 0);
-  for (Index row = 0; row < sorted.rows; ++row) {
-    const std::span entries(reordered.origin.begin() + sorted.indptr[row],
-                            reordered.origin.begin() + sorted.indptr[row + 1]);
-    std::reverse(entries.begin(), entries.end());
-    for (Index i = std::ssize(entries) - 1; order == Columns::kShuffled && i > 0; --i) {
-      std::swap(entries[i], entries[between(hashOf(hashOf(key, row), i), 0, i)]);
+  const auto reorderRows = [&](Index begin, Index end) {
+    for (Index row = begin; row < end; ++row) {
+      const CsrIndex first = sorted.indptr[row];
+      const std::span entries(reordered.origin.begin() + first, reordered.origin.begin() + sorted.indptr[row + 1]);
+      std::iota(entries.rbegin(), entries.rend(), first);
+      for (Index i = std::ssize(entries) - 1; order == Columns::kShuffled && i > 0; --i) {
+        std::swap(entries[i], entries[between(hashOf(hashOf(key, row), i), 0, i)]);
+      }
+      std::ranges::transform(entries, reordered.pattern.indices.begin() + first,
+                             [&](CsrIndex entry) { return sorted.indices[entry]; });
     }
-  }
-  std::ranges::transform(reordered.origin, reordered.pattern.indices.begin(),
-                         [&](CsrIndex entry) { return sorted.indices[entry]; });
+  };
+  forEachBlock(sorted.rows, reorderRows, rowsPerBlock(sorted.rows, static_cast<double>(sorted.entries())));
   return gatherEntries(matrix, std::move(reordered));
 }
 

@@ -8,6 +8,7 @@
 
 #include "gpuconform/inputs/draw.h"
 #include "gpuconform/ops/hash.h"
+#include "gpuconform/ops/vector_unit.h"
 
 // The exact families rest on one fact: if all terms are multiples of a power of two q and the sum of their magnitudes
 // is at most 2^p q, every partial sum in any order is representable. A spike takes up to 3/4 of that room and the
@@ -45,9 +46,33 @@ SumRecipe::SumRecipe(const Case& anyCase, Side side, std::uint64_t key)
   if (family_ == Family::kSmall) factorScale_ = powerOfTwo(-format_.maxExponent / 3);
 }
 
-double SumRecipe::operator()(const Site& site) const {
-  const std::uint64_t lineBits = hashOf(key_, site.line);
-  const std::uint64_t bits = hashOf(lineBits, site.position);
+template <class T>
+void SumRecipe::write(const Sites& sites, T* values) const {
+  vectorized([&sites, values, recipe = *this] {
+    const Index count = sites.count;
+    std::array<std::uint64_t, Sites::kMost> lineBits;
+    std::array<std::uint64_t, Sites::kMost> bits;
+#pragma omp simd
+    for (Index i = 0; i < count; ++i) {
+      lineBits[i] = hashOf(recipe.key_, sites.line[i]);
+      bits[i] = hashOf(lineBits[i], sites.position[i]);
+    }
+    if (recipe.family_ == Family::kSigned) {
+#pragma omp simd
+      for (Index i = 0; i < count; ++i) values[i] = static_cast<T>(signedUniform(bits[i]));
+      return;
+    }
+    for (Index i = 0; i < count; ++i) {
+      const Site site{sites.line[i], sites.position[i], sites.slot[i], sites.slots[i]};
+      values[i] = static_cast<T>(recipe.valueAt(site, lineBits[i], bits[i]));
+    }
+  });
+}
+
+template void SumRecipe::write(const Sites&, float*) const;
+template void SumRecipe::write(const Sites&, double*) const;
+
+inline double SumRecipe::valueAt(const Site& site, std::uint64_t lineBits, std::uint64_t bits) const {
   // One matrix is both factors of a self product: its lines take turns, so that unlike lines meet as usual.
   const Side side = isSelfProduct_ && side_ == Side::kLeft && site.line % 2 == 1 ? Side::kRight : side_;
   if (family_ == Family::kOnes) return std::abs(filler(side, site, bits));
@@ -58,7 +83,7 @@ double SumRecipe::operator()(const Site& site) const {
   return exactFactor(side, site, lineBits, bits) * scale;
 }
 
-double SumRecipe::continuous(Side side, const Site& site, std::uint64_t lineBits, std::uint64_t bits) const {
+inline double SumRecipe::continuous(Side side, const Site& site, std::uint64_t lineBits, std::uint64_t bits) const {
   if (family_ == Family::kPositive) return unitInterval(bits);
   if (family_ == Family::kNonfinite) {
     constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -72,7 +97,7 @@ double SumRecipe::continuous(Side side, const Site& site, std::uint64_t lineBits
   return signedUniform(bits) * factorScale_ * (side == Side::kAddend ? factorScale_ : 1);
 }
 
-double SumRecipe::exactFactor(Side side, const Site& site, std::uint64_t lineBits, std::uint64_t bits) const {
+inline double SumRecipe::exactFactor(Side side, const Site& site, std::uint64_t lineBits, std::uint64_t bits) const {
   const bool isLeft = side == Side::kLeft;
   const double sign = signOf(bits);
   const Index chosen = between(lineBits, 0, site.slots - 1);
@@ -103,7 +128,7 @@ double SumRecipe::exactFactor(Side side, const Site& site, std::uint64_t lineBit
 }
 
 // The power of two by which a family multiplies the signs of one factor.
-double SumRecipe::unitOf(Side side, std::uint64_t bits) const {
+inline double SumRecipe::unitOf(Side side, std::uint64_t bits) const {
   const bool isLeft = side == Side::kLeft;
   const int lowest = 3 - format_.maxExponent - format_.bits;
   switch (family_) {
@@ -118,7 +143,7 @@ double SumRecipe::unitOf(Side side, std::uint64_t bits) const {
 
 // A random sign, or zero in the left factor of a sum too long for the significand. Kernels change course at the ends
 // and beside powers of two, so those terms stay.
-double SumRecipe::filler(Side side, const Site& site, std::uint64_t bits) const {
+inline double SumRecipe::filler(Side side, const Site& site, std::uint64_t bits) const {
   const Index room = Index{1} << (format_.bits - 3);
   const bool kept = side != Side::kLeft || site.slots <= room || site.slot == 0 || site.slot >= site.slots - 2 ||
                     isBesidePowerOfTwo(site.slot) || between(scramble(bits), 0, site.slots) < room / 2;

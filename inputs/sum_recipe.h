@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "gpuconform/ops/case.h"
@@ -18,14 +19,28 @@ struct Site {
   Index slots;
 };
 
+/// Sites of elements that follow each other in storage, member by member, so that loops over them vectorise.
+struct Sites {
+  static constexpr Index kMost = 256;
+
+  Index count = 0;
+  std::array<Index, kMost> line;
+  std::array<Index, kMost> position;
+  std::array<Index, kMost> slot;
+  std::array<Index, kMost> slots;
+};
+
 /// The input families of the sum ops, for one operand. A value depends on the key and the site alone.
 class SumRecipe {
  public:
   SumRecipe(const Case& anyCase, Side side, std::uint64_t key);
 
-  double operator()(const Site& site) const;
+  /// Writes a value for each site.
+  template <class T>
+  void write(const Sites& sites, T* values) const;
 
  private:
+  [[nodiscard]] double valueAt(const Site& site, std::uint64_t lineBits, std::uint64_t bits) const;
   [[nodiscard]] double continuous(Side side, const Site& site, std::uint64_t lineBits, std::uint64_t bits) const;
   [[nodiscard]] double exactFactor(Side side, const Site& site, std::uint64_t lineBits, std::uint64_t bits) const;
   [[nodiscard]] double unitOf(Side side, std::uint64_t bits) const;
