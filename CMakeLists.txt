@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(gpuconform VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Tells whether GPU code computes the right numbers")
 
-option(GPUCONFORM_NATIVE "Build the Eigen reference for this machine's CPU" ON)
+option(GPUCONFORM_NATIVE "Has no effect: every build picks its vector instructions when it runs" ON)
 option(GPUCONFORM_STATIC "Compile fmt and OpenBLAS into the programs, so that they run on other machines" OFF)
 option(GPUCONFORM_WORKERS "Build the built-in workers, which need Thrust and OpenBLAS" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCONFORM_TESTS "Build the project's own tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -41,7 +41,7 @@ else()
   # A project that fetches this one builds only what it uses.
   set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
   # Its debug build should not slow down the judge.
-  foreach(layer inputs reference verdict)
+  foreach(layer ops inputs reference verdict)
     target_compile_options(gpuconform_${layer} PRIVATE -O2)
   endforeach()
 endif()

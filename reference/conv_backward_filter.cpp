@@ -1,90 +1,151 @@
 #include <algorithm>
 #include <array>
+#include <numeric>
 
-#include "gpuconform/ops/parallel.h"
-#include "gpuconform/reference/eigen_views.h"
 #include "gpuconform/reference/ops.h"
+#include "gpuconform/reference/tiles.h"
 
 namespace gpuconform {
 namespace {
 
 using Point = std::array<Index, 3>;
 
-// The gradient as a matrix product: for each group, (patches of x)' * dy, with one row per image and output position.
+constexpr Index kPadding = -1;
+
+// Copies `count` channels at each of `offsets` into a matrix, with zeros for padding.
+template <class T>
+void gather(const T* source, const Indices& offsets, Index channelStep, Index count, T* target, Index targetOffsetStep,
+            Index targetChannelStep) {
+  const Index length = std::ssize(offsets);
+  if (channelStep == 1 && targetChannelStep == 1 && count >= 8) {
+    for (Index i = 0; i < length; ++i, target += targetOffsetStep) {
+      offsets[i] == kPadding ? std::fill_n(target, count, T{0}) : std::copy_n(source + offsets[i], count, target);
+    }
+    return;
+  }
+  for (Index channel = 0; channel < count; ++channel, source += channelStep, target += targetChannelStep) {
+    for (Index i = 0; i < length; ++i) target[i * targetOffsetStep] = offsets[i] == kPadding ? 0 : source[offsets[i]];
+  }
+}
+
+// The gradient as a matrix product for each group: patches of x, with a row for each tap and channel, times dy, with a
+// column for each filter. The sums run over images and output positions. Only a tile of either is ever written out.
 template <class T>
 class Patches {
  public:
   Patches(const ConvBackwardFilter& op, const Factors& factors)
-      : op_(op),
-        axes_(op.axes()),
+      : axes_(op.axes()),
+        flip_(op.flip),
+        channels_(op.c / op.groups),
+        filters_(op.k / op.groups),
         x_(factors.left.storage<T>() + factors.left.layout().offset),
         dy_(factors.right.storage<T>() + factors.right.layout().offset),
         xStrides_(imageStrides(factors.left.layout())),
         dyStrides_(imageStrides(factors.right.layout())) {}
 
-  // The group's filters, one per column.
-  [[nodiscard]] Matrix<T> gradient(Index group) const {
-    const Index taps = op_.t * op_.r * op_.s;
-    const Index channels = op_.c / op_.groups;
-    const Index filters = op_.k / op_.groups;
-    const Index length = op_.sumLength();
-    const Index rowsAtOnce = std::max<Index>(256, (Index{1} << 21) / (channels * taps + filters));
-    Matrix<T> total = Matrix<T>::Zero(channels * taps, filters);
-    for (Index first = 0; first < length; first += rowsAtOnce) {
-      const Index rows = std::min(rowsAtOnce, length - first);
-      Matrix<T> patches(rows, channels * taps);
-      Matrix<T> dy(rows, filters);
-      fillColumns(patches, first,
-                  [&](Index column) { return readerOfX(group * channels + column / taps, column % taps); });
-      fillColumns(dy, first, [&](Index column) { return readerOfDy(group * filters + column); });
-      total.noalias() += patches.transpose() * dy;
+  void operator()(const ProductSizes& first, TileProduct<T>& tile) const {
+    thread_local Scratch scratch;
+    const auto [groups, rows, columns, depth] = tile.sizes;
+    findStretches(first.depth, depth, scratch.stretches);
+    scratch.offsets.resize(depth);
+
+    // Each is written in the order in which it is read.
+    const Matrices<T> x = place(scratch.x, tile.sizes, rows, xStrides_.channel == 1 && channels_ > 1);
+    for (Index row = 0; row < rows;) {
+      const Index channel = (first.rows + row) % channels_;
+      const Index count = std::min(channels_ - channel, rows - row);
+      findInX((first.rows + row) / channels_, scratch);
+      for (Index group = 0; group < groups; ++group) {
+        gather(x_ + ((first.batch + group) * channels_ + channel) * xStrides_.channel, scratch.offsets,
+               xStrides_.channel, count, x.data + group * x.entryStep + row * x.rowStep, x.columnStep, x.rowStep);
+      }
+      row += count;
     }
-    return total;
+    tile.left = {x.data, x.entryStep, x.rowStep, x.columnStep};
+
+    const Matrices<T> dy = place(scratch.dy, tile.sizes, columns, dyStrides_.channel == 1 && filters_ > 1);
+    findInDy(scratch);
+    for (Index group = 0; group < groups; ++group) {
+      gather(dy_ + ((first.batch + group) * filters_ + first.columns) * dyStrides_.channel, scratch.offsets,
+             dyStrides_.channel, columns, dy.data + group * dy.entryStep, dy.columnStep, dy.rowStep);
+    }
+    tile.right = {dy.data, dy.entryStep, dy.columnStep, dy.rowStep};
   }
 
  private:
-  template <class MakeReader>
-  void fillColumns(Matrix<T>& matrix, Index first, MakeReader makeReader) const {
-    const auto fill = [&](Index begin, Index end) {
-      for (Index column = begin; column < end; ++column) {
-        const auto read = makeReader(column);
-        Point at = {first / axes_[2].output / axes_[1].output % axes_[0].output,
-                    first / axes_[2].output % axes_[1].output, first % axes_[2].output};
-        Index image = first / axes_[2].output / axes_[1].output / axes_[0].output;
-        for (Index row = 0; row < matrix.rows(); ++row) {
-          matrix(row, column) = read(image, at);
-          int axis = 2;
-          for (; axis >= 0 && ++at[axis] == axes_[axis].output; --axis) at[axis] = 0;
-          if (axis < 0) ++image;
-        }
+  // Output positions that follow each other in a row of an image.
+  struct Stretch {
+    Index image;
+    Point first;
+    Index length;
+  };
+
+  struct Scratch {
+    std::vector<Stretch> stretches;
+    Indices offsets;
+    std::vector<T> x;
+    std::vector<T> dy;
+  };
+
+  // A batch of matrices with `lines` rows, and a column for each term.
+  static Matrices<T> place(std::vector<T>& storage, const ProductSizes& sizes, Index lines, bool isColumnMajor) {
+    storage.resize(std::max<std::size_t>(storage.size(), sizes.batch * lines * sizes.depth));
+    return {storage.data(), lines * sizes.depth, isColumnMajor ? 1 : sizes.depth, isColumnMajor ? lines : 1};
+  }
+
+  static Index positionOf(const ImageStrides& strides, Index image, const Point& at) {
+    return image * strides.outer + at[0] * strides.depth + at[1] * strides.height + at[2] * strides.width;
+  }
+
+  void findStretches(Index firstTerm, Index count, std::vector<Stretch>& stretches) const {
+    Point at{};
+    Index image = firstTerm;
+    for (int axis = 2; axis >= 0; --axis) {
+      at[axis] = image % axes_[axis].output;
+      image /= axes_[axis].output;
+    }
+    for (stretches.clear(); count > 0; count -= stretches.back().length) {
+      stretches.push_back({image, at, std::min(count, axes_[2].output - at[2])});
+      at[2] = 0;
+      int axis = 1;
+      for (; axis >= 0 && ++at[axis] == axes_[axis].output; --axis) at[axis] = 0;
+      if (axis < 0) ++image;
+    }
+  }
+
+  void findInX(Index tap, Scratch& scratch) const {
+    Point shift{};
+    for (int axis = 2; axis >= 0; --axis) {
+      const ConvAxis& along = axes_[axis];
+      shift[axis] = (flip_ ? along.filter - 1 - tap % along.filter : tap % along.filter) * along.dilation - along.pad;
+      tap /= along.filter;
+    }
+    const auto isInside = [&](int axis, Index at) { return at >= 0 && at < axes_[axis].input; };
+    Index* offset = scratch.offsets.data();
+    for (const Stretch& stretch : scratch.stretches) {
+      const Point at = {stretch.first[0] * axes_[0].stride + shift[0], stretch.first[1] * axes_[1].stride + shift[1],
+                        0};
+      const bool isRowInside = isInside(0, at[0]) && isInside(1, at[1]);
+      const Index row = positionOf(xStrides_, stretch.image, at);
+      for (Index i = 0; i < stretch.length; ++i) {
+        const Index column = (stretch.first[2] + i) * axes_[2].stride + shift[2];
+        *offset++ = isRowInside && isInside(2, column) ? row + column * xStrides_.width : kPadding;
       }
-    };
-    forEachBlock(matrix.cols(), fill, kBlockSize / matrix.rows() + 1);
+    }
   }
 
-  static Index positionOf(const ImageStrides& strides, Index image, Index channel, const Point& at) {
-    return image * strides.outer + channel * strides.channel + at[0] * strides.depth + at[1] * strides.height +
-           at[2] * strides.width;
+  void findInDy(Scratch& scratch) const {
+    Index* offset = scratch.offsets.data();
+    for (const Stretch& stretch : scratch.stretches) {
+      const Index first = positionOf(dyStrides_, stretch.image, stretch.first);
+      for (Index i = 0; i < stretch.length; ++i) *offset++ = first + i * dyStrides_.width;
+    }
   }
 
-  [[nodiscard]] auto readerOfX(Index channel, Index tapNumber) const {
-    if (op_.flip) tapNumber = op_.t * op_.r * op_.s - 1 - tapNumber;
-    const Point tap = {tapNumber / (op_.r * op_.s), tapNumber / op_.s % op_.r, tapNumber % op_.s};
-    return [=, this](Index image, Point at) -> T {
-      for (int axis = 0; axis < 3; ++axis) {
-        at[axis] = at[axis] * axes_[axis].stride + tap[axis] * axes_[axis].dilation - axes_[axis].pad;
-        if (at[axis] < 0 || at[axis] >= axes_[axis].input) return 0;
-      }
-      return x_[positionOf(xStrides_, image, channel, at)];
-    };
-  }
-
-  [[nodiscard]] auto readerOfDy(Index filter) const {
-    return [=, this](Index image, const Point& at) { return dy_[positionOf(dyStrides_, image, filter, at)]; };
-  }
-
-  const ConvBackwardFilter& op_;
   std::array<ConvAxis, 3> axes_;
+  bool flip_;
+  Index channels_;  // of a group
+  Index filters_;
   const T* x_;
   const T* dy_;
   ImageStrides xStrides_;
@@ -109,6 +170,7 @@ void addTerms(const ConvBackwardFilter& op, const Factors& factors, const Indice
   const ImageStrides x = imageStrides(factors.left.layout());
   const ImageStrides dy = imageStrides(factors.right.layout());
   const Index channel = at[0] / (op.k / op.groups) * (op.c / op.groups) + at[1];
+  sum.terms.reserve(op.sumLength());
   for (Index line = 0; line < op.n * axes[0].output * axes[1].output; ++line) {
     const Index image = line / axes[1].output / axes[0].output;
     const Index o = line / axes[1].output % axes[0].output;
@@ -130,20 +192,42 @@ void addTerms(const ConvBackwardFilter& op, const Factors& factors, const Indice
 
 Array multiply(const ConvBackwardFilter& op, const Factors& factors) {
   const Layout layout = op.operands().back().layout.withoutGaps();
-  const Array byFilter(factors.left.precision(), Layout::rowMajor(layout.shape));
-  withType(byFilter.precision(), [&]<class T>(T) {
-    const Patches<T> patches(op, factors);
-    const auto computeGroups = [&](Index begin, Index end) {
-      for (Index group = begin; group < end; ++group) {
-        const Matrix<T> filters = patches.gradient(group);
-        std::copy_n(filters.data(), filters.size(), byFilter.storage<T>() + group * filters.size());
-      }
-    };
-    forEachBlock(op.groups, computeGroups, 16);
+  const Index taps = op.t * op.r * op.s;
+  const Index channels = op.c / op.groups;
+  // The products have the channels innermost, as NHWC has.
+  std::vector<int> order(layout.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  const Array byTap(factors.left.precision(), Layout::packed(layout.shape, order));
+  withType(byTap.precision(), [&]<class T>(T) {
+    multiplyByTiles<T>({op.groups, taps * channels, op.k / op.groups, op.sumLength()}, Patches<T>(op, factors),
+                       byTap.storage<T>());
   });
-  Array product(byFilter.precision(), layout);
-  copyElements(byFilter, product);
+  if (op.layout == ImageLayout::kNhwc || taps == 1 || channels == 1) return byTap.viewedAs(layout);
+  Array product(byTap.precision(), layout);
+  copyElements(byTap, product);
   return product;
+}
+
+std::optional<Array> unevenTermCounts(const Case& anyCase) {
+  const auto* op = partOf<ConvBackwardFilter>(anyCase);
+  if (op == nullptr || std::ranges::max(op->pad) == 0) return std::nullopt;
+  // All channels and filters have the same counts, so a product of ones with one of each gives them.
+  ConvBackwardFilter plane = *op;
+  plane.n = plane.c = plane.k = plane.groups = 1;
+  const auto onesOf = [&](int operand) {
+    Array ones(Precision::kFloat, plane.operands()[operand].layout);
+    std::fill_n(ones.storage<float>(), ones.size(), 1.0F);
+    return ones;
+  };
+  const Array ofTap = multiply(plane, {onesOf(0), onesOf(1)});
+  std::for_each_n(ofTap.storage<float>(), ofTap.size(), [&](float& count) { count *= static_cast<float>(op->n); });
+
+  const Array counts(Precision::kFloat, op->operands().back().layout.withoutGaps());
+  Layout repeated{counts.layout().shape, ofTap.layout().strides};
+  repeated.strides[0] = repeated.strides[1] = 0;
+  copyElements(ofTap.viewedAs(repeated), counts);
+  return counts;
 }
 
 TermSource termSource(const ConvBackwardFilter& op, const Factors& factors) {

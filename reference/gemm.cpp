@@ -1,26 +1,32 @@
-#include <algorithm>
-
-#include "gpuconform/ops/parallel.h"
-#include "gpuconform/reference/eigen_views.h"
 #include "gpuconform/reference/ops.h"
+#include "gpuconform/reference/tiles.h"
 
 namespace gpuconform {
+namespace {
+
+// The matrices in the last two axes of `array`, from an entry, a row and a column on.
+template <class T>
+Matrices<const T> matricesFrom(const Array& array, Index entry, Index row, Index column) {
+  const Layout& layout = array.layout();
+  const Index entryStep = layout.strides[0];
+  const Index rowStep = layout.strides[layout.rank() - 2];
+  const Index columnStep = layout.strides.back();
+  return {array.storage<T>() + layout.offset + entry * entryStep + row * rowStep + column * columnStep, entryStep,
+          rowStep, columnStep};
+}
+
+}  // namespace
 
 Array multiply(const Gemm& op, const Factors& factors) {
   const Layout layout =
       op.batch == 1 ? Layout::packed({op.m, op.n}, {1, 0}) : Layout::packed({op.batch, op.m, op.n}, {0, 2, 1});
   Array product(factors.left.precision(), layout);
-  if (product.size() == 0) return product;
   withType(product.precision(), [&]<class T>(T) {
-    const auto multiplyEntries = [&](Index begin, Index end) {
-      for (Index entry = begin; entry < end; ++entry) {
-        withMatrixView<T>(factors.left, entry, [&](const auto& a) {
-          withMatrixView<T>(factors.right, entry,
-                            [&](const auto& b) { matrixView<T, Eigen::ColMajor>(product, entry).noalias() = a * b; });
-        });
-      }
+    const auto viewFactors = [&](const ProductSizes& first, TileProduct<T>& tile) {
+      tile.left = matricesFrom<T>(factors.left, first.batch, first.rows, first.depth);
+      tile.right = matricesFrom<T>(factors.right, first.batch, first.depth, first.columns);
     };
-    forEachBlock(op.batch, multiplyEntries, 1024);
+    multiplyByTiles<T>({op.batch, op.m, op.n, op.k}, viewFactors, product.storage<T>());
   });
   return product;
 }

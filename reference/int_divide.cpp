@@ -7,12 +7,17 @@ Array divide(const IntDivide& op, const Array& x, const Array& y) {
   return evaluateDivision(op, x, y, [&]<class T>(const Column<T>& left, const Column<T>& right) -> Column<T> {
     const Column<T> ratio = left / right;
     if (op.rule == Rule::kNaive) return floorOf(ratio);
-    if (op.rule == Rule::kTrunc) return ratio.unaryExpr([](T value) { return std::trunc(value); });
+    if (op.rule == Rule::kTrunc) return truncOf(ratio);
     const Column<T> remainder = fmodOf(left, right);
-    const Column<T> nearlyWhole = (left - remainder) / right - needsAdjusting(remainder, right).template cast<T>();
-    const Column<T> below = floorOf(nearlyWhole);
-    const Column<T> whole = (nearlyWhole - below > T{0.5}).select(below + 1, below);
-    return (right == 0).select(ratio, (nearlyWhole == 0).select(zerosWithSignOf(ratio), whole));
+    const Column<T> adjustment =
+        remainder.binaryExpr(right, [](T rest, T divisor) { return adjustmentOf(rest, divisor); });
+    const Column<T> nearlyWhole = (left - remainder) / right - adjustment;
+    const Column<T> whole = nearlyWhole.binaryExpr(ratio, [](T nearly, T plain) {
+      const T below = std::floor(nearly);
+      const T nearest = below + (nearly - below > T{0.5} ? T{1} : T{0});
+      return nearly == 0 ? std::copysign(T{0}, plain) : nearest;
+    });
+    return (right == 0).select(ratio, whole);
   });
 }
 

@@ -8,8 +8,10 @@ Array divide(const Modulus& op, const Array& x, const Array& y) {
     if (op.rule == Rule::kNaive) return left - floorOf<T>(left / right) * right;
     Column<T> remainder = fmodOf(left, right);
     if (op.rule == Rule::kTrunc) return remainder;
-    return (remainder == 0)
-        .select(zerosWithSignOf(right), needsAdjusting(remainder, right).select(remainder + right, remainder));
+    return remainder.binaryExpr(right, [](T rest, T divisor) {
+      const T adjusted = rest + (adjustmentOf(rest, divisor) != 0 ? divisor : 0);
+      return rest == 0 ? std::copysign(T{0}, divisor) : adjusted;
+    });
   });
 }
 

@@ -16,6 +16,9 @@ struct Factors {
   Array right;
 };
 
+/// Of operands that end with the output.
+inline Factors factorsOf(const std::vector<Array>& operands) { return {operands[0], operands[operands.size() - 2]}; }
+
 /// Eigen's product in the precision of the factors, in the layout of the op's output less its gaps.
 Array multiply(const Gemm& op, const Factors& factors);
 Array multiply(const Syrk& op, const Factors& factors);
@@ -23,6 +26,13 @@ Array multiply(const Spmv& op, const Factors& factors);
 Array multiply(const Spmm& op, const Factors& factors);
 Array multiply(const Spgemm& op, const Factors& factors);
 Array multiply(const ConvBackwardFilter& op, const Factors& factors);
+
+/// That of whichever sum op the case is.
+Array productOf(const Case& anyCase, const Factors& factors);
+
+/// The number of terms of each element in float, laid out as the product is, if no factor has a zero.
+/// Nothing where that is sumLength() for all, as it is for any dense op but a convolution with padding.
+std::optional<Array> unevenTermCounts(const Case& anyCase);
 
 /// The same product by its definition, one element at a time.
 TermSource termSource(const Gemm& op, const Factors& factors);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "gpuconform/ops/hash.h"
+#include "gpuconform/ops/parallel.h"
 #include "gpuconform/reference/reference.h"
 
 namespace gpuconform {
@@ -14,11 +15,47 @@ constexpr std::array kLanes = {1, 2, 4, 8, 32};
 // With random signs, only the diagonal of a self product lacks them.
 Indices candidatesOf(const Reference& reference) {
   if (termsOf(reference.anyCase()) == Terms::kRandomSign) return diagonalOf(reference.expected());
-  const Array& counts = reference.termCounts();
-  const Indices spread = spreadPositions(counts.size(), Index{1} << 14);
+  const Array& expected = reference.expected();
+  const bool isSelf = isSelfProduct(reference.anyCase());
+  const auto hasTerms = [&, common = reference.commonTermCount()](Index position) {
+    if (!common) return reference.termCounts()[position] > 0;
+    const bool isOnDiagonal = isSelf && position % (expected.layout().shape[0] + 1) == 0;
+    return *common > 0 && !isOnDiagonal && !expected.isPoisoned(position);
+  };
   Indices positions;
-  std::ranges::copy_if(spread, std::back_inserter(positions), [&](Index position) { return counts[position] > 0; });
+  std::ranges::copy_if(spreadPositions(expected.size(), Index{1} << 14), std::back_inserter(positions), hasTerms);
   return positions;
+}
+
+using SquaredErrors = std::array<long double, 2 * kLanes.size()>;
+
+struct Probe {
+  std::optional<PlainSumSample::Element> element;  // unset if it is out of range
+  SquaredErrors squares{};
+};
+
+Probe probe(const Reference& reference, Index position) {
+  const Precision precision = reference.precision();
+  const Format format = formatOf(precision);
+  Sum sum = reference.sumAt(position);
+  const long double exact = exactValue(sum);
+  const long double scale = std::abs(exact) + magnitudesOf(sum).euclidean;
+  const bool isInRange = std::isfinite(exact) && scale * format.roundoff > format.smallestNormal;
+  if (!isInRange || sum.mayBeNan || mayOverflow(sum, format.largest)) return {};
+  Probe result{{{position, exact, scale}}};
+  const auto tryLoops = [&](std::size_t first) {
+    for (std::size_t i = 0; i < kLanes.size(); ++i) {
+      const long double error = (plainSum(sum, precision, kLanes[i]) - exact) / scale;
+      if (std::isfinite(error)) result.squares[first + i] = error * error;
+    }
+  };
+  tryLoops(0);
+  if (sum.alpha == 1) return result;
+  // Alpha may multiply each term, as in Netlib's BLAS, and then even a sum of ones rounds at every step.
+  for (Term& term : sum.terms) term.left = roundTo(precision, sum.alpha * term.left);
+  sum.alpha = 1;
+  tryLoops(kLanes.size());
+  return result;
 }
 
 }  // namespace
@@ -35,30 +72,24 @@ Indices spreadPositions(Index count, Index wanted) {
 }
 
 PlainSumSample samplePlainSums(const Reference& reference) {
-  const Precision precision = reference.precision();
-  const Format format = formatOf(precision);
   const Indices candidates = candidatesOf(reference);
-  const Index wanted = sumLengthOf(reference.anyCase()) > 10'000 ? 24 : 64;
+  if (candidates.size() < PlainSumSample::kFewest) return {};
+  const Index length = sumLengthOf(reference.anyCase());
+  const Indices picks = spreadPositions(std::ssize(candidates), length > 10'000 ? 24 : 64);
+  std::vector<Probe> probes(picks.size());
+  const auto probeBlock = [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) probes[i] = probe(reference, candidates[picks[i]]);
+  };
+  forEachBlock(std::ssize(picks), probeBlock, sumsAtOnce(length, std::ssize(picks)));
+
   PlainSumSample sample;
-  std::array<long double, 2 * kLanes.size()> squares{};
-  for (const Index pick : spreadPositions(std::ssize(candidates), wanted)) {
-    const Sum sum = reference.sumAt(candidates[pick]);
-    const long double exact = exactValue(sum);
-    const long double scale = std::abs(exact) + magnitudesOf(sum).euclidean;
-    const bool isInRange = std::isfinite(exact) && scale * format.roundoff > format.smallestNormal;
-    if (!isInRange || sum.mayBeNan || mayOverflow(sum, format.largest)) continue;
-    sample.elements.push_back({candidates[pick], exact, scale});
-    // Alpha may multiply each term, as in Netlib's BLAS, and then even a sum of ones rounds at every step.
-    Sum folded = sum;
-    folded.alpha = 1;
-    for (Term& term : folded.terms) term.left = roundTo(precision, sum.alpha * term.left);
-    for (std::size_t i = 0; i < squares.size(); ++i) {
-      const double plain = plainSum(i % 2 == 0 ? sum : folded, precision, kLanes[i / 2]);
-      if (std::isfinite(plain)) squares[i] += std::pow((plain - exact) / scale, 2);
-    }
+  SquaredErrors squares{};
+  for (const Probe& each : probes) {
+    if (each.element) sample.elements.push_back(*each.element);
+    for (std::size_t i = 0; i < squares.size(); ++i) squares[i] += each.squares[i];
   }
   const long double worst = std::ranges::max(squares) / std::max<std::size_t>(sample.elements.size(), 1);
-  sample.plainError = std::max(format.roundoff, static_cast<double>(std::sqrt(worst)));
+  sample.plainError = std::max(formatOf(reference.precision()).roundoff, static_cast<double>(std::sqrt(worst)));
   return sample;
 }
 

@@ -24,6 +24,7 @@ struct PlainSumSample {
   double plainError = 0;
 };
 
+/// Empty if there are too few such elements.
 PlainSumSample samplePlainSums(const Reference& reference);
 
 /// Up to `wanted` different positions below `count`, evenly spread, and not in step with rows or columns.

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "gpuconform/reference/lazy.h"
+#include "gpuconform/reference/line_scales.h"
 #include "gpuconform/reference/ops.h"
 #include "gpuconform/reference/plain_sum_sample.h"
 
@@ -26,7 +28,7 @@ class Sums {
 };
 
 /// A case, its inputs, and what is known about its right result. Every subject, variant and rerun shares one.
-/// A `position` counts the elements of expected(), which has no gaps. Not for use by several threads.
+/// A `position` counts the elements of expected(), which has no gaps. Several threads may use it at once.
 class Reference {
  public:
   Reference(Case anyCase, std::vector<Array> operands);
@@ -46,6 +48,11 @@ class Reference {
   /// Both are zero outside a triangle and on the diagonal of a self product, which need the definition.
   [[nodiscard]] const Array& scales(Norm norm) const;
   [[nodiscard]] const Array& termCounts() const;
+
+  /// Cheaper answers, where the case has them: the count that all elements share, and coarser scales.
+  [[nodiscard]] std::optional<Index> commonTermCount() const;
+  [[nodiscard]] const std::optional<LineScales>& lineScales() const;
+
   [[nodiscard]] const PlainSumSample& plainSumSample() const;
   [[nodiscard]] Sum sumAt(const Indices& coordinates) const;
   [[nodiscard]] Sum sumAt(Index position) const { return sumAt(expected_.coordinatesOf(position)); }
@@ -55,16 +62,16 @@ class Reference {
   [[nodiscard]] double divide(const Divider& divider, Term operands) const;
 
  private:
-  [[nodiscard]] Array estimate(int power, Precision precision) const;
-
   Case case_;
   std::vector<Array> operands_;
   Operand output_;
   Array expected_;
-  mutable std::array<std::optional<Array>, 2> scales_;
-  mutable std::optional<Array> termCounts_;
-  mutable std::optional<PlainSumSample> plainSumSample_;
-  mutable std::optional<Sums> sums_;
+  std::array<Lazy<Array>, 2> scales_;
+  Lazy<Array> termCounts_;
+  Lazy<bool> hasEveryTerm_;
+  Lazy<std::optional<LineScales>> lineScales_;
+  Lazy<PlainSumSample> plainSumSample_;
+  Lazy<Sums> sums_;
 };
 
 }  // namespace gpuconform

@@ -10,11 +10,12 @@ namespace gpuconform {
 template <class T>
 using CsrMatrix = Eigen::SparseMatrix<T, Eigen::RowMajor, CsrIndex>;
 
+/// Some rows of a CSR matrix.
 template <class T>
-Eigen::Map<const CsrMatrix<T>> csrView(const Array& matrix) {
+Eigen::Map<const CsrMatrix<T>> csrView(const Array& matrix, Index firstRow, Index rows) {
   const CsrPattern& pattern = *matrix.pattern();
-  return {pattern.rows,          pattern.columns,        pattern.entries(),
-          pattern.indptr.data(), pattern.indices.data(), matrix.storage<T>()};
+  const CsrIndex* indptr = &pattern.indptr[firstRow];
+  return {rows, pattern.columns, indptr[rows] - indptr[0], indptr, pattern.indices.data(), matrix.storage<T>()};
 }
 
 /// op(A), from A as it is stored.

@@ -20,6 +20,14 @@ long double productOf(long double scale, double left, double right) { return sca
 
 }  // namespace
 
+Index sumsAtOnce(Index length, Index count) {
+  constexpr Index kTermsWorthAThread = 2048;
+  constexpr Index kLongestOnEveryCore = Index{1} << 21;  // 32 MiB of terms
+  constexpr Index kCostOfAnEmptySum = 8;
+  if (length > kLongestOnEveryCore) return std::max<Index>((count + 3) / 4, 1);
+  return kTermsWorthAThread / (length + kCostOfAnEmptySum) + 1;
+}
+
 Magnitudes magnitudesOf(const Sum& sum) {
   Magnitudes magnitudes;
   forEachTerm(sum, [&](double scale, double left, double right) {
@@ -48,8 +56,10 @@ long double exactValue(const Sum& sum) {
 double plainSum(const Sum& sum, Precision precision, int lanes) {
   return withType(precision, [&]<class T>(T) -> double {
     std::vector<T> partial(lanes);
-    for (std::size_t i = 0; i < sum.terms.size(); ++i) {
-      partial[i % lanes] += static_cast<T>(sum.terms[i].left) * static_cast<T>(sum.terms[i].right);
+    int next = 0;
+    for (const Term& term : sum.terms) {
+      partial[next] += static_cast<T>(term.left) * static_cast<T>(term.right);
+      if (++next == lanes) next = 0;
     }
     T total = 0;
     for (const T lane : partial) total += lane;

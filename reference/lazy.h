@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+namespace gpuconform {
+
+/// A value that the first thread to need it computes. Copies share it.
+template <class T>
+class Lazy {
+ public:
+  template <class Compute>
+  const T& get(Compute compute) const {
+    if (!state_->isReady.load(std::memory_order_acquire)) {
+      const std::scoped_lock lock(state_->mutex);
+      if (!state_->value) state_->value.emplace(compute());
+      state_->isReady.store(true, std::memory_order_release);
+    }
+    return *state_->value;
+  }
+
+ private:
+  struct State {
+    std::atomic<bool> isReady = false;
+    std::mutex mutex;
+    std::optional<T> value;
+  };
+
+  std::shared_ptr<State> state_ = std::make_shared<State>();
+};
+
+}  // namespace gpuconform

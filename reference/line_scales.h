@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "gpuconform/ops/layout.h"
+
+namespace gpuconform {
+
+class Reference;
+
+/// L or Q of a matrix product, estimated as a number for its row times a number for its column. That takes a pass over
+/// the factors where Reference::scales() takes a product.
+struct LineScales {
+  std::vector<double> ofRow;
+  std::vector<double> ofColumn;
+  bool skipsDiagonal = false;
+
+  /// No element's true scale is less than this share of its estimate.
+  double floor = 0;
+
+  /// The estimates of `count` elements from `position` on; zero on the diagonal of a self product.
+  void write(Index position, Index count, double* scales) const;
+};
+
+/// Of Q where the terms have random signs, and of L otherwise. Nothing unless the case is one large product of
+/// generated matrices whose sums are long and have every term.
+std::optional<LineScales> lineScalesOf(const Reference& reference);
+
+}  // namespace gpuconform
