@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 
 #include "gpuconform/ops/parallel.h"
 #include "gpuconform/verdict/rules.h"
@@ -25,15 +26,21 @@ void applyDivisionRule(const Reference& reference, const Standard& standard, Jud
     return actual.isPoisoned(position) ? NAN : ulpsApart(precision, actual[position], target);
   };
 
-  std::vector<bool> isSuspect(actual.size());
+  PositionSet suspects(actual.size());
   const auto largestPassing = mapBlocks(actual.size(), [&](Index begin, Index end) {
+    const Index width = formatOf(precision).bytes;
     double largest = 0;
+    // Eigen's result holds no poison, so the same bits are the right answer.
+    if (std::memcmp(&actual.bytes()[begin * width], &expected.bytes()[begin * width], (end - begin) * width) == 0) {
+      return largest;
+    }
     for (Index i = begin; i < end; ++i) {
+      if (actual[i] == expected[i] && expected[i] != 0) continue;
       const double apart = distance(i, expected[i]);
       if (apart <= limit.value) {
         largest = std::max(largest, apart);
       } else {
-        isSuspect[i] = true;
+        suspects.insert(i);
       }
     }
     return largest;
@@ -49,7 +56,7 @@ void applyDivisionRule(const Reference& reference, const Standard& standard, Jud
     const bool matchesFused = distance(position, reference.divide({precision, rule, true}, operands)) <= limit.value;
     return {matchesFused ? Status::kPass : Status::kFail, measure};
   };
-  examineSuspects(std::move(isSuspect), examine, judgement);
+  examineSuspects(std::move(suspects), 1, examine, judgement);
 }
 
 }  // namespace gpuconform

@@ -10,11 +10,8 @@ namespace {
 Indices sampleOfBad(const Judgement& judgement, Index wanted) {
   // A failure of an RMS blames all elements alike.
   if (judgement.isBad.empty()) return spreadPositions(judgement.values.size(), wanted);
-  const Indices picks = spreadPositions(std::count(judgement.isBad.begin(), judgement.isBad.end(), true), wanted);
-  Indices positions;
-  for (Index position = 0, seen = 0; positions.size() < picks.size(); ++position) {
-    if (judgement.isBad[position] && seen++ == picks[positions.size()]) positions.push_back(position);
-  }
+  Indices positions = spreadPositions(judgement.isBad.size(), wanted);
+  for (Index& position : positions) position = judgement.isBad.withRank(position);
   return positions;
 }
 
@@ -63,8 +60,7 @@ Evidence::Evidence(const Trial& failure, const Rerun& rerun) : failure_(failure)
 void Evidence::observe(const Trial& trial, Index position, bool isBad) {
   const Reference& reference = *trial.reference;
   if (reference.expected().isPoisoned(position) || trial.judgement.values.isPoisoned(position)) {
-    const std::vector<bool>& blamed = trial.judgement.isBad;
-    if (blamed.empty() || !blamed[position]) return;  // outside a triangle
+    if (!trial.judgement.isBad[position]) return;  // outside a triangle
   }
   Sum sum = isOfDivision() ? Sum{{reference.operandsAt(position)}} : reference.sumAt(position);
   if (sum.mayBeNan) return;

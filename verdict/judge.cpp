@@ -42,6 +42,10 @@ std::optional<std::string> whyNotJudged(const Case& anyCase, const Standard& sta
   return isTransform(standard) ? whyNotForTransforms(anyCase, standard) : std::nullopt;
 }
 
+void prepareToJudge(const Reference& reference) {
+  if (partOf<SumOp>(reference.anyCase()) != nullptr) prepareSumRule(reference);
+}
+
 Judgement judge(const Reference& reference, const Array& output, const Standard& standard) {
   Judgement judgement;
   const std::optional<StructureFault> fault = arrangeAsExpected(reference, output, judgement.values);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gpuconform/reference/reference.h"
+#include "gpuconform/verdict/position_set.h"
 #include "gpuconform/verdict/tolerances.h"
 #include "gpuconform/verdict/verdict.h"
 
@@ -26,12 +27,15 @@ struct Judgement {
   std::optional<Cause> cause;  ///< set where the fault names itself, as a write out of bounds does
 
   Array values;                ///< the output, arranged as the expected one
-  std::vector<bool> isBad;     ///< by position; empty if no single element is to blame
+  PositionSet isBad;           ///< empty if no single element is to blame
   std::optional<Index> shown;  ///< the element that a message should show
 };
 
 /// Applies the pass rule to `output`, which is in the storage that the case describes.
 Judgement judge(const Reference& reference, const Array& output, const Standard& standard);
+
+/// Has the reference compute now what judge() will ask of it about a correct result in the ieee class.
+void prepareToJudge(const Reference& reference);
 
 /// Why the standard cannot judge this case, if it cannot.
 std::optional<std::string> whyNotJudged(const Case& anyCase, const Standard& standard);

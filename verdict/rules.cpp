@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "gpuconform/ops/parallel.h"
+
 namespace gpuconform {
 
 bool Measure::isWorseThan(const Measure& other) const {
@@ -32,18 +34,16 @@ void Measure::failIn(Judgement& judgement, Status status) const {
   }
 }
 
-void examineSuspects(std::vector<bool> isSuspect, const std::function<Examination(Index)>& examine,
+void examineSuspects(PositionSet suspects, Index sumLength, const std::function<Examination(Index)>& examine,
                      Judgement& judgement) {
   constexpr Index kTermsAfterAFailure = 200'000;
+  constexpr Index kLargestBatch = Index{1} << 16;
   Examination worst;
   Index budget = kTermsAfterAFailure;
-  for (Index position = 0; position < std::ssize(isSuspect) && budget > 0; ++position) {
-    if (!isSuspect[position]) continue;
-    const Examination found = examine(position);
+  const auto record = [&](Index position, const Examination& found) {
     if (found.flushed) judgement.reason = "subnormals are flushed to zero";
     if (worst.status == Status::kFail) budget -= found.cost;
-    isSuspect[position] = found.status != Status::kPass;
-    if (found.status == Status::kPass) continue;
+    if (found.status == Status::kPass) return suspects.erase(position);
     // The subject's faults outrank the reference's.
     const bool outranks =
         worst.status == Status::kPass || (found.status == Status::kFail && worst.status != Status::kFail);
@@ -51,10 +51,21 @@ void examineSuspects(std::vector<bool> isSuspect, const std::function<Examinatio
       worst = found;
       judgement.shown = position;
     }
+  };
+  // The batches grow, so that little is examined beyond the budget. They are recorded in order.
+  for (Indices batch = suspects.from(0, 2); !batch.empty() && budget > 0;) {
+    const Index count = std::ssize(batch);
+    std::vector<Examination> found(count);
+    const auto examineBlock = [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) found[i] = examine(batch[i]);
+    };
+    forEachBlock(count, examineBlock, sumsAtOnce(sumLength, count));
+    for (Index i = 0; i < count && budget > 0; ++i) record(batch[i], found[i]);
+    batch = suspects.from(batch.back() + 1, std::min((worst.status == Status::kFail ? 2 : 8) * count, kLargestBatch));
   }
   if (worst.status == Status::kPass) return;
   worst.measure.failIn(judgement, worst.status);
-  judgement.isBad = std::move(isSuspect);
+  judgement.isBad = std::move(suspects);
 }
 
 double bitsKept(Precision precision, double rmsOverQ) {

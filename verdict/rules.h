@@ -8,6 +8,7 @@
 
 namespace gpuconform {
 
+void prepareSumRule(const Reference& reference);
 void applySumRule(const Reference& reference, const Standard& standard, Judgement& judgement);
 void applyDivisionRule(const Reference& reference, const Standard& standard, Judgement& judgement);
 void applyTransformRule(const Reference& reference, const Standard& standard, Judgement& judgement);
@@ -37,8 +38,8 @@ struct Examination {
 };
 
 /// Examines the suspects and fails the judgement if any is bad. Once that is settled and enough time is spent,
-/// the remaining suspects count as bad without examination.
-void examineSuspects(std::vector<bool> isSuspect, const std::function<Examination(Index)>& examine,
+/// the remaining suspects count as bad without examination. `examine` runs on all cores, on up to `sumLength` terms.
+void examineSuspects(PositionSet suspects, Index sumLength, const std::function<Examination(Index)>& examine,
                      Judgement& judgement);
 
 /// The input bits that would explain an RMS of d / Q on uniform data, at most the precision's own.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpuconform/ops/parallel.h"
 #include "gpuconform/verdict/rules.h"
 
 // FFT and Winograd do not add up the original products: their error is spread over all elements and follows the size
@@ -11,6 +12,46 @@ namespace gpuconform {
 namespace {
 
 std::string keyOf(const Standard& standard) { return fmt::format("transform.{}", nameOf(standard.traits.arithmetic)); }
+
+struct Norms {
+  long double errors = 0;  // squared, as the scales are
+  long double scales = 0;
+  double largest = 0;  // distance; NaN is larger than all others
+  Index furthest = 0;
+
+  void notice(double distance, Index position) {
+    if (!std::isnan(largest) && !(distance <= largest)) std::tie(largest, furthest) = std::tie(distance, position);
+  }
+
+  void operator+=(const Norms& other) {
+    errors += other.errors;
+    scales += other.scales;
+    notice(other.largest, other.furthest);
+  }
+};
+
+template <class T>
+Norms normsOf(const Reference& reference, const Array& values, bool hasRandomSigns) {
+  using Wide = std::conditional_t<std::is_same_v<T, float>, double, long double>;  // holds any square
+  const T* actual = values.storage<T>();
+  const T* expected = reference.expected().storage<T>();
+  const double* q = reference.scales(Norm::kEuclidean).storage<double>();
+  return sumBlocks(values.size(), [&](Index begin, Index end) {
+    Norms norms;
+    Wide errors = 0;
+    Wide scales = 0;
+    for (Index i = begin; i < end; ++i) {
+      if (!std::isfinite(actual[i]) && sameValue(actual[i], expected[i]) && !values.isPoisoned(i)) continue;
+      const double distance = std::abs(static_cast<double>(actual[i]) - expected[i]);
+      // Terms of one sign add up to far more than Q, and the error grows with them.
+      const Wide scale = hasRandomSigns ? q[i] : std::max<double>(q[i], std::abs(expected[i]));
+      errors += static_cast<Wide>(distance) * distance;
+      scales += scale * scale;
+      norms.notice(distance, i);
+    }
+    return Norms{errors, scales, norms.largest, norms.furthest};
+  });
+}
 
 }  // namespace
 
@@ -27,21 +68,9 @@ std::optional<std::string> whyNotForTransforms(const Case& anyCase, const Standa
 void applyTransformRule(const Reference& reference, const Standard& standard, Judgement& judgement) {
   const Array& actual = judgement.values;
   const Array& expected = reference.expected();
-  const Array& q = reference.scales(Norm::kEuclidean);
-  const auto square = [](long double value) { return value * value; };
-  // Terms of one sign add up to far more than Q, and the error grows with them.
   const bool hasRandomSigns = termsOf(reference.anyCase()) == Terms::kRandomSign;
-  long double errors = 0;
-  long double scales = 0;
-  Index furthest = 0;
-  double largest = 0;
-  for (Index i = 0; i < actual.size(); ++i) {
-    if (sameValue(actual[i], expected[i]) && !std::isfinite(actual[i]) && !actual.isPoisoned(i)) continue;
-    errors += square(actual[i] - expected[i]);
-    scales += square(hasRandomSigns ? q[i] : std::max(q[i], std::abs(expected[i])));
-    const double distance = std::abs(actual[i] - expected[i]);
-    if (!std::isnan(largest) && !(distance <= largest)) std::tie(largest, furthest) = std::tie(distance, i);
-  }
+  const auto [errors, scales, largest, furthest] =
+      withType(actual.precision(), [&]<class T>(T) { return normsOf<T>(reference, actual, hasRandomSigns); });
   const Threshold& setting = standard.thresholds.at(keyOf(standard));
   const Measure measure{"normwise error", errors == 0 ? 0 : static_cast<double>(std::sqrt(errors / scales)),
                         setting.value * formatOf(reference.precision()).roundoff, &setting};
@@ -63,8 +92,12 @@ void applyTransformRule(const Reference& reference, const Standard& standard, Ju
   worse.failIn(judgement, isReferenceOff ? Status::kReferenceFault : Status::kFail);
   judgement.shown = furthest;
   const long double typical = measure.threshold * typicalScale;
-  judgement.isBad.resize(actual.size());
-  for (Index i = 0; i < actual.size(); ++i) judgement.isBad[i] = !(std::abs(actual[i] - expected[i]) <= typical);
+  judgement.isBad = PositionSet(actual.size());
+  forEachBlock(actual.size(), [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      if (!(std::abs(actual[i] - expected[i]) <= typical)) judgement.isBad.insert(i);
+    }
+  });
 }
 
 }  // namespace gpuconform

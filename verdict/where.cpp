@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "gpuconform/ops/parallel.h"
 #include "gpuconform/ops/text.h"
+#include "gpuconform/verdict/cursor.h"
 
 namespace gpuconform {
 namespace {
@@ -13,7 +15,36 @@ namespace {
 struct Range {
   Index first = std::numeric_limits<Index>::max();
   Index last = -1;
+
+  void cover(Range other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
 };
+
+// Of the bad elements.
+struct Extent {
+  std::vector<Range> ranges;  // by axis
+  Index unwritten = 0;
+
+  void operator+=(const Extent& other) {
+    ranges.resize(std::max(ranges.size(), other.ranges.size()));
+    for (std::size_t axis = 0; axis < other.ranges.size(); ++axis) ranges[axis].cover(other.ranges[axis]);
+    unwritten += other.unwritten;
+  }
+};
+
+Extent extentOf(const Array& values, const PositionSet& isBad) {
+  return sumBlocks(values.size(), [&](Index begin, Index end) {
+    if (isBad.sizeOfBlockAt(begin) == 0) return Extent{};
+    Extent extent{std::vector<Range>(values.shape().size())};
+    const bool hasPoison = values.countPoison(begin, end) > 0;
+    for (Cursor cursor(values, begin); cursor.position() < end; cursor.advance()) {
+      if (!isBad[cursor.position()]) continue;
+      extent.unwritten += hasPoison && values.isPoisoned(cursor.position()) ? 1 : 0;
+      const Indices& at = cursor.coordinates();
+      for (std::size_t axis = 0; axis < at.size(); ++axis) extent.ranges[axis].cover({at[axis], at[axis]});
+    }
+    return extent;
+  });
+}
 
 std::string describeRange(std::string_view name, Range range, Index size) {
   const std::string plural = fmt::format("{}{}", name, name.ends_with("ch") ? "es" : "s");
@@ -29,20 +60,10 @@ std::string describeRange(std::string_view name, Range range, Index size) {
 
 }  // namespace
 
-std::string describeWhere(const Operand& output, const Array& values, const std::vector<bool>& isBad) {
+std::string describeWhere(const Operand& output, const Array& values, const PositionSet& isBad) {
   const Indices shape = values.shape();
-  std::vector<Range> ranges(shape.size());
-  Index bad = 0;
-  Index unwritten = 0;
-  for (Index position = 0; position < values.size(); ++position) {
-    if (!isBad[position]) continue;
-    ++bad;
-    unwritten += values.isPoisoned(position) ? 1 : 0;
-    const Indices coordinates = values.coordinatesOf(position);
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      ranges[axis] = {std::min(ranges[axis].first, coordinates[axis]), std::max(ranges[axis].last, coordinates[axis])};
-    }
-  }
+  const auto [ranges, unwritten] = extentOf(values, isBad);
+  const Index bad = isBad.size();
   const std::string total = withCommas(values.size());
   if (bad == 1) return fmt::format("one element of {} {}", total, unwritten == 1 ? "was never written" : "differs");
 

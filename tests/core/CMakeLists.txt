@@ -1,10 +1,27 @@
 add_executable(gpuconform_core_tests
-  cases_test.cpp pass_rule_test.cpp reference_test.cpp regressions_test.cpp settings_test.cpp structure_test.cpp)
+  cases_test.cpp fast_paths_test.cpp pass_rule_test.cpp reference_test.cpp regressions_test.cpp settings_test.cpp
+  structure_test.cpp)
 gpuconform_set_flags(gpuconform_core_tests)
 # The time goes into the libraries, so optimising the tests would only slow the build.
 target_compile_options(gpuconform_core_tests PRIVATE -O0)
-target_link_libraries(gpuconform_core_tests PRIVATE gpuconform_suites fmt::fmt GTest::gmock_main)
+target_link_libraries(gpuconform_core_tests PRIVATE gpuconform_suites fmt::fmt GTest::gmock_main OpenMP::OpenMP_CXX)
 
 add_test(NAME core COMMAND gpuconform_core_tests)
 # On a busy machine, spinning threads make these tests several times slower.
 set_tests_properties(core PROPERTIES LABELS unit ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+# The test above uses the widest vector unit of this CPU. These use the narrower ones.
+foreach(unit baseline avx2)
+  add_test(NAME core.${unit} COMMAND gpuconform_core_tests)
+  set_tests_properties(core.${unit} PROPERTIES
+    LABELS unit ENVIRONMENT "OMP_WAIT_POLICY=passive;GPUCONFORM_VECTOR_UNIT=${unit}")
+endforeach()
+
+foreach(unit Avx2 Avx512)
+  if(TARGET gpuconform_tile_product_${unit})
+    string(TOLOWER core.${unit}_shares_no_code name)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DUNIT=${unit}
+      -DOBJECT=$<TARGET_OBJECTS:gpuconform_tile_product_${unit}> -P ${CMAKE_CURRENT_SOURCE_DIR}/shared_symbols.cmake)
+    set_tests_properties(${name} PROPERTIES LABELS unit)
+  endif()
+endforeach()
