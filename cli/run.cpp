@@ -14,6 +14,7 @@
 #include "gpuconform/ops/hash.h"
 #include "gpuconform/ops/input_error.h"
 #include "gpuconform/ops/text.h"
+#include "gpuconform/reference/cpu.h"
 
 namespace gpuconform {
 namespace {
@@ -49,7 +50,8 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
     const Opening& opening = worker->open();
     const std::string number = std::to_string(worker->options().device);
     if (opening.state == Opening::State::kBroken) {
-      throw CannotTest((options.usesEveryDevice ? "device " + number : "the device") + " cannot be used: " + opening.reason);
+      throw CannotTest((options.usesEveryDevice ? "device " + number : "the device") +
+                       " cannot be used: " + opening.reason);
     }
     if (opening.state == Opening::State::kAbsent) whyNoGpu = opening.reason;
     if (opening.state == Opening::State::kReady && worker->usesGpu()) {
@@ -79,7 +81,8 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
 std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases) {
   std::vector<std::string> words;
   for (const std::string& glob : options.subjects) words.push_back("--subject " + shellWord(glob));
-  if (const std::string filter = TestRun::filter(); filter != "*") words.push_back("--gtest_filter=" + shellWord(filter));
+  if (const std::string filter = TestRun::filter(); filter != "*")
+    words.push_back("--gtest_filter=" + shellWord(filter));
   if (hasOwnCases(options)) {
     std::uint64_t hash = 0;
     for (const Case& anyCase : cases) hash = hashOf(hash, caseText(anyCase));
@@ -97,6 +100,7 @@ RunHeader headerOf(const RunOptions& options, const EngineOptions& engine, Shard
   header.shard = shard.index;
   header.shards = shard.count;
   header.tolerances = engine.tolerances.summary();
+  header.cpu = describeCpu();
   header.environment = numericEnvironment();
   return header;
 }

@@ -83,13 +83,14 @@ void Pipeline::prepare(int workers) {
     const bool willRun = std::any_of(&tasks_[jobStarts_[job->number]], tasks_.data() + jobStarts_[job->number + 1],
                                      [](const Task& task) { return isReady(*task.subject->worker); });
     try {
-      if (willRun && !job->sharedCase->shortfall()) job->sharedCase->reference();
+      if (willRun && !job->sharedCase->shortfall()) prepareToJudge(*job->sharedCase->reference());
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first subject meets it again, in its turn
     }
   }
 }
 
 void Pipeline::work(int crew, int lane, const Members& members) {
+  for (const auto& [named, worker] : members) worker->shareDeviceAmong(crews_[crew].jobs);
   while (auto job = schedule_.take(crew, lane)) {
     for (std::size_t task = jobStarts_[job->number]; task < jobStarts_[job->number + 1] && !isStopping_; ++task) {
       const Subject& subject = *tasks_[task].subject;

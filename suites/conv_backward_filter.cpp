@@ -49,8 +49,11 @@ Cases<Conv> longSums() {
 // These sizes take others along: a group has a channel, and an image is as large as its filter.
 Cases<Conv> tiedWalk() {
   const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 beta=1 data=int8");
-  const auto tied = {&Conv::groups, &Conv::d, &Conv::t, &Conv::r, &Conv::s};
-  return (boundaryWalk(tiny.only(Precision::kFloat), tied, Tier::kDefault) + boundaryWalk(tiny, tied, Tier::kFull))
+  const auto along = [&](std::initializer_list<Index Conv::*> dimensions, int largestJ) {
+    return boundaryWalk(tiny.only(Precision::kFloat), dimensions, Tier::kDefault) +
+           boundaryWalk(tiny, dimensions, Tier::kFull, largestJ);
+  };
+  return (along({&Conv::groups, &Conv::t, &Conv::r, &Conv::s}, kLargestJ) + along({&Conv::d}, kLargestJWhereSlow))
       .changed([](Conv& op) {
         op.c = op.k = op.groups;
         op.d = std::max(op.d, op.t);
@@ -62,7 +65,8 @@ Cases<Conv> tiedWalk() {
 Cases<Conv> walk(Tier tier) {
   const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=integers bits=11");
   const auto oneTerm = tiny.with("beta=1 data=int8 bits=0");  // which FFT and half precision can be judged on
-  return boundaryWalk(tiny, {&Conv::n, &Conv::h, &Conv::w}, tier) + boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier);
+  return boundaryWalk(tiny, {&Conv::n, &Conv::h, &Conv::w}, tier, kLargestJWhereSlow) +
+         boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier);
 }
 
 // Layers of ResNet, Inception, DeepSpeech and MobileNet.

@@ -55,7 +55,7 @@ Cases<Gemm> zerosInOperands() {
 
 Cases<Gemm> walk(Tier tier) {
   return boundaryWalk(grid<Gemm>("m=2 n=2 k=2 data=integers bits=11"), {&Gemm::m, &Gemm::n, &Gemm::k}, tier) +
-         boundaryWalk(grid<Gemm>("m=1 n=1 k=1 data=integers bits=11"), {&Gemm::batch}, tier);
+         boundaryWalk(grid<Gemm>("m=1 n=1 k=1 data=integers bits=11"), {&Gemm::batch}, tier, kLargestJWhereSlow);
 }
 
 // From DeepBench, and the layers of transformers.

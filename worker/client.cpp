@@ -124,7 +124,7 @@ Reply WorkerClient::ask(const Json& request, Seconds timeout, Interpret interpre
         const Opening again = openDevice();
         if (again.state != Opening::State::kReady) throw WorkerLost("the device does not open again: " + again.reason);
       }
-      const Json answer = exchange(protocol::toLine(request), timeout);
+      const Json answer = exchange(protocol::toLine(request), timeout * sharers_);
       const Names outcomes = {"ok", "unsupported", "skipped", "fail", "crash"};
       reply.outcome = static_cast<Reply::Outcome>(findName(outcomes, answer.at("status").get<std::string>(), "status"));
       reply.reason = answer.value("reason", "");
@@ -163,7 +163,8 @@ void WorkerClient::leaveThread() {
 }
 
 Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs) {
-  const Json request = isRemembered(inputs) ? requestAgain("variants", subject) : requestAbout("variants", subject, anyCase);
+  const Json request =
+      isRemembered(inputs) ? requestAgain("variants", subject) : requestAbout("variants", subject, anyCase);
   return ask(request, options_.timeout, [](const Json& answer, Reply& reply) {
     for (const Json& listed : answer.at("variants"))
       reply.variants.push_back({listed.at("name"), protocol::traitsOf(listed)});

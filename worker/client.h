@@ -45,7 +45,7 @@ struct Opening {
   DeviceFacts device = {};
   std::vector<Library> libraries = {};
 
-  int devices = 1;  ///< how many the worker could open
+  int devices = 1;         ///< how many the worker could open
   double memoryBytes = 0;  ///< of this one; 0 if unknown
 
   /// Each is empty unless it was asked for and cannot be had.
@@ -91,6 +91,9 @@ class WorkerClient {
   Reply run(const std::string& subject, const std::string& variant, const Case& anyCase,
             const std::vector<Array>& operands, InputsId inputs = 0);
 
+  /// Processes take turns at a device, so each call gets the timeout that many times.
+  void shareDeviceAmong(int processes) { sharers_ = processes; }
+
   /// A worker dies with the thread that started it, so a thread calls this before it ends.
   void leaveThread();
 
@@ -110,6 +113,7 @@ class WorkerClient {
   WorkerOptions options_;
   std::unique_ptr<Process> process_;
   std::thread::id starter_;
+  int sharers_ = 1;
   bool usesGpu_ = false;
   bool remembers_ = false;
   InputsId remembered_ = 0;

@@ -1,10 +1,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <cstring>
 
 #include "gpuconform/ops/array.h"
+#include "gpuconform/ops/storage.h"
 #include "gpuconform/ops/text.h"
 #include "gpuconform/worker/device.h"
 
@@ -23,12 +23,15 @@ class HostDevice final : public Device {
   DeviceFacts open(int /*ordinal*/) override { return {{"name", "host"}}; }
 
   Block allocate(std::size_t bytes) override {
-    constexpr std::size_t kHugePage = std::size_t{2} << 20;
-    const std::size_t alignment = bytes >= kHugePage ? kHugePage : 256;
-    auto* start = static_cast<std::byte*>(std::aligned_alloc(alignment, roundUp(bytes, alignment)));
-    if (start == nullptr) refuse(bytes);
-    if (alignment == kHugePage) madvise(start, bytes, MADV_HUGEPAGE);
-    return {{start, std::free}, bytes};
+    constexpr std::size_t kAlignment = 256;
+    try {
+      std::size_t room = bytes + kAlignment;
+      const std::shared_ptr<void> storage = allocateStorage(room);
+      void* start = storage.get();
+      return {{storage, static_cast<std::byte*>(std::align(kAlignment, bytes, start, room))}, bytes};
+    } catch (const std::bad_alloc&) {
+      refuse(bytes);
+    }
   }
 
   Block allocateFenced(std::size_t bytes) override {
