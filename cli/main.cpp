@@ -39,11 +39,12 @@ const CLI::Validator kPositiveNumber(
     },
     "");
 
-// CTest says "id:1,slots:1" to a test that asks for one of its gpus.
-std::optional<std::string> deviceAllottedByCtest() {
+// CTest says "id:1,slots:1" to a test that asks for one of its gpus. A launcher may have acted on that already.
+int deviceAllottedByCtest() {
   const char* allotment = std::getenv("CTEST_RESOURCE_GROUP_0_GPUS");
-  if (allotment == nullptr) return std::nullopt;
-  return std::string(split(split(allotment, ',').front(), ':').back());
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (allotment == nullptr || (visible != nullptr && split(visible, ',').size() == 1)) return 0;
+  return static_cast<int>(parseInteger(split(split(allotment, ',').front(), ':').back()).value_or(0));
 }
 
 void addJudgeOptions(CLI::App& command, JudgeOptions& options) {
@@ -93,7 +94,7 @@ void addRunOptions(CLI::App& app, RunOptions& options) {
     expect(number >= 0 && number <= INT_MAX, "--device: " + quote(text) + " is not a whole number from 0 up, or 'all'");
     options.device = static_cast<int>(number);
   };
-  if (const auto allotted = deviceAllottedByCtest()) chooseDevice(*allotted);
+  options.device = deviceAllottedByCtest();
   app.add_option_function<std::string>("--device", chooseDevice, "The GPU to use (default 0), or all to compare them")
       ->type_name("N|all");
   app.add_option("--jobs", options.jobs, "How many slow cases a GPU may work on at once")

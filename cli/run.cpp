@@ -111,7 +111,8 @@ int jobsFor(const RunOptions& options, const RunHeader& header, const Workers& w
   constexpr double kBytesPerJob = 0x1p34;
   if (options.jobs > 0) return options.jobs;
   if (header.tier != "full" || !options.workers.empty() || options.traces || !options.counters.empty()) return 1;
-  double jobs = std::min({4.0, std::thread::hardware_concurrency() / 4.0, memoryLimit() / kBytesPerJob});
+  const double ofHost = std::min(std::thread::hardware_concurrency() / 4.0, memoryLimit() / kBytesPerJob);
+  double jobs = std::min(4.0, ofHost / std::max<double>(1, static_cast<double>(header.devices.size())));
   for (WorkerClient* worker : workers.onEveryDevice()) {
     if (worker->usesGpu()) jobs = std::min(jobs, worker->open().memoryBytes / kBytesPerJob);
   }

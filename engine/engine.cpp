@@ -147,7 +147,9 @@ void Engine::examine(const Candidate& candidate, SharedCase& sharedCase, Verdict
   applyKnownFaults(candidate.subject, anyCase, verdict);
   if (!failsTheRun(verdict.status)) return;
   if (!options_.dumpFolder.empty()) {
-    verdict.details.push_back("dumped to " + dump(options_.dumpFolder, verdict, trial.value_or(Trial{sharedCase.reference(), {}})));
+    const Trial failure = trial.value_or(Trial{sharedCase.reference(), {}});
+    const int device = candidate.subject.worker->options().device;
+    verdict.details.push_back("dumped to " + dump(options_.dumpFolder, verdict, failure, device));
   }
   if (!options_.diagnoses || verdict.cause) return;
   if (verdict.status == Status::kCrash) verdict.cause = findCauseOfCrash(candidate, verdict, anyCase);

@@ -33,11 +33,12 @@ Pipeline::Pipeline(Engine& engine, std::vector<Crew> crews, std::vector<Task> ta
     : engine_(engine),
       crews_(std::move(crews)),
       tasks_(std::move(tasks)),
+      readyWorkers_(readyWorkers(crews_)),
       jobStarts_(startsOfJobs(tasks_)),
       schedule_(needs(), lanes(), memoryLimit()) {
   // A large reference takes all cores by itself; a second and third thread cover the parts that do not.
   const unsigned preparers = std::clamp(std::thread::hardware_concurrency() / 4, 1U, 3U);
-  for (unsigned i = 0; i < preparers; ++i) start([this, workers = readyWorkers(crews_)] { prepare(workers); });
+  for (unsigned i = 0; i < preparers; ++i) start([this] { prepare(); });
   for (int crew = 0; crew < std::ssize(crews_); ++crew) {
     start([=, this] { work(crew, 0, crews_[crew].members); });
     for (int lane = 1; lane < crews_[crew].jobs; ++lane) start([=, this] { help(crew, lane); });
@@ -48,8 +49,7 @@ Pipeline::~Pipeline() { stop(); }
 
 std::vector<double> Pipeline::needs() const {
   std::vector<double> bytes;
-  for (std::size_t job = 0; job + 1 < jobStarts_.size(); ++job)
-    bytes.push_back(memoryNeed(*tasks_[jobStarts_[job]].anyCase));
+  for (std::size_t job = 0; job + 1 < jobStarts_.size(); ++job) bytes.push_back(memoryNeed(caseOf(job), readyWorkers_));
   return bytes;
 }
 
@@ -77,20 +77,30 @@ void Pipeline::stop() {
   schedule_.stop();
 }
 
-void Pipeline::prepare(int workers) {
-  const auto share = [&](std::size_t job) { return engine_.share(*tasks_[jobStarts_[job]].anyCase, workers); };
-  while (const auto job = schedule_.admit(share)) {
+void Pipeline::prepare() {
+  const auto share = [&](std::size_t job) { return engine_.share(caseOf(job), readyWorkers_); };
+  while (auto job = schedule_.admit(share)) {
     const bool willRun = std::any_of(&tasks_[jobStarts_[job->number]], tasks_.data() + jobStarts_[job->number + 1],
                                      [](const Task& task) { return isReady(*task.subject->worker); });
     try {
       if (willRun && !job->sharedCase->shortfall()) prepareToJudge(*job->sharedCase->reference());
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first subject meets it again, in its turn
     }
+    schedule_.release(*std::move(job));
   }
+}
+
+// Each worker keeps shared memory for the largest operands that it has seen, and a host worker also its last copy.
+bool Pipeline::crowdsOutNext(double largestBytes, std::size_t job) const {
+  if (job + 2 >= jobStarts_.size() || largestBytes < memoryLimit() / 64) return false;
+  const Case& next = caseOf(job + 1);
+  const double kept = readyWorkers_ * std::max(largestBytes - storageBytes(next), 0.0) + largestBytes;
+  return kept + std::max(memoryNeed(next, readyWorkers_), memoryLimit() / 4) > 0.9 * memoryLimit();
 }
 
 void Pipeline::work(int crew, int lane, const Members& members) {
   for (const auto& [named, worker] : members) worker->shareDeviceAmong(crews_[crew].jobs);
+  double largest = 0;
   while (auto job = schedule_.take(crew, lane)) {
     for (std::size_t task = jobStarts_[job->number]; task < jobStarts_[job->number + 1] && !isStopping_; ++task) {
       const Subject& subject = *tasks_[task].subject;
@@ -100,6 +110,11 @@ void Pipeline::work(int crew, int lane, const Members& members) {
       const std::scoped_lock lock(mutex_);
       results_[task][crew] = std::move(verdicts);
       if (task == nextTask_) delivered_.notify_one();
+    }
+    if (!job->sharedCase->shortfall()) largest = std::max(largest, job->sharedCase->storageBytes());
+    if (crowdsOutNext(largest, job->number)) {
+      for (const auto& [named, worker] : members) worker->releaseMemory();
+      largest = 0;
     }
     schedule_.finish(crew, lane, *std::move(job));
   }

@@ -42,17 +42,20 @@ class Pipeline {
  private:
   using Members = decltype(Crew::members);
 
+  [[nodiscard]] const Case& caseOf(std::size_t job) const { return *tasks_[jobStarts_[job]].anyCase; }
+  [[nodiscard]] bool crowdsOutNext(double largestBytes, std::size_t job) const;
   [[nodiscard]] std::vector<double> needs() const;
   [[nodiscard]] std::vector<int> lanes() const;
   void start(std::function<void()> work);
   void stop();
-  void prepare(int workers);
+  void prepare();
   void work(int crew, int lane, const Members& members);
   void help(int crew, int lane);
 
   Engine& engine_;
   std::vector<Crew> crews_;
   std::vector<Task> tasks_;
+  int readyWorkers_;
   std::vector<std::size_t> jobStarts_;  // where each run of tasks on one case starts, and where the last one ends
   Schedule schedule_;
 

@@ -35,7 +35,7 @@ std::optional<Schedule::Job> Schedule::admit(const Share& share) {
   changed_.wait(lock, [&] { return isOver() || hasRoomFor(needs_[admitted_.size()]); });
   if (isOver()) return std::nullopt;
   const Job job{admitted_.size(), share(admitted_.size())};
-  admitted_.push_back({job.sharedCase, crews_.size()});
+  admitted_.push_back({job.sharedCase, crews_.size() + 1});
   ++jobsHeld_;
   bytesHeld_ += needs_[job.number];
   changed_.notify_all();
@@ -64,9 +64,14 @@ std::optional<Schedule::Job> Schedule::take(int crew, int lane) {
 }
 
 void Schedule::finish(int crew, int lane, Job job) {
-  std::unique_lock lock(mutex_);
+  release(std::move(job));
+  const std::scoped_lock lock(mutex_);
   crews_[crew].busySince[lane] = Clock::now();
-  if (--admitted_[job.number].crewsLeft > 0) return;
+}
+
+void Schedule::release(Job job) {
+  std::unique_lock lock(mutex_);
+  if (--admitted_[job.number].holders > 0) return;
   admitted_[job.number].sharedCase.reset();
   lock.unlock();
   job.sharedCase.reset();  // which frees its memory, and may take long

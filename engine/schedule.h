@@ -28,6 +28,9 @@ class Schedule {
   /// Waits until there is room for the next job. Empty when all are admitted, or after stop().
   std::optional<Job> admit(const Share& share);
 
+  /// Ends the hold that admit() gave.
+  void release(Job job);
+
   /// Waits until a lane may start on its crew's next job. Empty when there is none, or after stop().
   std::optional<Job> take(int crew, int lane);
   void finish(int crew, int lane, Job job);
@@ -42,7 +45,7 @@ class Schedule {
 
   struct Admitted {
     std::shared_ptr<SharedCase> sharedCase;
-    std::size_t crewsLeft;
+    std::size_t holders;
   };
 
   struct Progress {

@@ -156,6 +156,13 @@ void WorkerClient::forget() {
   shared_.reset();
 }
 
+void WorkerClient::releaseMemory() {
+  if (!opening_ || opening_->state != Opening::State::kReady) return;
+  forget();
+  process_.reset();  // which may have pinned it
+  memory_.discard();
+}
+
 void WorkerClient::leaveThread() {
   if (starter_ != std::this_thread::get_id()) return;
   forget();

@@ -94,6 +94,9 @@ class WorkerClient {
   /// Processes take turns at a device, so each call gets the timeout that many times.
   void shareDeviceAmong(int processes) { sharers_ = processes; }
 
+  /// Ends the worker until the next request, and gives the shared memory back to the system.
+  void releaseMemory();
+
   /// A worker dies with the thread that started it, so a thread calls this before it ends.
   void leaveThread();
 

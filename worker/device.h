@@ -52,10 +52,13 @@ class Device {
   /// Host memory through which transfers are fast. Empty if the device's own memory is the host's.
   virtual std::span<std::byte> staging() = 0;
 
+  /// Whether copy() takes any two places, on the host or the device. If not, one of them is in staging().
+  [[nodiscard]] virtual bool copiesAnywhere() const { return false; }
+
   /// Says that large copies will start or end in `memory`, which stays mapped until the next call.
   virtual void expectCopiesWith(std::span<std::byte> /*memory*/) {}
 
-  /// These two may return before they are done, and take effect in order. Either end of a copy may be on the host.
+  /// These two may return before they are done, and take effect in order.
   virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
   virtual void fill(std::byte* place, unsigned char value, std::size_t bytes) = 0;
 

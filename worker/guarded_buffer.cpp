@@ -63,9 +63,12 @@ void GuardedBuffer::reset() {
 }
 
 void GuardedBuffer::finish() {
-  const bool isSmall = payload_.size() <= kSmallBytes;
-  if (role_ == Role::kOutput && !isSmall) transfers_.device().copy(image_.data(), data(), payload_.size());
-  transfer(&Transfers::download, &GuardedBuffer::inspect, isSmall || role_ == Role::kInput);
+  if (role_ == Role::kOutput && !isStaged()) transfers_.device().copy(image_.data(), data(), payload_.size());
+  transfer(&Transfers::download, &GuardedBuffer::inspect, isStaged() || role_ == Role::kInput);
+}
+
+bool GuardedBuffer::isStaged() const {
+  return payload_.size() <= kSmallBytes || (role_ != Role::kScratch && !transfers_.device().copiesAnywhere());
 }
 
 void GuardedBuffer::allocate(std::size_t bytes, Fence fence) {
@@ -79,9 +82,8 @@ void GuardedBuffer::allocate(std::size_t bytes, Fence fence) {
 }
 
 void GuardedBuffer::load() {
-  const bool isSmall = payload_.size() <= kSmallBytes;
-  if (!isSmall) loadLargePayload();
-  transfer(&Transfers::upload, &GuardedBuffer::stage, isSmall);
+  if (!isStaged()) loadLargePayload();
+  transfer(&Transfers::upload, &GuardedBuffer::stage, isStaged());
 }
 
 void GuardedBuffer::loadLargePayload() {
@@ -114,7 +116,12 @@ void GuardedBuffer::transfer(Direction direction, Exchange exchange, bool withPa
 void GuardedBuffer::stage(Part part, std::size_t offset, std::span<std::byte> staged) {
   const Content content = part == Part::kPayload ? content_ : Content::kPoison;
   if (content == Content::kAllOnes) std::ranges::fill(staged, std::byte{0xFF});
-  if (content == Content::kPoison) copyBytes(poison_.subspan(offset, staged.size()), staged.data());
+  for (std::size_t done = 0; content == Content::kPoison && done < staged.size();) {
+    const auto rest = poison_.subspan((offset + done) % poison_.size());
+    const auto piece = rest.first(std::min(rest.size(), staged.size() - done));
+    copyBytes(piece, &staged[done]);
+    done += piece.size();
+  }
   if (content == Content::kImage) copyBytes(image_.subspan(offset, staged.size()), staged.data());
 }
 

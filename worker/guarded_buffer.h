@@ -44,6 +44,7 @@ class GuardedBuffer {
   using Direction = void (Transfers::*)(std::span<std::byte>, const Transfers::Piece&);
   using Exchange = void (GuardedBuffer::*)(Part part, std::size_t offset, std::span<std::byte> staged);
 
+  [[nodiscard]] bool isStaged() const;
   void allocate(std::size_t bytes, Fence fence);
   void load();
   void loadLargePayload();

@@ -46,6 +46,7 @@ class HostDevice final : public Device {
   }
 
   std::span<std::byte> staging() override { return {}; }
+  [[nodiscard]] bool copiesAnywhere() const override { return true; }
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { copyBytes({from, bytes}, to); }
   void fill(std::byte* place, unsigned char value, std::size_t bytes) override { std::memset(place, value, bytes); }
   void synchronize() override {}

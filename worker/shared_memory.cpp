@@ -35,6 +35,11 @@ std::span<std::byte> SharedMemory::reserve(std::size_t bytes) {
   return map(size);
 }
 
+void SharedMemory::discard() {
+  ++reservations_;
+  madvise(mapped_.data(), mapped_.size(), MADV_REMOVE);
+}
+
 std::span<std::byte> SharedMemory::map(std::size_t bytes) {
   if (bytes == mapped_.size()) return mapped_;
   munmap(mapped_.data(), mapped_.size());

@@ -37,7 +37,10 @@ class SharedMemory {
   /// All of it, grown to at least `bytes`. Growing moves it.
   std::span<std::byte> reserve(std::size_t bytes);
 
-  /// How often reserve() has been called.
+  /// Frees its pages. They read as zeros afterwards.
+  void discard();
+
+  /// How often its contents have been given up, by reserve() or discard().
   [[nodiscard]] std::uint64_t reservations() const { return reservations_; }
 
   /// The first `bytes`, which the other side has reserved.

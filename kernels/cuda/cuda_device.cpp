@@ -84,6 +84,7 @@ class CudaDevice final : public Device {
 
   void expectCopiesWith(std::span<std::byte> memory) override { pinned_ = PinnedRegion(memory); }
 
+  [[nodiscard]] bool copiesAnywhere() const override { return true; }
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { pinned_.copy(to, from, bytes); }
 
   void fill(std::byte* place, unsigned char value, std::size_t bytes) override {

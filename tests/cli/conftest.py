@@ -74,5 +74,5 @@ def scripted(open_status: str = "ok", answer: str = "") -> list[str]:
 def _clean_slate(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith(("GPUCONFORM_", "GTEST_", "CTEST_RESOURCE_")):
+        if name.startswith(("GPUCONFORM_", "GTEST_", "CTEST_RESOURCE_", "CUDA_VISIBLE_DEVICES")):
             monkeypatch.delenv(name)

@@ -1,5 +1,7 @@
 """Several devices, played by a worker that claims three GPUs of one kind. Device 1 is the sick one."""
 
+from pathlib import Path
+
 from conftest import BAD_WORKER, HARMLESS, TRIGGER, Run, cases, gpuconform, recorded
 
 
@@ -38,6 +40,12 @@ def test_ctest_chooses_the_device_unless_the_flag_does() -> None:
     allotted = {"CTEST_RESOURCE_GROUP_0_GPUS": "id:1,slots:1"}
     assert on_three_gpus("wrong_on_device_1", *cases(TRIGGER), **allotted).status == 1
     assert on_three_gpus("wrong_on_device_1", *cases(TRIGGER), "--device", "2", **allotted).status == 0
+    assert on_three_gpus("wrong_on_device_1", *cases(TRIGGER), CUDA_VISIBLE_DEVICES="1", **allotted).status == 0
+
+
+def test_each_device_has_its_own_dump() -> None:
+    on_three_gpus("wrong", *cases(TRIGGER), "--device", "all", "--dump", "dumps")
+    assert len(list(Path("dumps").glob("*/actual.npy"))) == 3
 
 
 def test_a_device_is_a_number_or_all() -> None:
