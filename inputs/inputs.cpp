@@ -9,6 +9,7 @@
 #include "gpuconform/ops/hash.h"
 #include "gpuconform/ops/parallel.h"
 #include "gpuconform/ops/poison.h"
+#include "gpuconform/ops/storage.h"
 #include "gpuconform/ops/vector_unit.h"
 
 namespace gpuconform {
@@ -98,8 +99,8 @@ void writeDense(const Array& packed, const Layout& lines, const Layout& position
 template <class T>
 void writeSparse(const Array& matrix, bool linesAreRows, bool storesZeros, const SumRecipe& recipe) {
   const CsrPattern& pattern = *matrix.pattern();
-  std::vector<CsrIndex> slotsOfColumn(linesAreRows ? 0 : pattern.columns);
-  std::vector<CsrIndex> slotOfEntry(linesAreRows ? 0 : pattern.entries());
+  std::vector<CsrIndex> slotsOfColumn = zeros<CsrIndex>(linesAreRows ? 0 : pattern.columns);
+  std::vector<CsrIndex> slotOfEntry = zeros<CsrIndex>(linesAreRows ? 0 : pattern.entries());
   for (std::size_t entry = 0; entry < slotOfEntry.size(); ++entry) {
     slotOfEntry[entry] = slotsOfColumn[pattern.indices[entry]]++;
   }

@@ -8,6 +8,7 @@
 #include "gpuconform/inputs/draw.h"
 #include "gpuconform/ops/hash.h"
 #include "gpuconform/ops/parallel.h"
+#include "gpuconform/ops/storage.h"
 
 namespace gpuconform {
 namespace {
@@ -81,13 +82,14 @@ CsrPattern generatePattern(const Operand& operand, std::uint64_t key) {
   matrix.rows = operand.layout.shape[0];
   matrix.columns = operand.layout.shape[1];
   const Gaps gaps(operand.density);
-  matrix.indptr.resize(matrix.rows + 1);
+  matrix.indptr = zeros<CsrIndex>(matrix.rows + 1);
   const double entries = expectedEntries(operand);
   const Index blockSize = rowsPerBlock(matrix.rows, entries);
   // Each block counts its entries from zero, until it is known how many come before it.
   const auto drawRows = [&](Index begin, Index end) {
     std::vector<CsrIndex> indices;
     indices.reserve(static_cast<Index>(entries / static_cast<double>(matrix.rows) * static_cast<double>(end - begin)));
+    preferHugePages(indices.data(), indices.capacity() * sizeof(CsrIndex));
     for (Index row = begin; row < end; ++row) {
       appendRow(matrix, row, operand.sparsity->pattern, gaps, hashOf(key, row), indices);
       matrix.indptr[row + 1] = static_cast<CsrIndex>(indices.size());
@@ -101,7 +103,7 @@ CsrPattern generatePattern(const Operand& operand, std::uint64_t key) {
   }
   Indices firstEntries = {0};
   for (const auto& block : blocks) firstEntries.push_back(firstEntries.back() + std::ssize(block));
-  matrix.indices.resize(firstEntries.back());
+  matrix.indices = zeros<CsrIndex>(firstEntries.back());
   const auto placeRows = [&](Index begin, Index end) {
     const Index first = firstEntries[begin / blockSize];
     std::ranges::copy(blocks[begin / blockSize], matrix.indices.begin() + first);
@@ -131,7 +133,8 @@ double expectedEntries(const Operand& operand) {
 Array reorderColumns(const Array& matrix, Columns order, std::uint64_t key) {
   if (order == Columns::kSorted) return matrix;
   const CsrPattern& sorted = *matrix.pattern();
-  Regrouped reordered{sorted, std::vector<CsrIndex>(sorted.indices.size())};
+  Regrouped reordered{{sorted.rows, sorted.columns, sorted.indptr, zeros<CsrIndex>(sorted.entries())},
+                      zeros<CsrIndex>(sorted.entries())};
   const auto reorderRows = [&](Index begin, Index end) {
     for (Index row = begin; row < end; ++row) {
       const CsrIndex first = sorted.indptr[row];

@@ -78,11 +78,16 @@ Block freshBlock(std::size_t bytes) {
   const std::size_t rounded = nextMultiple(bytes - 1, alignment);
   Block block{{std::aligned_alloc(alignment, rounded), std::free}, bytes};
   if (!block.memory) throw std::bad_alloc();
-  if (alignment == kHugePage) madvise(block.memory.get(), rounded, MADV_HUGEPAGE);
+  preferHugePages(block.memory.get(), rounded);
   return block;
 }
 
 }  // namespace
+
+void preferHugePages(void* memory, std::size_t bytes) {
+  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
+    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
 
 std::shared_ptr<void> allocateStorage(std::size_t bytes) {
   if (!kReuses || bytes < kSmallestKept || bytes > kMostKeptBytes / 2) return freshBlock(bytes + 1).memory;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 namespace gpuconform {
 
@@ -10,5 +11,18 @@ inline constexpr std::size_t kMostKeptBytes = std::size_t{1} << 30;
 
 /// Aligned memory whose contents are not set. Any thread may allocate or release it.
 std::shared_ptr<void> allocateStorage(std::size_t bytes);
+
+/// Asks for huge pages behind memory that is not yet touched, which makes its first use several times faster.
+void preferHugePages(void* memory, std::size_t bytes);
+
+/// A vector of zeros, on huge pages if it is large.
+template <class T>
+std::vector<T> zeros(std::size_t count) {
+  std::vector<T> values;
+  values.reserve(count);
+  preferHugePages(values.data(), count * sizeof(T));
+  values.resize(count);
+  return values;
+}
 
 }  // namespace gpuconform
