@@ -111,7 +111,11 @@ Rescaled productOfPowers(const Reference& reference) {
   }
   const Rescaled left = rescaled<kPower>(factors.left);
   const Rescaled right = reference.operands().size() == 2 ? left : rescaled<kPower>(factors.right);
-  return {productOf(reference.anyCase(), {left.powers, right.powers}), left.unit * right.unit};
+  const Factors powers = {left.powers, right.powers};
+  const auto* spgemm = partOf<Spgemm>(reference.anyCase());
+  std::optional<Array> dense =
+      spgemm != nullptr ? multiplyAsDense(*spgemm, powers, reference.expected()) : std::nullopt;
+  return {dense ? std::move(*dense) : productOf(reference.anyCase(), powers), left.unit * right.unit};
 }
 
 template <int kPower>

@@ -30,6 +30,9 @@ Array multiply(const ConvBackwardFilter& op, const Factors& factors);
 /// That of whichever sum op the case is.
 Array productOf(const Case& anyCase, const Factors& factors);
 
+/// The product of finite float factors on the pattern of `result`, by a dense product; nothing unless that is faster.
+std::optional<Array> multiplyAsDense(const Spgemm& op, const Factors& factors, const Array& result);
+
 /// The number of terms of each element in float, laid out as the product is, if no factor has a zero.
 /// Nothing where that is sumLength() for all, as it is for any dense op but a convolution with padding.
 std::optional<Array> unevenTermCounts(const Case& anyCase);
