@@ -223,7 +223,7 @@ std::optional<Array> unevenTermCounts(const Case& anyCase) {
   const Array ofTap = multiply(plane, {onesOf(0), onesOf(1)});
   std::for_each_n(ofTap.storage<float>(), ofTap.size(), [&](float& count) { count *= static_cast<float>(op->n); });
 
-  const Array counts(Precision::kFloat, op->operands().back().layout.withoutGaps());
+  Array counts(Precision::kFloat, op->operands().back().layout.withoutGaps());
   Layout repeated{counts.layout().shape, ofTap.layout().strides};
   repeated.strides[0] = repeated.strides[1] = 0;
   copyElements(ofTap.viewedAs(repeated), counts);

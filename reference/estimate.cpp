@@ -1,6 +1,7 @@
 #include "gpuconform/reference/estimate.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "gpuconform/ops/parallel.h"
 #include "gpuconform/ops/triangle.h"
@@ -28,15 +29,18 @@ struct Survey {
 
 template <class T>
 Survey surveyBlock(const T* values, Index count) {
-  T largest = 0;
+  // Magnitudes are ordered as their bits are, and clang vectorises a maximum of integers only.
+  using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  Bits largest = 0;
   T nonzero = 0;  // exact, within a block
 #pragma omp simd reduction(max : largest) reduction(+ : nonzero)
   for (Index i = 0; i < count; ++i) {
     const T magnitude = finiteMagnitude(values[i]);
-    largest = largest > magnitude ? largest : magnitude;
+    const auto bits = std::bit_cast<Bits>(magnitude);
+    largest = largest > bits ? largest : bits;
     nonzero += magnitude > 0 ? T{1} : T{0};
   }
-  return {largest, static_cast<Index>(nonzero)};
+  return {std::bit_cast<T>(largest), static_cast<Index>(nonzero)};
 }
 
 Survey surveyOf(const Array& array) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "gpuconform/ops/parallel.h"
 #include "gpuconform/ops/triangle.h"
@@ -139,7 +140,8 @@ double measure(const T* actual, const T* expected, const double* scales, Index c
   const double* inverseThresholds = limits.inverseThresholds.data();
   const double* inverseUnits = limits.inverseUnits.data();
   const double* unitOf = limits.units.data();
-  double largest = kNotMeasured;
+  // Shares are ordered as their bits are, and clang vectorises a maximum of integers only.
+  auto largest = std::bit_cast<std::int64_t>(kNotMeasured);
   double measured = 0;
   double units = 0;
   double squaresInUnits = 0;
@@ -159,7 +161,8 @@ double measure(const T* actual, const T* expected, const double* scales, Index c
     share = distance == 0 ? 0 : share;
     share = scales[i] > 0 ? share : (distance == 0 ? kNotMeasured : kNotCleared);
     shares[i] = share;
-    largest = largest > share ? largest : share;
+    const auto bits = std::bit_cast<std::int64_t>(share);
+    largest = largest > bits ? largest : bits;
 
     double usableScale = scales[i] > 0 ? scale : 0;
     usableScale = distance <= kLargest ? usableScale : 0;
@@ -170,7 +173,7 @@ double measure(const T* actual, const T* expected, const double* scales, Index c
     squaresOverQ += counts ? overQ * overQ : 0;
   }
   totals += {measured, units, squaresInUnits, squaresOverQ};
-  return largest;
+  return std::bit_cast<double>(largest);
 }
 
 class Screen {
