@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 
 #include "plain.h"
 
@@ -39,12 +40,14 @@ struct Builder {
 }  // namespace
 
 // The filter gradient of all-ones NHWC tensors by one engine of the graph API.
-// Arguments: ENGINE IMAGES CHANNELS HEIGHT WIDTH FILTERS FILTER_SIZE OFFSET
+// Arguments: ENGINE IMAGES CHANNELS HEIGHT WIDTH FILTERS FILTER_SIZE OFFSET, where FILTER_SIZE is 3 or 3x5
 int main(int argc, char** argv) {
   if (argc != 9) return 2;
   const auto argument = [&](int index) { return std::strtol(argv[index], nullptr, 10); };
   const long n = argument(2), c = argument(3), h = argument(4), w = argument(5), k = argument(6), r = argument(7),
              offset = argument(8);
+  const char* cross = std::strchr(argv[7], 'x');
+  const long s = cross == nullptr ? r : std::strtol(cross + 1, nullptr, 10);
   std::vector<void*> pointers;
   const auto tensor = [&](long outer, long channels, long height, long width) {
     pointers.push_back(upload(std::vector<float>(outer * channels * height * width + offset, 1)) + offset);
@@ -58,7 +61,7 @@ int main(int argc, char** argv) {
   };
   cudnnHandle_t handle = nullptr;
   cudnnCreate(&handle);
-  Descriptor x = tensor(n, c, h, w), dy = tensor(n, k, h - r + 1, w - r + 1), dw = tensor(k, c, r, r);
+  Descriptor x = tensor(n, c, h, w), dy = tensor(n, k, h - r + 1, w - s + 1), dw = tensor(k, c, r, s);
   Descriptor convolution =
       Builder(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
           .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, std::vector{CUDNN_DATA_FLOAT})
@@ -105,6 +108,6 @@ int main(int argc, char** argv) {
           .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, pointers)
           .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, std::vector{upload(std::vector<char>(bytes))})
           .done();
-  report(cudnnBackendExecute(handle, plan, pack), static_cast<float*>(pointers[2]), k * c * r * r,
-         static_cast<float>(n * (h - r + 1) * (w - r + 1) + 1));
+  report(cudnnBackendExecute(handle, plan, pack), static_cast<float*>(pointers[2]), k * c * r * s,
+         static_cast<float>(n * (h - r + 1) * (w - s + 1) + 1));
 }
