@@ -82,6 +82,24 @@ faults:
     reason: engine 17 gives Winograd's results, but its numerical notes do not say so
 
   - op: conv_backward_filter
+    subject: cudnn_graph
+    variant: engine4
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {h: 1, w: "> 1"}
+    reason: engine 4 gives the tiled FFT's results, but its numerical notes do not say so
+
+  - op: conv_backward_filter
+    subject: cudnn_graph
+    variant: engine4
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {w: 1, h: "> 1"}
+    reason: engine 4 gives the tiled FFT's results, but its numerical notes do not say so
+
+  - op: conv_backward_filter
     precision: float
     subject: cudnn_graph
     variant: [engine37, engine38]
@@ -100,6 +118,26 @@ faults:
     through: 9.19.0
     when: {c: ">= 16777216"}
     reason: these engines accept 2^24 channels, and then fail to run
+
+  - op: conv_backward_filter
+    precision: float
+    subject: cudnn_graph
+    variant: [engine33, engine34, engine49, engine50]
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {r: ">= 2097121"}
+    reason: these engines accept a filter of 2,097,121 taps, and then fail to run
+
+  - op: conv_backward_filter
+    precision: float
+    subject: cudnn_graph
+    variant: [engine33, engine34, engine49, engine50]
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {s: ">= 2097121"}
+    reason: these engines accept a filter of 2,097,121 taps, and then fail to run
 
   - op: conv_backward_filter
     precision: float

@@ -40,16 +40,19 @@ int shrinkCommand(const ShrinkOptions& options) {
     throw CannotTest(fmt::format("there is nothing to shrink: the verdict on this case is {}. {}", nameOf(first.status),
                                  first.reason));
   }
-  // Holding on to the status keeps a wrong result from turning into some other crash.
+  // A wrong result must not turn into some other crash, nor a library's error into a wrong result.
+  const auto isAlike = [&](const Verdict& verdict) {
+    return verdict.status == failure->status && verdict.hash.has_value() == failure->hash.has_value();
+  };
   const Case smallest = shrink(original, [&](const Case& candidate) {
-    const bool fails = std::ranges::count(engine.test(subject, candidate), failure->status, &Verdict::status) > 0;
+    const bool fails = std::ranges::any_of(engine.test(subject, candidate), isAlike);
     if (fails) fmt::print(stderr, "still fails: {}\n", printable(caseText(candidate)));
     return fails;
   });
 
   fmt::print("smallest failing case: {}\n", printable(caseText(smallest)));
   const std::vector<Verdict> explained = Engine(explaining).test(subject, smallest);
-  if (const auto shown = std::ranges::find_if(explained, failsTheRun, &Verdict::status); shown != explained.end()) {
+  if (const auto shown = std::ranges::find_if(explained, isAlike); shown != explained.end()) {
     fmt::print("{}", printable(describe(*shown)));
   } else {
     fmt::print("  it fails on some runs only\n  rerun: {}\n",

@@ -42,7 +42,7 @@ Examination survey(const ExaminationPlan& plan, bool loadsLibraries) {
     }
   });
   for (int number = 0; number < machine.visibleGpus; ++number) {
-    if (plan.device.value_or(number) == number) machine.devices.push_back({number});
+    if (plan.device.value_or(number) == number) machine.devices.emplace_back().number = number;
   }
   return machine;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <exception>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "gpuconform/ops/blocks.h"
@@ -20,17 +21,27 @@ void forEachTask(Index count, Function function) {
   }
   std::exception_ptr failure;
   std::mutex mutex;
-  // Neighbouring tasks share pages, so a thread takes several; but few enough that a slow core holds nobody up.
-  [[maybe_unused]] const Index atOnce = partsOf(count, 128);
-#pragma omp parallel for schedule(dynamic, atOnce)
-  for (Index task = 0; task < count; ++task) {
+  const auto attempt = [&](Index task) {
     try {
       function(task);
     } catch (...) {
       const std::scoped_lock lock(mutex);
       failure = std::current_exception();
     }
-  }
+  };
+#ifdef __SANITIZE_THREAD__
+  // ThreadSanitizer cannot see how GCC's OpenMP synchronises.
+  std::thread other([&] {
+    for (Index task = 1; task < count; task += 2) attempt(task);
+  });
+  for (Index task = 0; task < count; task += 2) attempt(task);
+  other.join();
+#else
+  // Neighbouring tasks share pages, so a thread takes several; but few enough that a slow core holds nobody up.
+  [[maybe_unused]] const Index atOnce = partsOf(count, 128);
+#pragma omp parallel for schedule(dynamic, atOnce)
+  for (Index task = 0; task < count; ++task) attempt(task);
+#endif
   if (failure) std::rethrow_exception(failure);
 }
 

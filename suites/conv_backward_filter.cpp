@@ -34,6 +34,13 @@ Cases<Conv> kernelKinds() {
   return grid<Conv>().vary({"n=3 c=5 h=9 w=7 k=7 r=3 s=3 pad=1", "n=8 c=16 h=12 w=12 k=16 r=3 s=3 layout=nhwc"});
 }
 
+// cuDNN's tiled FFT takes no others.
+Cases<Conv> signals() {
+  return grid<Conv>("n=3 c=4 k=6")
+      .vary({"h=1 w=50 r=1 s=5", "h=37 w=1 r=3 s=1 pad=1,0", "h=1 w=200 r=1 s=33 flip=true"})
+      .vary({"", "data=int8", "data=spike_a"});
+}
+
 Cases<Conv> volumes() {
   const auto shapes =
       grid<Conv>("n=2 c=4 d=6 h=7 w=8 k=4")
@@ -94,7 +101,8 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
       return basics();
     case Tier::kDefault:
       return geometry() + channels() + kernelKinds().vary(kEveryFamily) + kernelKinds().vary(kScalings) +
-             kernelKinds().vary(kFences) + kernelKinds().with("offset=1") + volumes() + longSums() + walk(tier);
+             kernelKinds().vary(kFences) + kernelKinds().with("offset=1") + signals() + volumes() + longSums() +
+             walk(tier);
     case Tier::kFull:
       return workloads() + random(seed) + walk(tier) + tiedWalk();
     default:

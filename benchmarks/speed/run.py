@@ -50,7 +50,11 @@ def parse_options() -> argparse.Namespace:
 
 
 def time_ours(timer: Path, plan: dict[str, Any]) -> Any:
-    done = subprocess.run([timer], input=json.dumps(plan), stdout=subprocess.PIPE, text=True, check=False)
+    # A real run has more threads than cores, so OpenMP lets idle ones sleep. The timer alone would let them spin.
+    environment = {"OMP_WAIT_POLICY": "passive"} | os.environ
+    done = subprocess.run(
+        [timer], input=json.dumps(plan), stdout=subprocess.PIPE, text=True, env=environment, check=False
+    )
     if done.returncode != 0:
         sys.exit(f"{timer} exited with {done.returncode}")
     return json.loads(done.stdout)

@@ -65,7 +65,7 @@ void timeStages(const Subject& subject, const Case& anyCase, std::uint64_t seed,
   }
 }
 
-const Subject& findSubject(const Workers& workers, const std::string& name, const Case& anyCase) {
+Subject findSubject(const Workers& workers, const std::string& name, const Case& anyCase) {
   const auto found = std::ranges::find_if(workers.subjects(), [&](const Subject& subject) {
     const SubjectInfo& info = subject.info;
     return info.name == name && info.op == opNameOf(anyCase) && info.precision == precisionOf(anyCase);
@@ -77,8 +77,8 @@ const Subject& findSubject(const Workers& workers, const std::string& name, cons
 Json timeWorkload(const Workers& workers, const Json& workload, const Json& plan) {
   std::vector<std::string> notes;
   const Case anyCase = readCase(workload.at("case").get<std::string>(), notes);
-  const Subject& first = findSubject(workers, workload.at("subjects").at(0), anyCase);
-  const Subject& further = findSubject(workers, workload.at("subjects").at(1), anyCase);
+  const Subject first = findSubject(workers, workload.at("subjects").at(0), anyCase);
+  const Subject further = findSubject(workers, workload.at("subjects").at(1), anyCase);
 
   // No seed comes twice, so no cache of inputs or references can be hit.
   std::uint64_t seed = 0;

@@ -35,7 +35,9 @@ def test_a_subject_inherits_no_output_from_the_one_before(worker: list[str], cas
         ("changes_input_and_declines", "not after all"),
     ],
 )
-def test_a_subject_inherits_no_damage_from_the_one_before(worker: list[str], case: str, subject: str, words: str) -> None:
+def test_a_subject_inherits_no_damage_from_the_one_before(
+    worker: list[str], case: str, subject: str, words: str
+) -> None:
     run = recorded(*worker, *cases(case), "--subject", subject, "--subject", "right*")
     assert [verdict["subject"] for verdict in run.verdicts] == ["right", subject, "right_again"]
     assert run.statuses[::2] == ["pass", "pass"]
