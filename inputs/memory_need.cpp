@@ -1,13 +1,10 @@
 #include "gpuconform/inputs/memory_need.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "gpuconform/inputs/sparse_pattern.h"
-#include "gpuconform/ops/storage.h"
 #include "gpuconform/ops/text.h"
 
 namespace gpuconform {
@@ -27,15 +24,6 @@ double outputElements(const Operands& operands) {
 }
 
 }  // namespace
-
-double memoryLimit() {
-  static const double limit = [] {
-    const double physical = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-    double container = 0;
-    return std::ifstream("/sys/fs/cgroup/memory.max") >> container ? std::min(physical, container) : physical;
-  }();
-  return limit;
-}
 
 double storageBytes(const Case& anyCase) {
   const double width = formatOf(precisionOf(anyCase)).bytes;
@@ -68,9 +56,7 @@ std::optional<std::string> memoryShortfall(const Case& anyCase, int workers) {
       return fmt::format("operand {} would have 2^31 entries or more, and CSR indices have 32 bits", operand.name);
     }
   }
-  // Freed storage is kept for the next case, and earlier cases were seldom much larger.
-  const double inUse = memoryNeed(anyCase, workers);
-  const double need = inUse + std::min<double>(inUse, kMostKeptBytes);
+  const double need = memoryNeed(anyCase, workers);
   if (need <= memoryLimit()) return std::nullopt;
   return fmt::format("it needs about {} of host memory, and there is {}", byteSize(need), byteSize(memoryLimit()));
 }

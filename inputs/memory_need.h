@@ -4,11 +4,9 @@
 #include <string>
 
 #include "gpuconform/ops/case.h"
+#include "gpuconform/ops/storage.h"
 
 namespace gpuconform {
-
-/// The bytes of host memory that this process may use.
-double memoryLimit();
 
 /// About how many bytes the operands of a case take, once.
 double storageBytes(const Case& anyCase);

@@ -1,10 +1,12 @@
 #include "gpuconform/ops/storage.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <fstream>
 #include <list>
 #include <mutex>
 #include <new>
@@ -27,6 +29,8 @@ constexpr bool kReuses = !__has_feature(address_sanitizer);
 #else
 constexpr bool kReuses = true;
 #endif
+
+std::size_t mostKeptBytes() { return static_cast<std::size_t>(std::min(0x1p30, memoryLimit() / 32)); }
 
 struct Block {
   std::unique_ptr<void, decltype(&std::free)> memory;
@@ -53,7 +57,7 @@ class FreedBlocks {
     const std::scoped_lock lock(mutex_);
     bytes_ += block.front().bytes;
     blocks_.splice(blocks_.begin(), block);
-    while (bytes_ > kMostKeptBytes || blocks_.size() > kMostKeptBlocks) {
+    while (bytes_ > mostKeptBytes() || blocks_.size() > kMostKeptBlocks) {
       bytes_ -= blocks_.back().bytes;
       block.splice(block.end(), blocks_, std::prev(blocks_.end()));
     }
@@ -89,8 +93,17 @@ void preferHugePages(void* memory, std::size_t bytes) {
     madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
+double memoryLimit() {
+  static const double limit = [] {
+    const double physical = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    double container = 0;
+    return std::ifstream("/sys/fs/cgroup/memory.max") >> container ? std::min(physical, container) : physical;
+  }();
+  return limit;
+}
+
 std::shared_ptr<void> allocateStorage(std::size_t bytes) {
-  if (!kReuses || bytes < kSmallestKept || bytes > kMostKeptBytes / 2) return freshBlock(bytes + 1).memory;
+  if (!kReuses || bytes < kSmallestKept || bytes > mostKeptBytes() / 2) return freshBlock(bytes + 1).memory;
   // Eight sizes to the octave, so that similar cases find each other's blocks.
   const std::size_t size = nextMultiple(bytes, std::bit_floor(bytes) / 8);
   Blocks block = freedBlocks().take(size);

@@ -28,12 +28,20 @@ double samplesIn(const std::string& caseText) {
   }
 }
 
+// A subject that happens to add in the reference's order seems to keep every bit. In truth it has the error of a plain
+// sum, which grows with the root of the terms.
+double trueBits(const Verdict& verdict, double measured) {
+  const double all = formatOf(verdict.precision).bits;
+  return measured < all - 0.5 ? measured
+                              : all - std::log2(static_cast<double>(std::max<Index>(verdict.sumLength, 4)) / 4) / 2;
+}
+
 // Another order of the same sum moves the bits kept by luck: hardly at all over many elements, by several for one.
 std::optional<Change> changeInAccuracy(const Verdict& before, const Verdict& after, bool isChance) {
   constexpr double kLeastBits = 2;
   constexpr double kLuckOfOneElement = 6;
   if (!before.bits || !after.bits) return std::nullopt;
-  const double gain = *after.bits - *before.bits;
+  const double gain = trueBits(after, *after.bits) - trueBits(before, *before.bits);
   if (std::abs(gain) < kLeastBits) return std::nullopt;
   const double samples = isChance ? 1 : samplesIn(after.caseText);
   if (std::abs(gain) < kLeastBits + kLuckOfOneElement / std::sqrt(samples)) return std::nullopt;

@@ -79,6 +79,12 @@ TEST(Comparison, TrustsTheHashOverTheError) {
   EXPECT_EQ(changes({pass()}, {with(pass(), &Verdict::bits, 11)}), only(kSameBits));
 }
 
+TEST(Comparison, TakesNoLossFromLeavingTheOrderOfTheReference) {
+  const Verdict mimic = with(with(pass(), &Verdict::bits, 24), &Verdict::sumLength, 300);
+  EXPECT_EQ(changes({mimic}, {keeping(20.8, mimic)}), only(kDifferentBits));
+  EXPECT_EQ(changes({mimic}, {keeping(17, mimic)}), only(kLostBits));
+}
+
 TEST(Comparison, SeesBitsLostAndGained) {
   EXPECT_EQ(changes({pass()}, {keeping(19.5)}), only(kLostBits));
   EXPECT_EQ(changes({pass()}, {keeping(20.5)}), only(kDifferentBits));
