@@ -4,6 +4,7 @@
 
 #include "gpuconform/cli/commands.h"
 #include "gpuconform/inputs/inputs.h"
+#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/inputs/source.h"
 #include "gpuconform/ops/input_error.h"
 #include "gpuconform/report/console.h"
@@ -15,8 +16,7 @@ namespace {
 // A result from elsewhere has seldom seen our generated inputs, so a forgotten file would look like a fault.
 void noteGeneratedInputs(const Case& anyCase) {
   Operands inputs = operandsOf(anyCase);
-  const auto* sum = partOf<SumOp>(anyCase);
-  if (sum == nullptr || sum->beta == 0) inputs.pop_back();
+  if (!readsOutput(anyCase)) inputs.pop_back();
   for (const Operand& input : inputs) {
     if (input.source.empty())
       printNotes({fmt::format("{0} is generated from the seed; add {0}=FILE to use your own", input.name)});

@@ -7,12 +7,11 @@
 #include <vector>
 
 #include "gpuconform/engine/engine.h"
+#include "gpuconform/report/exit_status.h"
 
 // Each command takes its options as main.cpp has parsed them, and returns the exit status.
 
 namespace gpuconform {
-
-enum ExitStatus : std::uint8_t { kAllPassed = 0, kSomethingFailed = 1, kBadInput = 2, kNothingChecked = 3 };
 
 /// Stops a command with kNothingChecked.
 class CannotTest : public std::runtime_error {
@@ -57,6 +56,8 @@ struct RunOptions : SubjectOptions {
   int jobs = 0;  ///< 0 to choose by the tier and the machine
   bool requiresGpu = false;
   std::string reportFolder;
+
+  [[nodiscard]] bool hasOwnCases() const { return !cases.empty() || !caseFiles.empty(); }
 };
 
 struct CheckOptions : JudgeOptions {
@@ -97,8 +98,8 @@ int reportCommand(const ReportOptions& options);
 int diffCommand(const DiffOptions& options);
 int doctorCommand(const DoctorOptions& options);
 
-/// Writes the HTML page of the run whose records are in `folder` beside them, and returns its path.
-std::string writePageOfRun(const std::string& folder);
+/// Writes the HTML page of the run whose records are in `folder` beside them.
+void writePageOfRun(const std::string& folder);
 
 /// Reads the value of a --case flag, and prints the notes on it.
 Case readCaseFlag(const std::string& text);

@@ -10,6 +10,7 @@
 #include "gpuconform/doctor/remedies.h"
 #include "gpuconform/doctor/text.h"
 #include "gpuconform/ops/input_error.h"
+#include "gpuconform/ops/text.h"
 
 namespace gpuconform {
 namespace {
@@ -24,7 +25,7 @@ void writeCtestResources(const doctor::ExaminationPlan& plan, const std::string&
   if (!(file << doctor::ctestResourcesOf(machine) << std::flush)) {
     throw InputError(fmt::format("--ctest-resources: {} cannot be written: {}", path, std::strerror(errno)));
   }
-  fmt::print("{} lists {}.\n", path, doctor::counted(std::ssize(machine.devices), "GPU"));
+  fmt::print("{} lists {}.\n", path, counted(std::ssize(machine.devices), "GPU"));
 }
 
 }  // namespace

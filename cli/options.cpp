@@ -4,7 +4,7 @@
 #include <set>
 
 #include "gpuconform/cli/commands.h"
-#include "gpuconform/inputs/source.h"
+#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/ops/input_error.h"
 #include "gpuconform/ops/text.h"
 #include "gpuconform/ops/text_file.h"

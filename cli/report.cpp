@@ -31,11 +31,7 @@ bool alreadyHolds(const fs::path& folder, const std::vector<std::string>& runs) 
 
 }  // namespace
 
-std::string writePageOfRun(const std::string& folder) {
-  const fs::path page = pageBeside(folder);
-  writePage(page, readRun({folder}));
-  return page;
-}
+void writePageOfRun(const std::string& folder) { writePage(pageBeside(folder), readRun({folder})); }
 
 int reportCommand(const ReportOptions& options) {
   const bool hasOut = !options.outFolder.empty();

@@ -12,9 +12,7 @@ namespace gpuconform {
 namespace {
 
 const Subject& onlySubjectFor(const Case& anyCase, const Workers& workers) {
-  const auto fits = [&](const Subject& subject) {
-    return subject.info.op == opNameOf(anyCase) && subject.info.precision == precisionOf(anyCase);
-  };
+  const auto fits = [&](const Subject& subject) { return subject.takes(anyCase); };
   const auto count = std::ranges::count_if(workers.subjects(), fits);
   expect(count == 1, fmt::format("--subject matches {} subjects for this op and precision; name one", count));
   return *std::ranges::find_if(workers.subjects(), fits);

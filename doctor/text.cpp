@@ -143,8 +143,4 @@ std::string textOf(const std::vector<Throttle>& throttles) {
   return names.empty() ? "none" : fmt::to_string(fmt::join(names, "+"));
 }
 
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", withCommas(count), noun, count == 1 ? "" : "s");
-}
-
 }  // namespace gpuconform::doctor

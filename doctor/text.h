@@ -11,7 +11,4 @@ std::string textOf(const Version& version);
 std::string textOf(const Flip& flip);
 std::string textOf(const std::vector<Throttle>& throttles);
 
-/// "1 check", "2 checks".
-std::string counted(std::int64_t count, std::string_view noun);
-
 }  // namespace gpuconform::doctor

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "gpuconform/engine/engine.h"
-#include "gpuconform/inputs/source.h"
+#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/ops/input_error.h"
 
 namespace gpuconform::doctor {
@@ -51,8 +51,7 @@ void judgeCase(const LibraryCase& libraryCase, const Workers& workers, Engine& e
   std::vector<std::string> notes;
   const Case anyCase = readCase(libraryCase.text, notes);
   const auto subject = std::ranges::find_if(workers.subjects(), [&](const Subject& each) {
-    return each.info.name == libraryCase.subject && each.info.op == opNameOf(anyCase) &&
-           each.info.precision == precisionOf(anyCase);
+    return each.info.name == libraryCase.subject && each.takes(anyCase);
   });
   if (subject == workers.subjects().end()) throw StepFailed(Trouble::kNotRun, "the CUDA worker has no such subject");
 

@@ -35,9 +35,7 @@ std::string dump(const std::filesystem::path& root, const Verdict& verdict, cons
   std::filesystem::create_directories(folder);
 
   const Operands operands = operandsOf(reference.anyCase());
-  const auto* sum = partOf<SumOp>(reference.anyCase());
-  const bool readsOutput = sum != nullptr && sum->beta != 0;
-  for (std::size_t i = 0; i < operands.size() - (readsOutput ? 0 : 1); ++i) {
+  for (std::size_t i = 0; i < operands.size() - (readsOutput(reference.anyCase()) ? 0 : 1); ++i) {
     const Array& array = reference.operands()[i];
     const bool needsTurning = operands[i].transposed && !array.pattern();
     save(folder / operands[i].name, needsTurning ? array.viewedAs(array.layout().transposed()) : array);

@@ -1,19 +1,10 @@
 #include "gpuconform/engine/engine.h"
 
-#include <algorithm>
-
 #include "gpuconform/engine/dump.h"
-#include "gpuconform/inputs/inputs.h"
-#include "gpuconform/inputs/memory_need.h"
-#include "gpuconform/ops/case_text.h"
 #include "gpuconform/ops/text.h"
-#include "gpuconform/verdict/structure.h"
 
 namespace gpuconform {
 namespace {
-
-// Moving more than this takes seconds.
-constexpr double kLargestBytesToRerun = 0x1p30;
 
 // On exact inputs every correct order gives the same bits, so a second pass says little, and a large one is not worth
 // it.
@@ -37,16 +28,7 @@ void recordReply(const Reply& reply, Verdict& verdict) {
     for (const std::string_view line : split(words, '\n')) verdict.details.push_back("  " + std::string(line));
   }
   if (reply.cause == kStrayWrite.id) verdict.cause = kStrayWrite;
-  if (reply.cause == "input_changed") verdict.cause = {reply.cause, "a write to an input"};
-}
-
-// The output lies in the shared memory, which the next run overwrites.
-Trial judged(const std::shared_ptr<const Reference>& reference, const Array& output, const Standard& standard,
-             bool keepsValues) {
-  Trial trial{reference, judge(*reference, output, standard)};
-  Array& values = trial.judgement.values;
-  if ((keepsValues || trial.judgement.status != Status::kPass) && values.size() > 0) values = values.clone();
-  return trial;
+  if (reply.cause == kInputChanged.id) verdict.cause = kInputChanged;
 }
 
 bool hasDuplicateColumns(const Case& anyCase) {
@@ -66,14 +48,6 @@ void recordJudgement(const Reference& reference, const Judgement& judgement, Ver
   if (judgement.status == Status::kPass) return;
   verdict.details = detailsOf(reference, judgement);
   verdict.map = mapOf(judgement);
-}
-
-Reply Engine::Candidate::run(const Reference& reference, InputsId inputs) const {
-  return subject.worker->run(subject.info.name, variant, reference.anyCase(), reference.operands(), inputs);
-}
-
-std::shared_ptr<const Reference> Engine::makeReference(const Case& anyCase) const {
-  return std::make_shared<Reference>(anyCase, makeInputs(anyCase, options_.seed));
 }
 
 std::shared_ptr<SharedCase> Engine::share(const Case& anyCase, int workers) {
@@ -109,7 +83,7 @@ std::vector<Verdict> Engine::test(const Subject& subject, SharedCase& sharedCase
   std::vector<Verdict> verdicts;
   if (listing.outcome != Reply::Outcome::kOk) {
     recordReply(listing, verdicts.emplace_back(blank));
-    applyKnownFaults(subject, anyCase, verdicts.back());
+    ledger_.apply(subject, anyCase, verdicts.back());
     verdicts.back().seconds = lap();
   } else {
     const Thresholds thresholds = options_.tolerances.lookup(blank.op, blank.precision, blank.subject);
@@ -144,7 +118,7 @@ void Engine::examine(const Candidate& candidate, SharedCase& sharedCase, Verdict
     return recordReply({Reply::Outcome::kUnsupported, "duplicate columns are not summed, which nobody promises"},
                        verdict);
   }
-  applyKnownFaults(candidate.subject, anyCase, verdict);
+  ledger_.apply(candidate.subject, anyCase, verdict);
   if (!failsTheRun(verdict.status)) return;
   if (!options_.dumpFolder.empty()) {
     const Trial failure = trial.value_or(Trial{sharedCase.reference(), {}});
@@ -152,8 +126,8 @@ void Engine::examine(const Candidate& candidate, SharedCase& sharedCase, Verdict
     verdict.details.push_back("dumped to " + dump(options_.dumpFolder, verdict, failure, device));
   }
   if (!options_.diagnoses || verdict.cause) return;
-  if (verdict.status == Status::kCrash) verdict.cause = findCauseOfCrash(candidate, verdict, anyCase);
-  if (verdict.status == Status::kFail && trial) verdict.cause = findCause(candidate, *trial);
+  if (verdict.status == Status::kCrash) verdict.cause = causes_.findCauseOfCrash(candidate, verdict, anyCase);
+  if (verdict.status == Status::kFail && trial) verdict.cause = causes_.findCause(candidate, *trial);
 }
 
 // Returns the run that the verdict speaks of, if that has an output.
@@ -166,7 +140,7 @@ std::optional<Trial> Engine::runTwice(const Candidate& candidate, SharedCase& sh
     return std::nullopt;
   }
   verdict.hash = fingerprint(first.output);
-  Trial trial = judged(reference, first.output, candidate.standard, false);
+  Trial trial = candidate.judged(reference, first.output, false);
   recordJudgement(*reference, trial.judgement, verdict);
   if (!isWorthRerunning(sharedCase, verdict.status)) return trial;
 
@@ -185,86 +159,16 @@ std::optional<Trial> Engine::runTwice(const Candidate& candidate, SharedCase& sh
     return std::nullopt;
   }
 
-  trial = judged(reference, second.output, candidate.standard, true);
+  trial = candidate.judged(reference, second.output, true);
   if (trial.judgement.status != Status::kPass) {
     recordJudgement(*reference, trial.judgement, verdict);
     verdict.details.emplace_back("the first run passed; this is the second");
   } else if (candidate.standard.traits.repeatable) {
     verdict.status = Status::kFail;
     verdict.reason = "two runs gave different bits, though the subject promises the same; both are within bounds";
-    verdict.cause = {"not_repeatable", "an order of operations that varies, as with atomics or a race"};
+    verdict.cause = kNotRepeatable;
   }
   return trial;
-}
-
-std::optional<Cause> Engine::findCauseOfCrash(const Candidate& candidate, const Verdict& verdict, Case anyCase) const {
-  const Fence fence = std::exchange(partOf<Op>(anyCase)->fence, Fence::kNone);
-  if (fence == Fence::kNone || candidate.run(*makeReference(anyCase)).outcome != Reply::Outcome::kOk)
-    return std::nullopt;
-  // A buffer that ends at a page starts wherever its size puts it.
-  if (verdict.reason.find("isaligned") != std::string::npos)
-    return {{"alignment_assumed", "a pointer is taken for aligned"}};
-  const std::string where = fence == Fence::kEnd ? "past the end" : "before the start";
-  return {{"stray_access", "an access " + where + " of a buffer: it runs when no unmapped page lies there"}};
-}
-
-// A subject's failures mostly share a few causes, so those that it has shown come first. The search through all
-// hypotheses stops once it has failed often.
-std::optional<Cause> Engine::findCause(const Candidate& candidate, const Trial& failure) {
-  constexpr int kMostFruitlessSearches = 40;
-  std::map<std::string, std::optional<Trial>> trials;
-  const Rerun rerun = [&](const Case& other) {
-    const auto [found, isNew] = trials.try_emplace(caseText(other));
-    if (isNew && storageBytes(other) <= kLargestBytesToRerun && !whyNotJudged(other, candidate.standard)) {
-      const auto reference = makeReference(other);
-      const Reply reply = candidate.run(*reference);
-      if (reply.outcome == Reply::Outcome::kOk)
-        found->second = judged(reference, reply.output, candidate.standard, true);
-    }
-    return found->second;
-  };
-  const SubjectInfo& info = candidate.subject.info;
-  std::unique_lock lock(mutex_);
-  Diagnoses& all = diagnoses_[{info.name, info.op, info.precision}];
-  const Diagnoses past = all;
-  lock.unlock();
-  std::optional<Cause> cause = past.causesFound.empty() ? std::nullopt : diagnose(failure, rerun, past.causesFound);
-  if (!cause && past.fruitlessSearches < kMostFruitlessSearches) cause = diagnose(failure, rerun);
-  lock.lock();
-  if (cause) all.causesFound.insert(cause->id);
-  if (!cause) ++all.fruitlessSearches;
-  return cause;
-}
-
-void Engine::applyKnownFaults(const Subject& subject, const Case& anyCase, Verdict& verdict) {
-  if (!wasChecked(verdict.status)) return;
-  const Opening& opening = subject.worker->open();
-  Platform platform{opening.device.contains("name") ? opening.device.at("name") : "", {}};
-  for (const Library& library : opening.libraries) platform.versions[lowercase(library.name)] = library.version;
-  const KnownFault* matched = nullptr;
-  for (const KnownFault& fault : options_.knownFaults) {
-    if (!fault.covers(anyCase, verdict, platform)) continue;
-    // An entry on wrong values must not hide a stray write as well.
-    const bool shows =
-        std::ranges::count(fault.statuses, verdict.status) > 0 && fault.cause == verdict.cause.value_or(Cause{}).id;
-    const std::scoped_lock lock(mutex_);
-    stillFails_[&fault] = stillFails_[&fault] || shows;
-    if (shows) matched = &fault;
-  }
-  if (matched == nullptr) return;
-  const std::string text = matched->reason + " (" + matched->place + ")";
-  if (options_.strict) return verdict.details.push_back("a known fault: " + text);
-  verdict.details.insert(verdict.details.begin(), std::exchange(verdict.reason, text));
-  verdict.status = Status::kKnownFault;
-}
-
-std::vector<KnownFault> Engine::staleKnownFaults() const {
-  const std::scoped_lock lock(mutex_);
-  std::vector<KnownFault> stale;
-  for (const auto& [fault, stillFails] : stillFails_) {
-    if (!stillFails) stale.push_back(*fault);
-  }
-  return stale;
 }
 
 }  // namespace gpuconform

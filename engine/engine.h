@@ -1,16 +1,13 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "gpuconform/engine/cause_search.h"
+#include "gpuconform/engine/fault_ledger.h"
 #include "gpuconform/engine/shared_case.h"
-#include "gpuconform/engine/workers.h"
-#include "gpuconform/verdict/diagnosis.h"
-#include "gpuconform/verdict/known_faults.h"
 
 namespace gpuconform {
 
@@ -29,7 +26,8 @@ struct EngineOptions {
 /// Takes cases from inputs to verdicts. Several threads may use it, each with workers of its own.
 class Engine {
  public:
-  explicit Engine(EngineOptions options) : options_(std::move(options)) {}
+  explicit Engine(EngineOptions options)
+      : options_(std::move(options)), causes_(options_.seed), ledger_(options_.knownFaults, options_.strict) {}
 
   /// One verdict, or one for each variant. The last case's inputs and reference are kept for the next subject.
   std::vector<Verdict> test(const Subject& subject, const Case& anyCase) { return test(subject, *share(anyCase, 1)); }
@@ -39,36 +37,17 @@ class Engine {
   std::shared_ptr<SharedCase> share(const Case& anyCase, int workers);
 
   /// The known faults that covered cases of this run, all of which passed.
-  [[nodiscard]] std::vector<KnownFault> staleKnownFaults() const;
+  [[nodiscard]] std::vector<KnownFault> staleKnownFaults() const { return ledger_.stale(); }
 
  private:
-  // One variant of a subject, and what it is held to.
-  struct Candidate {
-    const Subject& subject;
-    std::string variant;
-    Standard standard;
-
-    [[nodiscard]] Reply run(const Reference& reference, InputsId inputs = 0) const;
-  };
-
-  struct Diagnoses {
-    std::set<std::string> causesFound;
-    int fruitlessSearches = 0;
-  };
-
-  [[nodiscard]] std::shared_ptr<const Reference> makeReference(const Case& anyCase) const;
   void examine(const Candidate& candidate, SharedCase& sharedCase, Verdict& verdict);
   static std::optional<Trial> runTwice(const Candidate& candidate, SharedCase& sharedCase, Verdict& verdict);
-  std::optional<Cause> findCause(const Candidate& candidate, const Trial& failure);
-  [[nodiscard]] std::optional<Cause> findCauseOfCrash(const Candidate& candidate, const Verdict& verdict,
-                                                      Case anyCase) const;
-  void applyKnownFaults(const Subject& subject, const Case& anyCase, Verdict& verdict);
 
   EngineOptions options_;
-  mutable std::mutex mutex_;  // for the members below
+  CauseSearch causes_;
+  FaultLedger ledger_;
+  std::mutex mutex_;
   std::shared_ptr<SharedCase> lastShared_;
-  std::map<std::tuple<std::string, std::string, Precision>, Diagnoses> diagnoses_;  // by subject, op and precision
-  std::map<const KnownFault*, bool> stillFails_;
 };
 
 /// Copies a judgement into a verdict; for a failure, with the lines that show it.

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "gpuconform/inputs/source.h"
+#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/ops/case_text.h"
 #include "gpuconform/ops/input_error.h"
 

@@ -12,6 +12,10 @@ namespace gpuconform {
 struct Subject {
   SubjectInfo info;
   WorkerClient* worker;
+
+  [[nodiscard]] bool takes(const Case& anyCase) const {
+    return info.op == opNameOf(anyCase) && info.precision == precisionOf(anyCase);
+  }
 };
 
 /// The workers of a run, and those of their subjects that were asked for.

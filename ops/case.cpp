@@ -65,6 +65,11 @@ bool isSelfProduct(const Case& anyCase) {
   return askSumOp(anyCase, false, [](const auto& op) { return op.isSelfProduct(); });
 }
 
+bool readsOutput(const Case& anyCase) {
+  const auto* sum = partOf<SumOp>(anyCase);
+  return sum != nullptr && sum->beta != 0;
+}
+
 Terms termsOf(const Case& anyCase) {
   const SumOp& op = *partOf<SumOp>(anyCase);
   Operands operands = operandsOf(anyCase);

@@ -47,6 +47,9 @@ bool hasSources(const Case& anyCase);
 Index sumLengthOf(const Case& anyCase);
 bool isSelfProduct(const Case& anyCase);
 
+/// Whether the old output is an input too, as it is with a beta.
+bool readsOutput(const Case& anyCase);
+
 /// What the inputs of a sum op promise. It follows from the case alone, never from the values.
 Terms termsOf(const Case& anyCase);
 

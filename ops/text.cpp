@@ -64,6 +64,10 @@ std::string asIdentifier(std::string text) {
 
 std::string withCommas(std::int64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", withCommas(count), noun, count == 1 ? "" : "s");
+}
+
 std::string byteSize(double bytes) {
   return bytes < 0x1p30 ? fmt::format("{:.1f} MiB", bytes / 0x1p20) : fmt::format("{:.1f} GiB", bytes / 0x1p30);
 }

@@ -24,6 +24,9 @@ std::string asIdentifier(std::string text);
 
 /// 1048561 as "1,048,561".
 std::string withCommas(std::int64_t number);
+
+/// "1 check", "2,000 checks".
+std::string counted(std::int64_t count, std::string_view noun);
 std::string byteSize(double bytes);
 
 std::optional<std::int64_t> parseInteger(std::string_view text);

@@ -20,10 +20,7 @@ VectorUnit widestOfCpu() {
 
 VectorUnit widestAllowed() {
   const char* name = std::getenv("GPUCONFORM_VECTOR_UNIT");
-  for (const VectorUnit unit : {VectorUnit::kBaseline, VectorUnit::kAvx2}) {
-    if (name != nullptr && nameOf(unit) == name) return unit;
-  }
-  return VectorUnit::kAvx512;
+  return name == nullptr ? VectorUnit::kAvx512 : parseName<VectorUnit>(name, "GPUCONFORM_VECTOR_UNIT");
 }
 
 }  // namespace

@@ -209,11 +209,10 @@ Array multiply(const ConvBackwardFilter& op, const Factors& factors) {
   return product;
 }
 
-std::optional<Array> unevenTermCounts(const Case& anyCase) {
-  const auto* op = partOf<ConvBackwardFilter>(anyCase);
-  if (op == nullptr || std::ranges::max(op->pad) == 0) return std::nullopt;
+std::optional<Array> unevenTermCounts(const ConvBackwardFilter& op) {
+  if (std::ranges::max(op.pad) == 0) return std::nullopt;
   // All channels and filters have the same counts, so a product of ones with one of each gives them.
-  ConvBackwardFilter plane = *op;
+  ConvBackwardFilter plane = op;
   plane.n = plane.c = plane.k = plane.groups = 1;
   const auto onesOf = [&](int operand) {
     Array ones(Precision::kFloat, plane.operands()[operand].layout);
@@ -221,9 +220,9 @@ std::optional<Array> unevenTermCounts(const Case& anyCase) {
     return ones;
   };
   const Array ofTap = multiply(plane, {onesOf(0), onesOf(1)});
-  std::for_each_n(ofTap.storage<float>(), ofTap.size(), [&](float& count) { count *= static_cast<float>(op->n); });
+  std::for_each_n(ofTap.storage<float>(), ofTap.size(), [&](float& count) { count *= static_cast<float>(op.n); });
 
-  Array counts(Precision::kFloat, op->operands().back().layout.withoutGaps());
+  Array counts(Precision::kFloat, op.operands().back().layout.withoutGaps());
   Layout repeated{counts.layout().shape, ofTap.layout().strides};
   repeated.strides[0] = repeated.strides[1] = 0;
   copyElements(ofTap.viewedAs(repeated), counts);

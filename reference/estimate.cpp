@@ -111,7 +111,7 @@ template <int kPower>
 Rescaled productOfPowers(const Reference& reference) {
   const Factors factors = factorsOf(reference.operands());
   if (kPower == 0 && isFull(factors.left) && isFull(factors.right)) {
-    if (std::optional<Array> counts = unevenTermCounts(reference.anyCase())) return {std::move(*counts), 1};
+    if (std::optional<Array> counts = unevenTermCountsOf(reference.anyCase())) return {std::move(*counts), 1};
   }
   const Rescaled left = rescaled<kPower>(factors.left);
   const Rescaled right = reference.operands().size() == 2 ? left : rescaled<kPower>(factors.right);
@@ -166,7 +166,7 @@ Array estimateSums(const Reference& reference, int power) {
 bool hasEveryTerm(const Reference& reference) {
   const SumOp& op = *partOf<SumOp>(reference.anyCase());
   const auto& operands = reference.operands();
-  return op.alpha != 0 && !unevenTermCounts(reference.anyCase()) &&
+  return op.alpha != 0 && !unevenTermCountsOf(reference.anyCase()) &&
          std::all_of(operands.begin(), operands.end() - (op.beta == 0 ? 1 : 0), isFull);
 }
 

@@ -122,6 +122,7 @@ void LineScales::write(Index position, Index count, double* scales) const {
 std::optional<LineScales> lineScalesOf(const Reference& reference) {
   const Case& anyCase = reference.anyCase();
   const SumOp& op = *partOf<SumOp>(anyCase);
+  if (partOf<Gemm>(anyCase) == nullptr && partOf<Syrk>(anyCase) == nullptr) return std::nullopt;
   const Index length = sumLengthOf(anyCase);
   if (length < kShortestSum || reference.expected().size() < kFewestElements) return std::nullopt;
   const Operands operands = operandsOf(anyCase);

@@ -34,8 +34,12 @@ Array productOf(const Case& anyCase, const Factors& factors);
 std::optional<Array> multiplyAsDense(const Spgemm& op, const Factors& factors, const Array& result);
 
 /// The number of terms of each element in float, laid out as the product is, if no factor has a zero.
-/// Nothing where that is sumLength() for all, as it is for any dense op but a convolution with padding.
-std::optional<Array> unevenTermCounts(const Case& anyCase);
+/// Nothing where that is sumLength() for all, or a pattern decides it.
+inline std::optional<Array> unevenTermCounts(const Gemm& /*op*/) { return std::nullopt; }
+inline std::optional<Array> unevenTermCounts(const Syrk& /*op*/) { return std::nullopt; }
+inline std::optional<Array> unevenTermCounts(const SparseOp& /*op*/) { return std::nullopt; }
+std::optional<Array> unevenTermCounts(const ConvBackwardFilter& op);
+std::optional<Array> unevenTermCountsOf(const Case& anyCase);
 
 /// The same product by its definition, one element at a time.
 TermSource termSource(const Gemm& op, const Factors& factors);

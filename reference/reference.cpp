@@ -54,6 +54,10 @@ Array productOf(const Case& anyCase, const Factors& factors) {
   return visitAs<SumOp, Array>(anyCase, [&](const auto& op) { return multiply(op, factors); });
 }
 
+std::optional<Array> unevenTermCountsOf(const Case& anyCase) {
+  return visitAs<SumOp, std::optional<Array>>(anyCase, [](const auto& op) { return unevenTermCounts(op); });
+}
+
 Sums::Sums(const Case& anyCase, const std::vector<Array>& operands)
     : terms_(visitAs<SumOp, TermSource>(anyCase, [&](const auto& op) { return termSource(op, factorsOf(operands)); })),
       old_(operands.back()),

@@ -49,14 +49,16 @@ std::optional<Change> changeInAccuracy(const Verdict& before, const Verdict& aft
 }
 
 // Why the outputs may differ though the subject is unchanged, if they may.
-std::optional<Change> chanceIn(const Outcome& before, const Outcome& after, const Circumstances& circumstances) {
+std::optional<Change> chanceIn(const VariantOutcome& before, const VariantOutcome& after,
+                               const Circumstances& circumstances) {
   if (!circumstances.sameInputs) return Change::kOtherInputs;
   const bool isPromised = before.worst->traits.repeatable && after.worst->traits.repeatable;
   if (before.varies || after.varies || (!isPromised && circumstances.everVaries)) return Change::kNoise;
   return std::nullopt;
 }
 
-Change changeBetweenPasses(const Outcome& before, const Outcome& after, const Circumstances& circumstances) {
+Change changeBetweenPasses(const VariantOutcome& before, const VariantOutcome& after,
+                           const Circumstances& circumstances) {
   const Verdict& old = *before.worst;
   const Verdict& now = *after.worst;
   const std::optional<Change> chance = chanceIn(before, after, circumstances);
@@ -79,13 +81,13 @@ Change changeBetweenFailures(const Verdict& old, const Verdict& now) {
 
 }  // namespace
 
-void Outcome::add(const Verdict& verdict) {
+void VariantOutcome::add(const Verdict& verdict) {
   varies = varies || verdict.repeats == false ||
            (worst != nullptr && worst->hash && verdict.hash && worst->hash != verdict.hash);
   if (worst == nullptr || gravityOf(verdict.status) > gravityOf(worst->status)) worst = &verdict;
 }
 
-Change changeBetween(const Outcome& before, const Outcome& after, const Circumstances& circumstances) {
+Change changeBetween(const VariantOutcome& before, const VariantOutcome& after, const Circumstances& circumstances) {
   const Verdict& old = *before.worst;
   const Verdict& now = *after.worst;
   if (!isWrong(old.status) && !isWrong(now.status)) return changeBetweenPasses(before, after, circumstances);
@@ -97,7 +99,7 @@ Change changeBetween(const Outcome& before, const Outcome& after, const Circumst
     return isWrong(now.status) ? Change::kStillFailing : *chance;
   }
   if (isWrong(old.status)) return Change::kFixed;
-  return now.cause && now.cause->id == "not_repeatable" ? Change::kStoppedRepeating : Change::kNewlyFailing;
+  return now.cause && now.cause->id == kNotRepeatable.id ? Change::kStoppedRepeating : Change::kNewlyFailing;
 }
 
 }  // namespace gpuconform

@@ -62,7 +62,7 @@ inline bool haveSameOutput(const Verdict& before, const Verdict& after) {
 }
 
 /// All that a run says of one variant on one case and device: several verdicts, under --gtest_repeat.
-struct Outcome {
+struct VariantOutcome {
   const Verdict* worst = nullptr;
   bool varies = false;  ///< whether the bits were seen to differ within the run
 
@@ -78,6 +78,6 @@ struct Circumstances {
 };
 
 /// Both outcomes must have been checked.
-Change changeBetween(const Outcome& before, const Outcome& after, const Circumstances& circumstances);
+Change changeBetween(const VariantOutcome& before, const VariantOutcome& after, const Circumstances& circumstances);
 
 }  // namespace gpuconform

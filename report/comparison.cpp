@@ -10,7 +10,7 @@ namespace {
 
 using Kind = SetUpDifference::Kind;
 
-using Variants = std::map<std::string_view, Outcome>;
+using Variants = std::map<std::string_view, VariantOutcome>;
 using Devices = std::map<std::optional<int>, Variants>;
 
 /// One subject on one case, in both runs.
@@ -36,13 +36,13 @@ bool anyVerdict(const Variants& variants, Predicate holds) {
 bool passes(const Verdict& verdict) { return verdict.status == Status::kPass; }
 bool isChecked(const Verdict& verdict) { return wasChecked(verdict.status); }
 
-const Outcome* find(const Variants& variants, std::string_view name) {
+const VariantOutcome* find(const Variants& variants, std::string_view name) {
   const auto found = variants.find(name);
   return found == variants.end() ? nullptr : &found->second;
 }
 
-const Outcome* findChecked(const Variants& variants, std::string_view name) {
-  const Outcome* outcome = find(variants, name);
+const VariantOutcome* findChecked(const Variants& variants, std::string_view name) {
+  const VariantOutcome* outcome = find(variants, name);
   return outcome != nullptr && isChecked(*outcome->worst) ? outcome : nullptr;
 }
 
@@ -148,7 +148,7 @@ class Comparer {
       Habits& habits = habitsOf(*now.worst);
       habits.variesNow |= now.varies;
       habits.hasKnownFault |= now.worst->status == Status::kKnownFault;
-      const Outcome* old = find(before, name);
+      const VariantOutcome* old = find(before, name);
       if (now.varies && old != nullptr && old->worst->repeats == true) ++habits.casesThatStoppedRepeating;
     }
   }
@@ -169,7 +169,7 @@ class Comparer {
     for (const auto& [name, old] : before) {
       if (!isChecked(*old.worst)) continue;
       SubjectChanges& subject = result_.subjects[old.worst->subject];
-      if (const Outcome* now = findChecked(after, name)) {
+      if (const VariantOutcome* now = findChecked(after, name)) {
         const Change change = changeBetween(old, *now, circumstancesOf(*old.worst));
         subject.verdicts[change].push_back({old.worst, now->worst});
         if (const auto kernels = kernelChange(*old.worst, *now->worst)) ++subject.kernels[*kernels];
@@ -188,7 +188,7 @@ class Comparer {
   // The verdict that says why a variant was not checked: its own, or the one for the whole subject.
   static const Verdict* excuseFor(View variant, const Variants& variants) {
     for (const View name : {variant, View()}) {
-      const Outcome* outcome = find(variants, name);
+      const VariantOutcome* outcome = find(variants, name);
       if (outcome != nullptr && !isChecked(*outcome->worst)) return outcome->worst;
     }
     return nullptr;

@@ -23,10 +23,6 @@ std::string describeCounts(const std::map<Change, Index>& counts, bool (*selects
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
-std::string counted(Index count, std::string_view noun) {
-  return fmt::format("{} {}{}", withCommas(count), noun, count == 1 ? "" : "s");
-}
-
 bool isNoChange(Change change) { return !isChange(change); }
 bool needsDetail(Change change) { return isChange(change) && change != Change::kNewlyChecked; }
 bool needsNoDetail(Change change) { return !needsDetail(change); }

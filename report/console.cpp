@@ -81,11 +81,18 @@ std::string describeSetUp(const RunHeader& header) {
   if (!header.tier.empty()) text += fmt::format(", {} tier", header.tier);
   if (header.shards > 1) text += fmt::format(", shard {} of {}", header.shard, header.shards);
   for (Facts device : header.devices) text += "\nGPU: " + device["name"];
-  std::vector<std::string> libraries;
-  for (const auto& library : header.libraries) libraries.push_back(library.name + " " + library.version);
-  if (!libraries.empty()) text += fmt::format("\nLibraries: {}", fmt::join(libraries, ", "));
+  if (!header.libraries.empty()) text += "\nLibraries: " + describeLibraries(header);
   for (const auto& [name, value] : header.environment) text += fmt::format("\nEnvironment: {}={}", name, value);
   return printable(text + "\n");
+}
+
+std::string describeTotals(const Tally& tally) {
+  const Index known = tally.total()[Status::kKnownFault];
+  std::string text = fmt::format("{} verdicts, {} failed", withCommas(tally.total().where(wasChecked)),
+                                 withCommas(tally.total().where(failsTheRun)));
+  if (known > 0) text += fmt::format(", {} known faults", withCommas(known));
+  if (tally.checkedOnGpu() == 0) return text + ". No GPU was tested";
+  return text + fmt::format(". {} ran on the GPU", withCommas(tally.checkedOnGpu()));
 }
 
 std::string describeCounts(const Tally::Counts& counts) {

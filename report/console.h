@@ -21,6 +21,9 @@ std::string describeCounts(const Tally::Counts& counts);
 /// The subject, the op, the devices in a run on several, and the cause.
 std::string describeFinding(const Tally::Group& finding);
 
+/// "9 verdicts, 0 failed. 6 ran on the GPU", without the full stop.
+std::string describeTotals(const Tally& tally);
+
 /// The table of op x precision x subject and the number of kernels, then what was not checked, the known faults and the
 /// findings.
 std::string describeTally(const Tally& tally);

@@ -10,6 +10,7 @@
 #include "gpuconform/ops/input_error.h"
 #include "gpuconform/ops/op.h"
 #include "gpuconform/ops/text.h"
+#include "gpuconform/report/exit_status.h"
 #include "gpuconform/report/record_reader.h"
 #include "gpuconform/report/records.h"
 #include "gpuconform/report/set_up.h"
@@ -91,7 +92,6 @@ RunHeader mergedHeader(const std::vector<RunPart>& parts) {
 
 // The status that one run would have had: a shard that checked nothing does not count beside one that did.
 std::optional<int> mergedStatus(const std::vector<RunPart>& parts) {
-  constexpr int kNothingChecked = 3;
   int merged = kNothingChecked;
   for (const RunPart& part : parts) {
     if (!part.run.exitStatus) return std::nullopt;

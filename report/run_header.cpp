@@ -9,6 +9,13 @@
 
 namespace gpuconform {
 
+std::string describeLibraries(const RunHeader& header) {
+  std::string text;
+  for (const auto& library : header.libraries)
+    text += (text.empty() ? "" : ", ") + library.name + " " + library.version;
+  return text;
+}
+
 Facts numericEnvironment() {
   constexpr std::array kGlobs = {"NVIDIA_TF32_OVERRIDE",
                                  "CUBLAS_*EMULAT*",

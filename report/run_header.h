@@ -31,6 +31,9 @@ struct RunHeader {
   std::string selection;  ///< the flags that chose the tests; shards of one run have the same
 };
 
+/// "cublas 13.1.0, cudnn 9.14.0"
+std::string describeLibraries(const RunHeader& header);
+
 /// The variables that are set, among those that change what GPU libraries compute.
 Facts numericEnvironment();
 

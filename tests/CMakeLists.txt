@@ -1,8 +1,13 @@
+# Without Python the tests that need it fail rather than vanish.
+set(GPUCONFORM_PYTHON python3 CACHE STRING "A Python with pytest, NumPy and SciPy, for the tests")
+set(pytest ${GPUCONFORM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider)
+
 add_subdirectory(inputs)
 add_subdirectory(core)
 add_subdirectory(report)
 add_subdirectory(cli)
 add_subdirectory(doctor)
+add_subdirectory(package)
 if(GPUCONFORM_HAS_CUDNN)
   add_subdirectory(gpu)
 endif()

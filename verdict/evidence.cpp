@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpuconform/ops/case_text.h"
+#include "gpuconform/verdict/sum_bounds.h"
 
 namespace gpuconform {
 namespace {
@@ -90,7 +91,7 @@ std::optional<double> Evidence::fit(const SumModel& model, Reach reach) const {
     }
     // Wide enough for sums that truncate, as those of tensor cores do.
     const Magnitudes magnitudes = magnitudesOf(sum);
-    const auto n = static_cast<long double>(magnitudes.nonzero + 3);
+    const auto n = static_cast<long double>(magnitudes.nonzero + kExtraRoundings);
     const long double rounding =
         format.roundoff * (2 * std::sqrt(n) + n / 4) * (std::abs(predicted) + 2 * magnitudes.euclidean);
     const long double ulp = ulpOf(precision(), seen.actual);

@@ -15,8 +15,6 @@ struct StructureFault {
   bool leavesValuesReadable = true;
 };
 
-inline const Cause kStrayWrite = {"stray_write", "a write outside the output"};
-
 /// Sets `values` to the output in the layout or pattern of the expected result. On the way it checks that gaps and an
 /// unfilled triangle are untouched, that a symmetric result is symmetric, and that a sparse one is valid CSR.
 std::optional<StructureFault> arrangeAsExpected(const Reference& reference, const Array& output, Array& values);

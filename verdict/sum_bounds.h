@@ -4,6 +4,9 @@
 
 namespace gpuconform {
 
+/// The roundings of a sum beside those of its terms: alpha, beta and the last addition.
+inline constexpr int kExtraRoundings = 3;
+
 /// Whether the inputs and the sums of a case lie in the range of half precision.
 bool fitsHalf(const Case& anyCase);
 
@@ -34,9 +37,6 @@ class SumBounds {
   [[nodiscard]] Examination examine(const Sum& sum, double expected, double actual, bool isSumOfSquares) const;
 
  private:
-  // Alpha, beta and the last addition.
-  static constexpr double kExtraRoundings = 3;
-
   [[nodiscard]] long double flushable(const Sum& sum) const;
 
   Precision precision_;

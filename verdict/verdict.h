@@ -35,6 +35,11 @@ struct Cause {
   std::string text;
 };
 
+// The causes that a check names by itself.
+inline const Cause kStrayWrite = {"stray_write", "a write outside the output"};
+inline const Cause kInputChanged = {"input_changed", "a write to an input"};
+inline const Cause kNotRepeatable = {"not_repeatable", "an order of operations that varies, as with atomics or a race"};
+
 /// Where the bad elements of an output lie: a coarse grid over its last axis (columns) and all others (rows).
 struct BadMap {
   Index rows = 0;  ///< of the output
@@ -65,7 +70,7 @@ struct Verdict {
   std::optional<Cause> cause;
   std::optional<std::uint64_t> hash;  ///< of the output
   std::optional<bool> repeats;        ///< whether a rerun gave the same bits
-  double seconds = 0;  ///< from the previous verdict, so the first on a case includes its inputs and reference
+  double seconds = 0;  ///< from the previous verdict, so the first on a case includes any wait for its reference
   std::string rerun;   ///< the command that repeats a failure
   std::optional<BadMap> map;
   std::optional<int> device;  ///< its number, in a run on several

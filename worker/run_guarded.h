@@ -46,7 +46,7 @@ class GuardedOperands {
   Index entries_ = 0;
 };
 
-/// One run, on operands of its own.
+/// One run, on operands of its own, for programs with a serving loop of their own.
 inline protocol::Json runGuarded(Device& device, const Subjects::Runnable& runnable, const Case& anyCase,
                                  const protocol::Json& operands, std::span<std::byte> memory) {
   return GuardedOperands(device, anyCase, operands, memory).run(runnable);

@@ -1,5 +1,4 @@
 #include "faults.h"
-#include "gpuconform/ops/case_text.h"
 
 namespace gpuconform::detection {
 namespace {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <random>
 
-#include "gpuconform/ops/parallel.h"
-
 namespace gpuconform::detection {
 namespace {
 

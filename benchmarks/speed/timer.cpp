@@ -9,7 +9,7 @@
 
 #include "gpuconform/engine/engine.h"
 #include "gpuconform/inputs/inputs.h"
-#include "gpuconform/inputs/source.h"
+#include "gpuconform/inputs/read_case.h"
 
 namespace gpuconform {
 namespace {
@@ -66,10 +66,8 @@ void timeStages(const Subject& subject, const Case& anyCase, std::uint64_t seed,
 }
 
 Subject findSubject(const Workers& workers, const std::string& name, const Case& anyCase) {
-  const auto found = std::ranges::find_if(workers.subjects(), [&](const Subject& subject) {
-    const SubjectInfo& info = subject.info;
-    return info.name == name && info.op == opNameOf(anyCase) && info.precision == precisionOf(anyCase);
-  });
+  const auto found = std::ranges::find_if(
+      workers.subjects(), [&](const Subject& subject) { return subject.info.name == name && subject.takes(anyCase); });
   if (found == workers.subjects().end()) throw std::runtime_error("no subject " + name + " takes the case");
   return *found;
 }

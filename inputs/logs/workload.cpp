@@ -12,8 +12,6 @@
 namespace gpuconform {
 namespace {
 
-std::string calls(Index count) { return withCommas(count) + (count == 1 ? " call" : " calls"); }
-
 // Comments repeat words of the log, which must not break the line.
 std::string comment(std::string text) {
   std::ranges::replace_if(text, [](unsigned char letter) { return std::isprint(letter) == 0; }, '?');
@@ -35,12 +33,14 @@ std::string Workload::text() const {
   std::string text;
   for (const Line& line : lines_) {
     std::vector<std::string> remarks;
-    for (const auto& [mode, count] : line.callsByMode) remarks.push_back(fmt::format("{} ({})", calls(count), mode));
+    for (const auto& [mode, count] : line.callsByMode)
+      remarks.push_back(fmt::format("{} ({})", counted(count, "call"), mode));
     remarks.insert(remarks.end(), line.notes.begin(), line.notes.end());
     text += fmt::format("{:<48}  {}", line.caseText, comment(fmt::format("{}", fmt::join(remarks, "; "))));
   }
   for (const std::string& assumption : assumptions_) text += comment("assumed: " + assumption);
-  for (const auto& [what, count] : leftOut_) text += comment(fmt::format("left out: {} of {}", calls(count), what));
+  for (const auto& [what, count] : leftOut_)
+    text += comment(fmt::format("left out: {} of {}", counted(count, "call"), what));
   return text;
 }
 

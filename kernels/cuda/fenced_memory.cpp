@@ -3,7 +3,6 @@
 #include <cuda.h>
 
 #include "gpuconform/kernels/cuda/status.h"
-#include "gpuconform/ops/text.h"
 
 // The program must start where there is no driver, so it looks these functions up and does not link them.
 #define GPUCONFORM_DRIVER(name) driverFunction<decltype(name)>(#name)

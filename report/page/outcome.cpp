@@ -8,6 +8,7 @@
 
 #include "gpuconform/ops/case.h"
 #include "gpuconform/ops/text.h"
+#include "gpuconform/report/console.h"
 
 namespace gpuconform {
 namespace {
@@ -24,12 +25,7 @@ std::pair<Tone, const char*> headlineOf(const RecordedRun& run, const Tally& tal
 }
 
 std::string summaryOf(const Tally& tally) {
-  const Index known = tally.total()[Status::kKnownFault];
-  std::string text = fmt::format("{} verdicts, {} failed", withCommas(tally.total().where(wasChecked)),
-                                 withCommas(tally.total().where(failsTheRun)));
-  if (known > 0) text += fmt::format(", {} known faults", withCommas(known));
-  if (tally.checkedOnGpu() == 0) return text + ". No GPU was tested.";
-  text += fmt::format(". {} ran on the GPU.", withCommas(tally.checkedOnGpu()));
+  std::string text = describeTotals(tally) + ".";
   if (!tally.kernels().empty()) text += fmt::format(" Distinct kernels: {}.", withCommas(std::ssize(tally.kernels())));
   return text;
 }
@@ -98,9 +94,7 @@ std::vector<std::pair<std::string, std::string>> describeMachine(const RunHeader
   for (const Facts& device : header.devices) facts.push_back(describeDevice(device));
   if (header.devices.empty()) facts.emplace_back("GPU", "none in use");
   if (!header.cpu.empty()) facts.emplace_back("CPU", header.cpu);
-  std::vector<std::string> libraries;
-  for (const auto& library : header.libraries) libraries.push_back(library.name + " " + library.version);
-  if (!libraries.empty()) facts.emplace_back("Libraries", fmt::to_string(fmt::join(libraries, ", ")));
+  if (!header.libraries.empty()) facts.emplace_back("Libraries", describeLibraries(header));
   for (const auto& [name, value] : header.environment) {
     facts.emplace_back("Environment", fmt::format("{}={}", name, value));
   }

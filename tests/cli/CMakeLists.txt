@@ -4,9 +4,6 @@ gpuconform_set_flags(gpuconform_bad_worker)
 target_compile_options(gpuconform_bad_worker PRIVATE -O0)
 target_link_libraries(gpuconform_bad_worker PRIVATE gpuconform::worker)
 
-# Without Python these tests fail rather than vanish.
-set(GPUCONFORM_PYTHON python3 CACHE STRING "A Python with pytest, NumPy and SciPy, for the tests")
-set(pytest ${GPUCONFORM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider)
 add_test(NAME cli COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME python COMMAND ${pytest} ${PROJECT_SOURCE_DIR}/python/tests)
 

@@ -24,7 +24,7 @@ def markdown(*runs: str) -> str:
 
 
 def test_a_run_leaves_the_page_that_report_makes_from_its_records() -> None:
-    assert "the report is report/report.html" in recorded(*bad("wrong", HARMLESS, TRIGGER)).err
+    recorded(*bad("wrong", HARMLESS, TRIGGER))
     page = Path("report/report.html")
     written_by_the_run = page.read_text()
     page.unlink()

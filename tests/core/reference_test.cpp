@@ -199,6 +199,7 @@ TEST_P(EverySumOp, EstimatedScalesMatchTheDefinitionAtAnyMagnitude) {
       ASSERT_NEAR(reference.scales(Norm::kAbsolute)[i], l, 1e-4 * l) << data << " at " << i;
       ASSERT_NEAR(reference.scales(Norm::kEuclidean)[i], q, 1e-4 * q) << data << " at " << i;
       ASSERT_EQ(reference.termCounts()[i], defined.nonzero) << data << " at " << i;
+      ASSERT_EQ(reference.commonTermCount().value_or(defined.nonzero), defined.nonzero) << data << " at " << i;
     }
   }
 }

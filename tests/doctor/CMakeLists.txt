@@ -5,7 +5,6 @@ target_link_libraries(gpuconform_doctor_tests PRIVATE gpuconform::doctor GTest::
 add_test(NAME doctor.unit COMMAND gpuconform_doctor_tests)
 set_tests_properties(doctor.unit PROPERTIES LABELS unit)
 
-set(pytest ${GPUCONFORM_PYTHON} -B -m pytest -q -p no:cacheprovider)
 set(environment GPUCONFORM=set:$<TARGET_FILE:gpuconform> PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/python)
 add_test(NAME doctor.without_cuda COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_without_cuda.py)
 set_tests_properties(doctor.without_cuda PROPERTIES LABELS end_to_end ENVIRONMENT_MODIFICATION "${environment}")

@@ -1,7 +1,7 @@
 #include "gpuconform/ops/case_text.h"
 
 #include "fuzzer.h"
-#include "gpuconform/inputs/source.h"
+#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/ops/text.h"
 
 void gpuconform::fuzz(const std::string& input) {

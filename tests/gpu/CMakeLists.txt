@@ -6,7 +6,7 @@ gpuconform_set_flags(gpuconform-faulty-cuda-worker)
 target_link_libraries(gpuconform-faulty-cuda-worker PRIVATE gpuconform_kernel_headers gpuconform::cuda_worker CUDA::cublas)
 
 foreach(topic real_faults trace)
-  add_test(NAME gpu.${topic} COMMAND python3 -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+  add_test(NAME gpu.${topic} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(gpu.${topic} PROPERTIES
     LABELS gpu RESOURCE_GROUPS gpus:1 ENVIRONMENT GPUCONFORM=$<TARGET_FILE:gpuconform> SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
 endforeach()

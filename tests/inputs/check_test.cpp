@@ -1,6 +1,7 @@
 #include "gpuconform/engine/check.h"
 
 #include "gpuconform/inputs/inputs.h"
+#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/inputs/source.h"
 #include "support.h"
 

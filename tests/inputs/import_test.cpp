@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "gpuconform/inputs/logs/read_log.h"
-#include "gpuconform/inputs/source.h"
+#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/ops/case_text.h"
 #include "gpuconform/ops/text_file.h"
 #include "support.h"

@@ -1,5 +1,6 @@
 #include "gpuconform/inputs/source.h"
 
+#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/ops/case_text.h"
 #include "support.h"
 

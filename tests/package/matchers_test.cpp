@@ -10,6 +10,7 @@
 
 #include "gpuconform/engine/check.h"
 #include "gpuconform/inputs/inputs.h"
+#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/inputs/source.h"
 #include "gpuconform/ops/input_error.h"
 

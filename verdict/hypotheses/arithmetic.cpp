@@ -4,6 +4,7 @@
 
 #include "gpuconform/ops/case_text.h"
 #include "gpuconform/verdict/hypotheses.h"
+#include "gpuconform/verdict/sum_bounds.h"
 
 namespace gpuconform {
 namespace {
@@ -125,7 +126,7 @@ Explanation truncation(const Evidence& evidence) {
   // Truncation loses at most an ulp per step, so it cannot explain a larger failure.
   const bool isSmall = std::ranges::all_of(evidence.observations(), [&](const Observation& seen) {
     const Magnitudes magnitudes = magnitudesOf(seen.sum);
-    const long double bound = std::ldexp(magnitudes.absolute * (magnitudes.nonzero + 3), 2 - bits);
+    const long double bound = std::ldexp(magnitudes.absolute * (magnitudes.nonzero + kExtraRoundings), 2 - bits);
     return !std::isfinite(seen.right) || std::abs(seen.actual - seen.right) <= bound;
   });
   if (roundedDown < 8 || !isSmall) return std::nullopt;
@@ -155,7 +156,7 @@ Explanation narrowAccumulator(const Evidence& evidence) {
     const Magnitudes magnitudes = magnitudesOf(sum);
     const long double scale = std::abs(exactValue(sum)) + 2 * magnitudes.euclidean;
     return std::abs(values[position] - exactValue(sum)) <=
-           std::ldexp(4 * std::sqrt(magnitudes.nonzero + 3.0L) * scale, -bits);
+           std::ldexp(4 * std::sqrt(static_cast<long double>(magnitudes.nonzero + kExtraRoundings)) * scale, -bits);
   });
   if (!isWithinItsRounding) return std::nullopt;
   return fmt::format("a narrow accumulator: sums keep {} bits{}", bits, bits == 11 ? ", as half does" : likeness(bits));

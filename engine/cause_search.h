@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "gpuconform/engine/candidate.h"
+
+namespace gpuconform {
+
+/// Runs further cases on a subject that has failed, to find out why. Any thread may use it.
+class CauseSearch {
+ public:
+  explicit CauseSearch(std::uint64_t seed) : seed_(seed) {}
+
+  std::optional<Cause> findCause(const Candidate& candidate, const Trial& failure);
+  [[nodiscard]] std::optional<Cause> findCauseOfCrash(const Candidate& candidate, const Verdict& verdict,
+                                                      Case anyCase) const;
+
+ private:
+  struct Diagnoses {
+    std::set<std::string> causesFound;
+    int fruitlessSearches = 0;
+  };
+
+  [[nodiscard]] std::shared_ptr<const Reference> makeReference(const Case& anyCase) const;
+
+  std::uint64_t seed_;
+  std::mutex mutex_;
+  std::map<std::tuple<std::string, std::string, Precision>, Diagnoses> diagnoses_;  // by subject, op and precision
+};
+
+}  // namespace gpuconform
