@@ -112,12 +112,22 @@ faults:
   - op: conv_backward_filter
     precision: float
     subject: cudnn_graph
-    variant: [engine33, engine34, engine49, engine50]
+    variant: [engine33, engine49]
     library: cudnn
     from: 9.14.0
     through: 9.19.0
-    when: {c: ">= 16777216"}
-    reason: these engines accept 2^24 channels, and then fail to run
+    when: {c: ">= 16776961"}
+    reason: these engines accept 16,776,961 channels, and then fail to run
+
+  - op: conv_backward_filter
+    precision: float
+    subject: cudnn_graph
+    variant: [engine34, engine50]
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {c: ">= 8388481"}
+    reason: these engines accept 8,388,481 channels, and then fail to run
 
   - op: conv_backward_filter
     precision: float

@@ -5,6 +5,7 @@
 
 #include "../inputs/support.h"
 #include "gpuconform/inputs/inputs.h"
+#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/inputs/source.h"
 #include "gpuconform/reference/reference.h"
 #include "gpuconform/verdict/judge.h"
