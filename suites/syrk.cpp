@@ -48,7 +48,8 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
     default:
       return grid<Syrk>("data=int8")
           .only(Precision::kFloat)
-          .vary({"n=65535 k=2 fill=upper", "n=65536 k=2 trans=t fill=upper", "n=65537 k=2 fill=lower", "n=2 k=2 ld_pad=536870914"});
+          .vary({"n=65535 k=2 fill=upper", "n=65536 k=2 trans=t fill=upper", "n=65537 k=2 fill=lower",
+                 "n=2 k=2 ld_pad=536870914"});
   }
 }
 

@@ -28,11 +28,12 @@ std::vector<int> markDisagreements(std::span<Verdict> verdicts, const std::map<i
       if (other.hash != verdict.hash) withOtherBits.push_back(*other.device);
     }
     if (failsTheRun(verdict.status) && !passing.empty()) {
-      verdict.details.push_back(fmt::format("device {} disagrees: this passes on {}", device, describeDevices(passing)));
+      verdict.details.push_back(
+          fmt::format("device {} disagrees: this passes on {}", device, describeDevices(passing)));
       disagreeing.push_back(device);
     } else if (verdict.status == Status::kPass && verdict.traits.repeatable && withOtherBits.size() >= withSameBits) {
-      verdict.reason = fmt::format("device {} disagrees: its bits are within bounds, but differ from those of {}", device,
-                                   describeDevices(withOtherBits));
+      verdict.reason = fmt::format("device {} disagrees: its bits are within bounds, but differ from those of {}",
+                                   device, describeDevices(withOtherBits));
       disagreeing.push_back(device);
     }
   }
