@@ -34,7 +34,7 @@ std::optional<Schedule::Job> Schedule::admit(const Share& share) {
   const auto isOver = [&] { return isStopped_ || admitted_.size() == needs_.size(); };
   changed_.wait(lock, [&] { return isOver() || hasRoomFor(needs_[admitted_.size()]); });
   if (isOver()) return std::nullopt;
-  const Job job{admitted_.size(), share(admitted_.size())};
+  Job job{admitted_.size(), share(admitted_.size())};
   admitted_.push_back({job.sharedCase, crews_.size() + 1});
   ++jobsHeld_;
   bytesHeld_ += needs_[job.number];

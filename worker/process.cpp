@@ -80,7 +80,8 @@ Process::Process(const std::string& command, int memoryDescriptor, bool echoes) 
   std::ranges::transform(variables, environment.begin(), [](std::string& variable) { return variable.data(); });
 
   const char* script = command.c_str();
-  // NOLINTBEGIN(*vfork): fork() would copy the page tables of gigabytes, and posix_spawn() cannot set a death signal
+  // NOLINTBEGIN(*vfork, *unsafe-functions)
+  // fork() would copy the page tables of gigabytes, and posix_spawn() cannot set a death signal
   const pid_t child = vfork();
   if (child == 0) {
     setpgid(0, 0);
@@ -93,7 +94,7 @@ Process::Process(const std::string& command, int memoryDescriptor, bool echoes) 
     execle("/bin/sh", "sh", "-c", script, nullptr, environment.data());
     _exit(127);
   }
-  // NOLINTEND(*vfork)
+  // NOLINTEND(*vfork, *unsafe-functions)
   checkCall(id_ = child);
   replaceRunningGroup(0, id_);
 }
