@@ -36,6 +36,8 @@ std::optional<Case> witnessCaseOf(Case anyCase) {
   return caseText(anyCase) == original ? std::nullopt : std::optional(anyCase);
 }
 
+bool isPass(const std::optional<Trial>& trial) { return trial && trial->judgement.status == Status::kPass; }
+
 }  // namespace
 
 Evidence::Evidence(const Trial& failure, const Rerun& rerun) : failure_(failure), rerun_(rerun) {
@@ -69,16 +71,15 @@ void Evidence::observe(const Trial& trial, Index position, bool isBad) {
   observations_.push_back({&trial, position, isBad, std::move(sum), right, trial.judgement.values[position]});
 }
 
-bool Evidence::passesWith(std::string_view settings) const {
+std::optional<Trial> Evidence::rerunWith(std::string_view settings) const {
   Case other = anyCase();
   applySettings(other, settings);
-  return passes(other);
+  return rerun(other);
 }
 
-bool Evidence::passes(const Case& other) const {
-  const auto trial = rerun(other);
-  return trial && trial->judgement.status == Status::kPass;
-}
+bool Evidence::passes(const Case& other) const { return isPass(rerun(other)); }
+
+bool Evidence::passesWith(std::string_view settings) const { return isPass(rerunWith(settings)); }
 
 long double Evidence::roundingOf(const Sum& sum, long double value) const {
   if (isOrderFree(sum, precision())) return 0;

@@ -36,10 +36,11 @@ class Evidence {
   /// Those of the witness come first.
   [[nodiscard]] const std::vector<Observation>& observations() const { return observations_; }
 
-  /// Whether the subject passes the failed case with `settings` applied; false if that cannot be tried.
-  [[nodiscard]] bool passesWith(std::string_view settings) const;
-  [[nodiscard]] bool passes(const Case& other) const;
+  /// A run of the subject on another case, or on the failed one with `settings` applied; nothing if it cannot be tried.
   [[nodiscard]] std::optional<Trial> rerun(const Case& other) const { return rerun_ ? rerun_(other) : std::nullopt; }
+  [[nodiscard]] std::optional<Trial> rerunWith(std::string_view settings) const;
+  [[nodiscard]] bool passes(const Case& other) const;
+  [[nodiscard]] bool passesWith(std::string_view settings) const;
 
   /// How far correct code may miss `value`, which is that of `sum`, before its last rounding.
   [[nodiscard]] long double roundingOf(const Sum& sum, long double value) const;

@@ -5,10 +5,35 @@
 namespace gpuconform {
 namespace {
 
-Trial trialOfIdleSubject(const Case& anyCase) {
+Trial trialOf(const Case& anyCase, const std::function<Array(const Reference&)>& subject) {
   const auto reference = std::make_shared<Reference>(anyCase, makeInputs(anyCase, 1));
-  const Standard standard{Tolerances().lookup(opNameOf(anyCase), reference->precision(), "idle"), {}};
-  return {reference, judge(*reference, reference->operands().back(), standard)};
+  const Standard standard{Tolerances().lookup(opNameOf(anyCase), reference->precision(), "mine"), {}};
+  return {reference, judge(*reference, subject(*reference), standard)};
+}
+
+Trial trialOfIdleSubject(const Case& anyCase) {
+  return trialOf(anyCase, [](const Reference& reference) { return reference.operands().back(); });
+}
+
+Trial trialThatGoesWrongIf(bool goesWrong, const Case& anyCase) {
+  return trialOf(anyCase, [&](const Reference& reference) {
+    Array output = reference.expected().clone();
+    if (goesWrong) output.set(3, output[3] + 1000);
+    return output;
+  });
+}
+
+TEST(Diagnosis, BlamesTheOrderOfColumnsOnlyForAFailureThatRepeats) {
+  const Case failed = caseOf("spmv float m=9 k=40 density=0.5 columns=shuffled data=integers");
+  const auto causeIf = [&](bool repeats) {
+    const Rerun rerun = [&](const Case& other) {
+      const bool isShuffled = std::get<Spmv>(other).columns == Columns::kShuffled;
+      return trialThatGoesWrongIf(isShuffled && (repeats || caseText(other) != caseText(failed)), other);
+    };
+    return diagnose(trialThatGoesWrongIf(true, failed), rerun).value_or(Cause{}).id;
+  };
+  EXPECT_EQ(causeIf(true), "sorted_columns_assumed");
+  EXPECT_NE(causeIf(false), "sorted_columns_assumed");
 }
 
 TEST(Diagnosis, DoesNotBlameAnUnwrittenOutputOnGapsInTheInputs) {

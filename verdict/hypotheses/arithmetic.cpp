@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "gpuconform/ops/case_text.h"
 #include "gpuconform/reference/narrowing.h"
 #include "gpuconform/verdict/hypotheses.h"
 #include "gpuconform/verdict/sum_bounds.h"
@@ -37,10 +36,8 @@ std::optional<double> fitOfConversion(const Evidence& evidence, const std::funct
 
 // The rounding of a long sum has room for narrow inputs, so other faults can mimic them. A single product has none.
 bool singleProductsRefute(const Evidence& evidence, const std::function<double(double)>& convert) {
-  Case probe = evidence.anyCase();
-  if (hasSources(probe)) return false;
-  applySettings(probe, "data=rounding bits=0");
-  const auto trial = evidence.rerun(probe);
+  if (hasSources(evidence.anyCase())) return false;
+  const auto trial = evidence.rerunWith("data=rounding bits=0");
   return trial && trial->judgement.values.size() > 0 && !fitOfConversion(Evidence(*trial, {}), convert);
 }
 
@@ -73,10 +70,9 @@ Explanation flushToZero(const Evidence& evidence) {
   const bool fits = fitOfConversion(evidence, flushed) || evidence.fit(flushedProducts, Reach::kEverywhere);
   if (!fits) return std::nullopt;
   // Code that drops all small values loses the subnormal ones too.
-  Case small = evidence.anyCase();
-  applySettings(small, "data=small");
-  const auto trial = evidence.rerun(small);
-  return !trial || hasSources(small) || trial->judgement.status == Status::kPass ? Explanation(kText) : std::nullopt;
+  if (hasSources(evidence.anyCase())) return kText;
+  const auto trial = evidence.rerunWith("data=small");
+  return !trial || trial->judgement.status == Status::kPass ? Explanation(kText) : std::nullopt;
 }
 
 Explanation inputsRounded(const Evidence& evidence) {
@@ -109,10 +105,8 @@ Explanation inputsRounded(const Evidence& evidence) {
 
 // Seen only where a sum has one rounding: the order of a longer one is unknown.
 Explanation truncation(const Evidence& evidence) {
-  Case probe = evidence.anyCase();
-  if (hasSources(probe)) return std::nullopt;
-  applySettings(probe, "data=rounding bits=0 alpha=1 beta=0");
-  const auto trial = evidence.rerun(probe);
+  if (hasSources(evidence.anyCase())) return std::nullopt;
+  const auto trial = evidence.rerunWith("data=rounding bits=0 alpha=1 beta=0");
   if (!trial || !trial->judgement.shown) return std::nullopt;
   const int bits = formatOf(evidence.precision()).bits;
   Index roundedDown = 0;
@@ -199,10 +193,8 @@ Explanation outputRounded(const Evidence& evidence) {
 
 // A narrow accumulator shows in the outputs themselves: with alpha = 1 and beta = 0, none has more bits than it.
 Explanation narrowAccumulator(const Evidence& evidence) {
-  Case probe = evidence.anyCase();
-  if (hasSources(probe) || roundingOfOutput(evidence)) return std::nullopt;
-  applySettings(probe, "data=signed bits=0 alpha=1 beta=0");
-  const auto trial = evidence.rerun(probe);
+  if (hasSources(evidence.anyCase()) || roundingOfOutput(evidence)) return std::nullopt;
+  const auto trial = evidence.rerunWith("data=signed bits=0 alpha=1 beta=0");
   if (!trial || !trial->judgement.shown) return std::nullopt;
   const Array& values = trial->judgement.values;
   Indices positions = spreadPositions(values.size(), 32);

@@ -1,4 +1,3 @@
-#include "gpuconform/ops/case_text.h"
 #include "gpuconform/verdict/hypotheses.h"
 
 namespace gpuconform {
@@ -6,9 +5,7 @@ namespace {
 
 // At alpha = 0.5, terms that are added twice look like an ignored alpha. But they are as far off at alpha = 1.
 bool isOffByTheSameRatio(const Evidence& evidence, double Sum::* factor, double ratio, std::string_view settings) {
-  Case other = evidence.anyCase();
-  applySettings(other, settings);
-  const auto trial = evidence.rerun(other);
+  const auto trial = evidence.rerunWith(settings);
   const auto model = [&](const Observation& seen) {
     Sum sum = seen.sum;
     sum.*factor *= ratio;
@@ -30,7 +27,8 @@ bool fitsWith(const Evidence& evidence, double Sum::* factor, double (*replace)(
   };
   if (!evidence.fit(model, Reach::kBadElements) || !predictsAnything) return false;
   const double given = evidence.observations().front().sum.*factor;
-  return !isOffByTheSameRatio(evidence, factor, replace(given) / given, harmless);
+  const double ratio = replace(given) / given;
+  return ratio == 0 || !isOffByTheSameRatio(evidence, factor, ratio, harmless);  // at beta = 0 a probe is blind
 }
 
 double squared(double value) { return value * value; }
