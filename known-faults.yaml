@@ -155,16 +155,3 @@ faults:
     through: 9.19.0
     when: {offset: no multiple of 4}
     reason: engines 61 and 67 accept tensors that are not aligned to 16 bytes, and make a misaligned access
-
-  # A tensor that ends at a page starts wherever its size puts it.
-  - op: conv_backward_filter
-    precision: float
-    subject: cudnn_graph
-    variant: [engine61, engine67]
-    status: crash
-    cause: alignment_assumed
-    library: cudnn
-    from: 9.14.0
-    through: 9.19.0
-    when: {fence: end}
-    reason: engines 61 and 67 accept tensors that are not aligned to 16 bytes, and make a misaligned access

@@ -24,6 +24,9 @@ Owned<cudnnTensorDescriptor_t> describeImages(const Layout& layout) {
 
 template <class T>
 Owned<cudnnFilterDescriptor_t> describeFilter(const ConvBackwardFilter& op, const Layout& layout) {
+  // The manual sets this limit for a tensor, but only the descriptor of images checks it.
+  if (layout.count() > std::numeric_limits<int>::max())
+    throw Unsupported("cuDNN's legacy functions promise nothing for a tensor of 2^31 elements or more");
   auto filter = own<cudnnFilterDescriptor_t>([](auto* made) { check(cudnnCreateFilterDescriptor(made)); },
                                              cudnnDestroyFilterDescriptor);
   check(cudnnSetFilterNdDescriptor(filter.get(), kDataType<T>,

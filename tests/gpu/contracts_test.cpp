@@ -109,6 +109,12 @@ TEST_F(Contract, CudnnMayRefuseACase) {
   EXPECT_EQ(outcomeOfListing("cudnn_graph", kConv3), "unsupported");
 }
 
+TEST_F(Contract, LegacyCudnnGetsNoFilterPastItsLimit) {
+  EXPECT_EQ(outcomeOfListing("cudnn_algo1", "conv_backward_filter float n=1 c=46340 h=1 w=1 k=46340 r=1 s=1"), "ok");
+  EXPECT_EQ(outcomeOfListing("cudnn_algo1", "conv_backward_filter float n=1 c=46341 h=1 w=1 k=46341 r=1 s=1"),
+            "unsupported");
+}
+
 TEST_F(Contract, AnEngineThatRefusesIsLeftOut) {
   libraries.engines = {{.ofPlan = CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH}, {}};
   EXPECT_EQ(engine(0).name, "engine1");
