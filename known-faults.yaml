@@ -155,3 +155,36 @@ faults:
     through: 9.19.0
     when: {offset: no multiple of 4}
     reason: engines 61 and 67 accept tensors that are not aligned to 16 bytes, and make a misaligned access
+
+  # The limit is on the weights of all filters together. These three entries cover the cases where c and k pass it.
+  - op: conv_backward_filter
+    precision: float
+    subject: cudnn_graph
+    variant: engine0
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {c: "> 65536", k: "> 65536", groups: 1}
+    reason: engine 0 accepts a gradient of over 2^32 elements, and then fails to run
+
+  - op: conv_backward_filter
+    precision: float
+    subject: cudnn_graph
+    variant: [engine1, engine20, engine34, engine50]
+    status: crash
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {c: "> 65536", k: "> 65536", groups: 1}
+    reason: these engines accept a gradient of over 2^32 elements, and make an illegal access
+
+  - op: conv_backward_filter
+    precision: float
+    subject: cudnn_graph
+    variant: engine62
+    cause: never_written
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {c: "> 65536", k: "> 65536", groups: 1}
+    reason: engine 62 returns success, and leaves 2^32 elements of a larger gradient unwritten
