@@ -1,7 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(gpuconform VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Tells whether GPU code computes the right numbers")
 
-option(GPUCONFORM_NATIVE "Has no effect: every build picks its vector instructions when it runs" ON)
 option(GPUCONFORM_STATIC "Compile fmt and OpenBLAS into the programs, so that they run on other machines" OFF)
 option(GPUCONFORM_WORKERS "Build the built-in workers, which need Thrust and OpenBLAS" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCONFORM_TESTS "Build the project's own tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -22,7 +21,7 @@ include(cmake/cuda.cmake)
 include(cmake/layers.cmake)
 include(cmake/add_test.cmake)
 
-foreach(folder ops inputs reference verdict worker kernels engine report report/page doctor fixtures suites cli)
+foreach(folder src reference kernels fixtures suites)
   add_subdirectory(${folder})
 endforeach()
 add_executable(gpuconform::gpuconform ALIAS gpuconform)
@@ -42,7 +41,7 @@ else()
   # A project that fetches this one builds only what it uses.
   set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
   # Its debug build should not slow down the judge.
-  foreach(layer ops inputs reference verdict)
+  foreach(layer ops inputs reference oracle)
     target_compile_options(gpuconform_${layer} PRIVATE -O2)
   endforeach()
 endif()

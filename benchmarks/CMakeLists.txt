@@ -3,7 +3,7 @@ add_executable(gpuconform-specimens
   detection/peers.cpp detection/specimen.cpp)
 gpuconform_set_flags(gpuconform-specimens)
 target_link_libraries(gpuconform-specimens PRIVATE
-  gpuconform::reference gpuconform::worker nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+  gpuconform::oracle gpuconform::worker nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 add_test(NAME detection.quick
   COMMAND ${GPUCONFORM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/detection/run.py --quick --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set_tests_properties(detection.quick PROPERTIES LABELS benchmark COST 100) # a long test, so it starts early
@@ -19,5 +19,5 @@ set_tests_properties(speed.quick PROPERTIES LABELS benchmark ENVIRONMENT_MODIFIC
 if(GPUCONFORM_HAS_CUDNN)
   add_executable(gpuconform-sorting sorting.cpp)
   gpuconform_set_flags(gpuconform-sorting)
-  target_link_libraries(gpuconform-sorting PRIVATE gpuconform_cuda_subjects gpuconform::inputs gpuconform::verdict)
+  target_link_libraries(gpuconform-sorting PRIVATE gpuconform_cuda_subjects gpuconform::oracle)
 endif()

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <chrono>
 
-#include "gpuconform/inputs/inputs.h"
-#include "gpuconform/kernels/cusparse/spgemm.h"
-#include "gpuconform/kernels/cusparse/spmm.h"
-#include "gpuconform/kernels/cusparse/spmv.h"
 #include "gpuconform/ops/case_text.h"
-#include "gpuconform/verdict/judge.h"
+#include "kernels/cusparse/spgemm.h"
+#include "kernels/cusparse/spmm.h"
+#include "kernels/cusparse/spmv.h"
+#include "src/inputs/inputs.h"
+#include "src/oracle/judge.h"
 
 // Does cuSPARSE need sorted columns, and what would sorting cost? The sizes are those of MAHOUT-2003.
 

@@ -1,22 +1,15 @@
+# A public header is included as "gpuconform/ops/gemm.h", and any other by its path in the tree.
+set(gpuconform_include_roots ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
+
 # The flags of every target of the project.
 function(gpuconform_set_flags target)
   # Contraction would make generated inputs and the reference depend on the compiler.
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>")
+  target_include_directories(${target} PRIVATE ${gpuconform_include_roots})
   # Most of a file's time goes into headers and templates that its neighbours need too.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GPUCONFORM_UNITY} UNITY_BUILD_BATCH_SIZE 16)
-endfunction()
-
-# Lets `target` and its users include the current folder as "gpuconform/<folder>/". The source root is on no include
-# path, so a file can include only what its target links: that is what enforces the layers.
-function(gpuconform_publish_folder target scope)
-  file(RELATIVE_PATH folder ${gpuconform_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  set(root ${CMAKE_CURRENT_BINARY_DIR}/include)
-  cmake_path(GET folder PARENT_PATH parent)
-  file(MAKE_DIRECTORY ${root}/gpuconform/${parent})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/gpuconform/${folder} SYMBOLIC)
-  target_include_directories(${target} ${scope} $<BUILD_INTERFACE:${root}>)
 endfunction()
 
 # gpuconform_add_layer(<name> SOURCES <file>... [USES <target>...] [USES_PRIVATELY <target>...])
@@ -29,7 +22,7 @@ function(gpuconform_add_layer name)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_USES_PRIVATELY} ${gpuconform_fmt})
   gpuconform_set_flags(${target})
-  gpuconform_publish_folder(${target} PUBLIC)
+  target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${gpuconform_include_roots}>")
 endfunction()
 
 # Makes a file's text available to `target` as a string literal: #include "<file name>.inc".

@@ -1,18 +1,12 @@
-add_library(gpuconform_kernel_headers INTERFACE)
-gpuconform_publish_folder(gpuconform_kernel_headers INTERFACE)
-
 if(GPUCONFORM_WORKERS)
   add_executable(gpuconform-host-worker host_worker.cpp openblas/openblas.cpp thrust/thrust.cpp)
   gpuconform_set_flags(gpuconform-host-worker)
   # Thrust picks its back end through a reference to null.
   set_source_files_properties(thrust/thrust.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=null)
   target_link_libraries(gpuconform-host-worker PRIVATE
-    gpuconform_kernel_headers gpuconform::worker gpuconform_openblas gpuconform_thrust_host OpenMP::OpenMP_CXX)
+    gpuconform::worker gpuconform_openblas gpuconform_thrust_host OpenMP::OpenMP_CXX)
 endif()
 
 if(GPUCONFORM_HAS_CUDA)
   add_subdirectory(cuda)
-endif()
-if(GPUCONFORM_HAS_CUDA AND GPUCONFORM_WORKERS)
-  add_subdirectory(doctor)
 endif()

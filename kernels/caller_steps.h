@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "gpuconform/kernels/cuda/host_copy.h"
-#include "gpuconform/kernels/thrust/thrust.h"
+#include "kernels/cuda/host_copy.h"
+#include "kernels/thrust/thrust.h"
 
 // What NVIDIA's libraries leave to their caller. Where our kernels cannot load, the host does it, so that the libraries
 // are still tested.

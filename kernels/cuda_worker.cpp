@@ -1,9 +1,9 @@
-#include "gpuconform/kernels/cublas/cublas.h"
 #include "gpuconform/kernels/cuda/cuda_device.h"
-#include "gpuconform/kernels/cudnn/cudnn.h"
-#include "gpuconform/kernels/cusparse/cusparse.h"
-#include "gpuconform/kernels/thrust/thrust.h"
 #include "gpuconform/worker/serve.h"
+#include "kernels/cublas/cublas.h"
+#include "kernels/cudnn/cudnn.h"
+#include "kernels/cusparse/cusparse.h"
+#include "kernels/thrust/thrust.h"
 
 int main() {
   gpuconform::Subjects subjects;

@@ -1,6 +1,6 @@
-#include "gpuconform/kernels/openblas/openblas.h"
-#include "gpuconform/kernels/thrust/thrust.h"
 #include "gpuconform/worker/serve.h"
+#include "kernels/openblas/openblas.h"
+#include "kernels/thrust/thrust.h"
 
 int main() {
   gpuconform::Subjects subjects;

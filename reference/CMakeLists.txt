@@ -1,7 +1,6 @@
 gpuconform_add_layer(reference
   SOURCES
-    cpu.cpp divider.cpp estimate.cpp line_scales.cpp narrowing.cpp ordered_tiles.cpp plain_order.cpp
-    plain_sum_sample.cpp reference.cpp result_size.cpp sum.cpp tiles.cpp
+    divider.cpp ordered_tiles.cpp plain_order.cpp sum.cpp tiles.cpp
     conv_backward_filter.cpp gemm.cpp int_divide.cpp modulus.cpp spgemm.cpp spmm.cpp spmv.cpp syrk.cpp
   USES gpuconform::ops
   USES_PRIVATELY $<BUILD_INTERFACE:Eigen3::Eigen> OpenMP::OpenMP_CXX)
@@ -19,7 +18,6 @@ function(gpuconform_add_tile_product unit)
   set(target gpuconform_tile_product_${unit})
   add_library(${target} OBJECT tile_product.cpp)
   gpuconform_set_flags(${target})
-  gpuconform_publish_folder(${target} PRIVATE)
   target_link_libraries(${target} PRIVATE gpuconform::ops Eigen3::Eigen)
   target_compile_definitions(${target} PRIVATE
     Eigen=GpuconformEigen${unit} GPUCONFORM_VECTOR_UNIT=k${unit} EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG)

@@ -2,8 +2,8 @@
 #include <array>
 #include <numeric>
 
-#include "gpuconform/reference/ops.h"
-#include "gpuconform/reference/tiles.h"
+#include "reference/ops.h"
+#include "reference/tiles.h"
 
 namespace gpuconform {
 namespace {

@@ -1,4 +1,4 @@
-#include "gpuconform/reference/ops.h"
+#include "reference/ops.h"
 
 namespace gpuconform {
 

@@ -4,8 +4,8 @@
 
 #include "gpuconform/ops/array.h"
 #include "gpuconform/ops/division_op.h"
-#include "gpuconform/ops/parallel.h"
-#include "gpuconform/ops/vector_unit.h"
+#include "src/support/parallel.h"
+#include "src/support/vector_unit.h"
 
 namespace gpuconform {
 

@@ -1,5 +1,5 @@
-#include "gpuconform/reference/ops.h"
-#include "gpuconform/reference/tiles.h"
+#include "reference/ops.h"
+#include "reference/tiles.h"
 
 namespace gpuconform {
 namespace {

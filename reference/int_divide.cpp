@@ -1,5 +1,5 @@
-#include "gpuconform/reference/division.h"
-#include "gpuconform/reference/ops.h"
+#include "reference/division.h"
+#include "reference/ops.h"
 
 namespace gpuconform {
 

@@ -4,7 +4,7 @@
 
 #include "gpuconform/ops/array.h"
 #include "gpuconform/ops/case.h"
-#include "gpuconform/reference/plain_order.h"
+#include "reference/plain_order.h"
 
 // What each op contributes to the reference. Alpha, beta and the scales are added once, in reference.cpp.
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "gpuconform/ops/parallel.h"
-#include "gpuconform/ops/vector_unit.h"
-#include "gpuconform/reference/tiles.h"
+#include "reference/tiles.h"
+#include "src/support/parallel.h"
+#include "src/support/vector_unit.h"
 
 namespace gpuconform {
 namespace {

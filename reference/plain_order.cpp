@@ -1,11 +1,11 @@
-#include "gpuconform/reference/plain_order.h"
+#include "reference/plain_order.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "gpuconform/ops/blocks.h"
-#include "gpuconform/ops/vector_unit.h"
+#include "src/support/blocks.h"
+#include "src/support/vector_unit.h"
 
 namespace gpuconform {
 namespace {

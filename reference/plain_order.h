@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "gpuconform/reference/sum.h"
+#include "reference/sum.h"
 
 namespace gpuconform {
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <span>
 
-#include "gpuconform/ops/parallel.h"
-#include "gpuconform/ops/storage.h"
-#include "gpuconform/reference/ops.h"
-#include "gpuconform/reference/sparse_views.h"
+#include "reference/ops.h"
+#include "reference/sparse_views.h"
+#include "src/support/parallel.h"
+#include "src/support/storage.h"
 
 namespace gpuconform {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "gpuconform/ops/parallel.h"
-#include "gpuconform/reference/ops.h"
-#include "gpuconform/reference/sparse_views.h"
+#include "reference/ops.h"
+#include "reference/sparse_views.h"
+#include "src/support/parallel.h"
 
 namespace gpuconform {
 namespace {

@@ -1,4 +1,4 @@
-#include "gpuconform/reference/ops.h"
+#include "reference/ops.h"
 
 // A vector is a matrix of one column.
 

@@ -1,4 +1,4 @@
-#include "gpuconform/reference/sum.h"
+#include "reference/sum.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "gpuconform/reference/ops.h"
+#include "reference/ops.h"
 
 // The whole product of A and its transpose. What lies outside the filled triangle is set aside with beta.
 

@@ -1,4 +1,4 @@
-#include "gpuconform/reference/tile_product.h"
+#include "reference/tile_product.h"
 
 // This file is built once for each vector unit, with an Eigen namespace of its own. It must use no other inline
 // function, because the linker would keep one copy for all. tests/core/shared_symbols.cmake checks that.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpuconform/ops/layout.h"
-#include "gpuconform/ops/vector_unit.h"
+#include "src/support/vector_unit.h"
 
 namespace gpuconform {
 

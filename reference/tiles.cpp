@@ -1,8 +1,8 @@
-#include "gpuconform/reference/tiles.h"
+#include "reference/tiles.h"
 
 #include <algorithm>
 
-#include "gpuconform/ops/parallel.h"
+#include "src/support/parallel.h"
 
 namespace gpuconform {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "gpuconform/ops/array.h"
-#include "gpuconform/reference/plain_order.h"
-#include "gpuconform/reference/tile_product.h"
+#include "reference/plain_order.h"
+#include "reference/tile_product.h"
 
 namespace gpuconform {
 

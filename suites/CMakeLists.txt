@@ -3,5 +3,4 @@ add_library(gpuconform_suites OBJECT
   gemm.cpp syrk.cpp spmv.cpp spmm.cpp spgemm.cpp conv_backward_filter.cpp modulus.cpp int_divide.cpp regressions.cpp
   spaces/convolution.cpp spaces/dense.cpp spaces/division.cpp spaces/sparse.cpp)
 gpuconform_set_flags(gpuconform_suites)
-gpuconform_publish_folder(gpuconform_suites PUBLIC)
 target_link_libraries(gpuconform_suites PUBLIC gpuconform::fixtures)

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "gpuconform/fixtures/case_sets.h"
-#include "gpuconform/inputs/division_recipe.h"
+#include "fixtures/case_sets.h"
+#include "src/inputs/division_recipe.h"
+#include "src/tensor/walk.h"
 
 // Modulus and integer divide have the same cases.
 

@@ -1,6 +1,6 @@
-#include "gpuconform/fixtures/case_sets.h"
-#include "gpuconform/fixtures/conformance_test.h"
-#include "gpuconform/suites/spaces/spaces.h"
+#include "fixtures/case_sets.h"
+#include "fixtures/conformance_test.h"
+#include "suites/spaces/spaces.h"
 
 namespace gpuconform {
 namespace gemm_cases {

@@ -1,6 +1,6 @@
-#include "gpuconform/fixtures/conformance_test.h"
-#include "gpuconform/suites/division_cases.h"
-#include "gpuconform/suites/spaces/spaces.h"
+#include "fixtures/conformance_test.h"
+#include "suites/division_cases.h"
+#include "suites/spaces/spaces.h"
 
 namespace gpuconform {
 namespace modulus_cases {

@@ -1,4 +1,4 @@
-#include "gpuconform/fixtures/case_sets.h"
+#include "fixtures/case_sets.h"
 
 // Cases from public fault reports. What takes a faulty subject or reference to show is in tests/core/.
 

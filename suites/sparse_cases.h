@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpuconform/fixtures/case_sets.h"
+#include "fixtures/case_sets.h"
 
 // What the three ops with a CSR left factor test alike. `base` sets the parameters that are an op's own.
 

@@ -1,6 +1,7 @@
-#include "gpuconform/fixtures/conformance_test.h"
-#include "gpuconform/suites/spaces/spaces.h"
-#include "gpuconform/suites/sparse_cases.h"
+#include "fixtures/conformance_test.h"
+#include "src/tensor/walk.h"
+#include "suites/spaces/spaces.h"
+#include "suites/sparse_cases.h"
 
 namespace gpuconform {
 namespace spmm_cases {

@@ -4,9 +4,9 @@
 #include <iostream>
 
 #include "gpuconform/ops/case_text.h"
-#include "gpuconform/ops/hash.h"
 #include "gpuconform/worker/serve.h"
 #include "peers.h"
+#include "src/support/hash.h"
 
 // The specimens of the detection benchmark, for run.py.
 //   no arguments   a worker, which offers them under names that tell nothing

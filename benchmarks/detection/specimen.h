@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gpuconform/ops/traits.h"
-#include "gpuconform/reference/reference.h"
+#include "src/oracle/reference.h"
 
 namespace gpuconform::detection {
 

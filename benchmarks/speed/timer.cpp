@@ -7,9 +7,9 @@
 #include <chrono>
 #include <iostream>
 
-#include "gpuconform/engine/engine.h"
-#include "gpuconform/inputs/inputs.h"
-#include "gpuconform/inputs/read_case.h"
+#include "src/engine/engine.h"
+#include "src/inputs/inputs.h"
+#include "src/inputs/read_case.h"
 
 namespace gpuconform {
 namespace {

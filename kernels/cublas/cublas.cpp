@@ -1,12 +1,12 @@
-#include "gpuconform/kernels/cublas/cublas.h"
+#include "kernels/cublas/cublas.h"
 
 #include <map>
 
-#include "gpuconform/kernels/caller_steps.h"
-#include "gpuconform/kernels/cublas/common.h"
-#include "gpuconform/kernels/cublas/emulation.h"
-#include "gpuconform/kernels/library_call.h"
 #include "gpuconform/ops/case_text.h"
+#include "kernels/caller_steps.h"
+#include "kernels/cublas/common.h"
+#include "kernels/cublas/emulation.h"
+#include "kernels/library_call.h"
 
 namespace gpuconform {
 namespace {

@@ -6,11 +6,11 @@
 #include <optional>
 #include <span>
 
-#include "gpuconform/kernels/cublas/common.h"
-#include "gpuconform/kernels/cublas/cublas.h"
-#include "gpuconform/kernels/library_call.h"
 #include "gpuconform/ops/case_text.h"
-#include "gpuconform/ops/hash.h"
+#include "kernels/cublas/common.h"
+#include "kernels/cublas/cublas.h"
+#include "kernels/library_call.h"
+#include "src/support/hash.h"
 
 namespace gpuconform {
 namespace {

@@ -1,8 +1,8 @@
-#include "gpuconform/kernels/cublas/emulation.h"
+#include "kernels/cublas/emulation.h"
 
-#include "gpuconform/kernels/cublas/common.h"
-#include "gpuconform/kernels/cuda/host_copy.h"
 #include "gpuconform/worker/subjects.h"
+#include "kernels/cublas/common.h"
+#include "kernels/cuda/host_copy.h"
 
 namespace gpuconform {
 

@@ -33,7 +33,7 @@ add_library(gpuconform_cuda_subjects STATIC
   ../cudnn/handle.cpp ../cudnn/notes.cpp ../cusparse/cusparse.cpp ../thrust/thrust.cpp)
 gpuconform_set_flags(gpuconform_cuda_subjects)
 target_link_libraries(gpuconform_cuda_subjects PUBLIC
-  gpuconform_kernel_headers gpuconform::cuda_worker CUDA::cublas CUDA::cublasLt CUDA::cusparse gpuconform_cudnn ${gpuconform_fmt}
+  gpuconform::cuda_worker CUDA::cublas CUDA::cublasLt CUDA::cusparse gpuconform_cudnn ${gpuconform_fmt}
   ${CMAKE_DL_LIBS})
 
 add_executable(gpuconform-cuda-worker ../cuda_worker.cpp)

@@ -1,11 +1,11 @@
-#include "gpuconform/kernels/cuda/counter_reader.h"
+#include "kernels/cuda/counter_reader.h"
 
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
 #include <fmt/format.h>
 
-#include "gpuconform/kernels/cuda/counter_set.h"
-#include "gpuconform/kernels/cuda/cupti_library.h"
+#include "kernels/cuda/counter_set.h"
+#include "kernels/cuda/cupti_library.h"
 
 namespace gpuconform {
 namespace {

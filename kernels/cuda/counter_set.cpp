@@ -1,4 +1,4 @@
-#include "gpuconform/kernels/cuda/counter_set.h"
+#include "kernels/cuda/counter_set.h"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,10 @@
 #include <cmath>
 #include <span>
 
-#include "gpuconform/kernels/cuda/cupti_library.h"
-#include "gpuconform/ops/spelling.h"
-#include "gpuconform/ops/text.h"
 #include "gpuconform/worker/probe.h"
+#include "kernels/cuda/cupti_library.h"
+#include "src/support/spelling.h"
+#include "src/support/text.h"
 
 namespace gpuconform {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "gpuconform/kernels/cuda/counter_reader.h"
-#include "gpuconform/kernels/cuda/fenced_memory.h"
-#include "gpuconform/kernels/cuda/kernel_tracer.h"
-#include "gpuconform/kernels/cuda/pinned_region.h"
 #include "gpuconform/kernels/cuda/status.h"
-#include "gpuconform/ops/text.h"
+#include "kernels/cuda/counter_reader.h"
+#include "kernels/cuda/fenced_memory.h"
+#include "kernels/cuda/kernel_tracer.h"
+#include "kernels/cuda/pinned_region.h"
+#include "src/support/text.h"
 
 namespace gpuconform {
 namespace {

@@ -1,4 +1,4 @@
-#include "gpuconform/kernels/cuda/cupti_library.h"
+#include "kernels/cuda/cupti_library.h"
 
 #include <cuda.h>
 #include <cupti_version.h>

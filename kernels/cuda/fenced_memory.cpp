@@ -1,4 +1,4 @@
-#include "gpuconform/kernels/cuda/fenced_memory.h"
+#include "kernels/cuda/fenced_memory.h"
 
 #include <cuda.h>
 

@@ -1,4 +1,4 @@
-#include "gpuconform/kernels/cuda/kernel_tracer.h"
+#include "kernels/cuda/kernel_tracer.h"
 
 #include <cupti_activity.h>
 #include <cxxabi.h>
@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "gpuconform/kernels/cuda/cupti_library.h"
+#include "kernels/cuda/cupti_library.h"
 
 namespace gpuconform {
 namespace {

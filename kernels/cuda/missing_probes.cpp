@@ -1,7 +1,7 @@
 // Takes the place of the probes that the toolkit has no headers for.
 
-#include "gpuconform/kernels/cuda/counter_reader.h"
-#include "gpuconform/kernels/cuda/kernel_tracer.h"
+#include "kernels/cuda/counter_reader.h"
+#include "kernels/cuda/kernel_tracer.h"
 
 namespace gpuconform {
 

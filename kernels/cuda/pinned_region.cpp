@@ -1,9 +1,9 @@
-#include "gpuconform/kernels/cuda/pinned_region.h"
+#include "kernels/cuda/pinned_region.h"
 
 #include <algorithm>
 #include <functional>
 
-#include "gpuconform/worker/shared_memory.h"
+#include "src/worker/shared_memory.h"
 
 namespace gpuconform {
 namespace {

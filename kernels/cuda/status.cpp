@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "gpuconform/ops/text.h"
 #include "gpuconform/worker/device.h"
 #include "gpuconform/worker/subjects.h"
+#include "src/support/text.h"
 
 namespace gpuconform {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "gpuconform/kernels/cudnn/common.h"
+#include "kernels/cudnn/common.h"
 
 namespace gpuconform::cudnn {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gpuconform/kernels/cuda/status.h"
-#include "gpuconform/kernels/library_call.h"
+#include "kernels/library_call.h"
 
 namespace gpuconform::cudnn {
 

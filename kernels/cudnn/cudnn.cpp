@@ -1,7 +1,7 @@
-#include "gpuconform/kernels/cudnn/cudnn.h"
+#include "kernels/cudnn/cudnn.h"
 
-#include "gpuconform/kernels/cudnn/common.h"
-#include "gpuconform/kernels/cudnn/handle.h"
+#include "kernels/cudnn/common.h"
+#include "kernels/cudnn/handle.h"
 
 namespace gpuconform {
 namespace cudnn {

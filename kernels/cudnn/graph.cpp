@@ -1,10 +1,10 @@
 #include <exception>
 #include <optional>
 
-#include "gpuconform/kernels/cudnn/backend.h"
-#include "gpuconform/kernels/cudnn/cudnn.h"
-#include "gpuconform/kernels/cudnn/handle.h"
-#include "gpuconform/kernels/cudnn/notes.h"
+#include "kernels/cudnn/backend.h"
+#include "kernels/cudnn/cudnn.h"
+#include "kernels/cudnn/handle.h"
+#include "kernels/cudnn/notes.h"
 
 namespace gpuconform {
 namespace cudnn {

@@ -1,11 +1,11 @@
-#include "gpuconform/kernels/cudnn/handle.h"
+#include "kernels/cudnn/handle.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <filesystem>
 
-#include "gpuconform/kernels/cudnn/common.h"
+#include "kernels/cudnn/common.h"
 
 namespace gpuconform::cudnn {
 namespace {

@@ -1,4 +1,4 @@
-#include "gpuconform/kernels/cudnn/notes.h"
+#include "kernels/cudnn/notes.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 
 #include "gpuconform/kernels/cuda/version.h"
-#include "gpuconform/kernels/cudnn/common.h"
+#include "kernels/cudnn/common.h"
 
 namespace gpuconform::cudnn {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cusparse.h>
 
-#include "gpuconform/kernels/caller_steps.h"
 #include "gpuconform/kernels/cuda/status.h"
+#include "kernels/caller_steps.h"
 
 namespace gpuconform::cusparse {
 

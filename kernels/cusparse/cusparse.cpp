@@ -1,10 +1,10 @@
-#include "gpuconform/kernels/cusparse/cusparse.h"
+#include "kernels/cusparse/cusparse.h"
 
 #include <algorithm>
 
-#include "gpuconform/kernels/cusparse/spgemm.h"
-#include "gpuconform/kernels/cusparse/spmm.h"
-#include "gpuconform/kernels/cusparse/spmv.h"
+#include "kernels/cusparse/spgemm.h"
+#include "kernels/cusparse/spmm.h"
+#include "kernels/cusparse/spmv.h"
 
 namespace gpuconform {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "gpuconform/kernels/cusparse/common.h"
-#include "gpuconform/kernels/library_call.h"
+#include "kernels/cusparse/common.h"
+#include "kernels/library_call.h"
 
 namespace gpuconform::cusparse {
 

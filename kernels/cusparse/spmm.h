@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpuconform/kernels/cusparse/common.h"
+#include "kernels/cusparse/common.h"
 
 namespace gpuconform::cusparse {
 

@@ -1,10 +1,10 @@
-#include "gpuconform/kernels/openblas/openblas.h"
+#include "kernels/openblas/openblas.h"
 
 #include <cblas.h>
 
-#include "gpuconform/kernels/library_call.h"
-#include "gpuconform/kernels/thrust/thrust.h"
-#include "gpuconform/ops/text.h"
+#include "kernels/library_call.h"
+#include "kernels/thrust/thrust.h"
+#include "src/support/text.h"
 
 namespace gpuconform {
 namespace {

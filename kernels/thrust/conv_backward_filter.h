@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpuconform/kernels/thrust/tile.h"
+#include "kernels/thrust/tile.h"
 
 namespace gpuconform::thrust_kernels {
 

@@ -5,8 +5,8 @@
 
 #include <new>
 
-#include "gpuconform/kernels/thrust/launch.h"
 #include "gpuconform/worker/device.h"
+#include "kernels/thrust/launch.h"
 
 namespace gpuconform::thrust_kernels {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "gpuconform/kernels/thrust/launch.h"
+#include "kernels/thrust/launch.h"
 
 namespace gpuconform::thrust_kernels {
 

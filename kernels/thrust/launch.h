@@ -4,8 +4,8 @@
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 
-#include "gpuconform/kernels/thrust/loading.h"
 #include "gpuconform/worker/subjects.h"
+#include "kernels/thrust/loading.h"
 
 // The kernels in this folder are built twice: by nvcc for the GPU, and for Thrust's OpenMP back end.
 #ifdef __CUDACC__

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "gpuconform/kernels/thrust/csr.h"
+#include "kernels/thrust/csr.h"
 
 namespace gpuconform::thrust_kernels {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gpuconform/kernels/thrust/csr.h"
-#include "gpuconform/kernels/thrust/tile.h"
+#include "kernels/thrust/csr.h"
+#include "kernels/thrust/tile.h"
 
 namespace gpuconform::thrust_kernels {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpuconform/kernels/thrust/csr.h"
+#include "kernels/thrust/csr.h"
 
 namespace gpuconform::thrust_kernels {
 

@@ -1,14 +1,14 @@
-#include "gpuconform/kernels/thrust/thrust.h"
+#include "kernels/thrust/thrust.h"
 
 #include <thrust/version.h>
 
-#include "gpuconform/kernels/thrust/conv_backward_filter.h"
-#include "gpuconform/kernels/thrust/division.h"
-#include "gpuconform/kernels/thrust/gemm.h"
-#include "gpuconform/kernels/thrust/spgemm.h"
-#include "gpuconform/kernels/thrust/spmm.h"
-#include "gpuconform/kernels/thrust/spmv.h"
-#include "gpuconform/kernels/thrust/syrk.h"
+#include "kernels/thrust/conv_backward_filter.h"
+#include "kernels/thrust/division.h"
+#include "kernels/thrust/gemm.h"
+#include "kernels/thrust/spgemm.h"
+#include "kernels/thrust/spmm.h"
+#include "kernels/thrust/spmv.h"
+#include "kernels/thrust/syrk.h"
 
 namespace gpuconform {
 

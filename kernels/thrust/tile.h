@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gpuconform/kernels/thrust/launch.h"
-#include "gpuconform/ops/blocks.h"
+#include "kernels/thrust/launch.h"
+#include "src/support/blocks.h"
 
 namespace gpuconform::thrust_kernels {
 

@@ -1,7 +1,7 @@
-#include "gpuconform/fixtures/covering/factors.h"
-#include "gpuconform/fixtures/grid.h"
-#include "gpuconform/ops/blocks.h"
-#include "gpuconform/suites/spaces/spaces.h"
+#include "fixtures/covering/factors.h"
+#include "fixtures/grid.h"
+#include "src/support/blocks.h"
+#include "suites/spaces/spaces.h"
 
 namespace gpuconform {
 namespace {

@@ -1,6 +1,6 @@
-#include "gpuconform/fixtures/covering/factors.h"
-#include "gpuconform/fixtures/grid.h"
-#include "gpuconform/suites/spaces/spaces.h"
+#include "fixtures/covering/factors.h"
+#include "fixtures/grid.h"
+#include "suites/spaces/spaces.h"
 
 namespace gpuconform {
 namespace {

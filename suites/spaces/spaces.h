@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpuconform/fixtures/covering/space.h"
+#include "fixtures/covering/space.h"
 
 namespace gpuconform {
 

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "gpuconform/fixtures/covering/factors.h"
-#include "gpuconform/fixtures/grid.h"
-#include "gpuconform/suites/spaces/spaces.h"
+#include "fixtures/covering/factors.h"
+#include "fixtures/grid.h"
+#include "suites/spaces/spaces.h"
 
 namespace gpuconform {
 namespace {

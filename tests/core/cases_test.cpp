@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <set>
 
-#include "gpuconform/engine/shrink.h"
-#include "gpuconform/fixtures/catalog.h"
-#include "gpuconform/inputs/memory_need.h"
+#include "fixtures/catalog.h"
 #include "gpuconform/ops/case_text.h"
+#include "src/engine/shrink.h"
+#include "src/inputs/memory_need.h"
 #include "support.h"
 
 namespace gpuconform {

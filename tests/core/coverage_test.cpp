@@ -7,10 +7,10 @@
 #include <regex>
 #include <set>
 
-#include "gpuconform/fixtures/catalog.h"
-#include "gpuconform/inputs/memory_need.h"
+#include "fixtures/catalog.h"
 #include "gpuconform/ops/case_text.h"
-#include "gpuconform/suites/spaces/spaces.h"
+#include "src/inputs/memory_need.h"
+#include "suites/spaces/spaces.h"
 #include "support.h"
 
 namespace gpuconform {

@@ -1,4 +1,4 @@
-#include "gpuconform/verdict/diagnosis.h"
+#include "src/diagnosis/diagnosis.h"
 
 #include "support.h"
 

@@ -2,13 +2,13 @@
 
 #include <omp.h>
 
-#include "gpuconform/inputs/draw.h"
-#include "gpuconform/inputs/sparse_pattern.h"
-#include "gpuconform/ops/hash.h"
-#include "gpuconform/ops/parallel.h"
-#include "gpuconform/reference/cpu.h"
-#include "gpuconform/verdict/evidence.h"
-#include "gpuconform/verdict/screen.h"
+#include "src/diagnosis/evidence.h"
+#include "src/inputs/draw.h"
+#include "src/inputs/sparse_pattern.h"
+#include "src/oracle/sum/screen.h"
+#include "src/support/cpu.h"
+#include "src/support/hash.h"
+#include "src/support/parallel.h"
 #include "support.h"
 
 namespace gpuconform {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gpuconform/ops/traits.h"
-#include "gpuconform/reference/sum.h"
+#include "reference/sum.h"
 
 namespace gpuconform {
 

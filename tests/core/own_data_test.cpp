@@ -4,9 +4,9 @@
 #include <gmock/gmock.h>
 
 #include "given.h"
-#include "gpuconform/reference/narrowing.h"
-#include "gpuconform/verdict/bulk_clearing.h"
-#include "gpuconform/verdict/screen.h"
+#include "src/oracle/sum/bulk_clearing.h"
+#include "src/oracle/sum/narrowing.h"
+#include "src/oracle/sum/screen.h"
 
 namespace gpuconform {
 namespace {

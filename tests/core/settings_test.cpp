@@ -1,8 +1,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "gpuconform/ops/cgroup.h"
-#include "gpuconform/verdict/known_faults.h"
+#include "src/support/cgroup.h"
+#include "src/verdict/known_faults.h"
 #include "support.h"
 
 namespace gpuconform {

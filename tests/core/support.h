@@ -4,11 +4,11 @@
 #include <limits>
 
 #include "../inputs/support.h"
-#include "gpuconform/inputs/inputs.h"
-#include "gpuconform/inputs/read_case.h"
-#include "gpuconform/inputs/source.h"
-#include "gpuconform/reference/reference.h"
-#include "gpuconform/verdict/judge.h"
+#include "src/inputs/inputs.h"
+#include "src/inputs/read_case.h"
+#include "src/inputs/source.h"
+#include "src/oracle/judge.h"
+#include "src/oracle/reference.h"
 
 namespace gpuconform {
 

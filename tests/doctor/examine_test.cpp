@@ -1,12 +1,12 @@
-#include "gpuconform/doctor/examine.h"
+#include "src/doctor/examine.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
 
 #include <fstream>
 
-#include "gpuconform/doctor/facts_json.h"
-#include "gpuconform/doctor/findings.h"
+#include "src/doctor/facts_json.h"
+#include "src/doctor/findings.h"
 
 namespace gpuconform::doctor {
 namespace {

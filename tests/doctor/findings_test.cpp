@@ -1,8 +1,8 @@
-#include "gpuconform/doctor/findings.h"
+#include "src/doctor/findings.h"
 
 #include <gmock/gmock.h>
 
-#include "gpuconform/doctor/peaks.h"
+#include "src/doctor/peaks.h"
 
 namespace gpuconform::doctor {
 namespace {

@@ -1,15 +1,15 @@
 # libFuzzer targets, for Clang. The parsers are built again here, with coverage and sanitizers.
-set(parsers verdict/known_faults.cpp verdict/tolerances.cpp verdict/yaml_file.cpp)
-foreach(layer ops inputs)
+foreach(layer ops inputs logs verdict)
+  get_target_property(folder gpuconform_${layer} SOURCE_DIR)
   get_target_property(sources gpuconform_${layer} SOURCES)
-  list(TRANSFORM sources PREPEND ${layer}/)
-  list(APPEND parsers ${sources})
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
+    list(APPEND parsers ${source})
+  endforeach()
 endforeach()
-list(TRANSFORM parsers PREPEND ${gpuconform_SOURCE_DIR}/)
 
 add_library(gpuconform_fuzzed OBJECT ${parsers} entry.cpp small_machine.cpp)
-target_include_directories(gpuconform_fuzzed PUBLIC
-  $<TARGET_PROPERTY:gpuconform_inputs,INCLUDE_DIRECTORIES> $<TARGET_PROPERTY:gpuconform_verdict,INCLUDE_DIRECTORIES>)
+target_include_directories(gpuconform_fuzzed PUBLIC $<TARGET_PROPERTY:gpuconform_verdict,INCLUDE_DIRECTORIES>)
 target_compile_options(gpuconform_fuzzed PUBLIC
   -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_link_options(gpuconform_fuzzed PUBLIC -fsanitize=fuzzer,address,undefined LINKER:--wrap=sysconf)

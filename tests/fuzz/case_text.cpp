@@ -1,8 +1,8 @@
 #include "gpuconform/ops/case_text.h"
 
 #include "fuzzer.h"
-#include "gpuconform/inputs/read_case.h"
-#include "gpuconform/ops/text.h"
+#include "src/inputs/read_case.h"
+#include "src/support/text.h"
 
 void gpuconform::fuzz(const std::string& input) {
   const Case parsed = parseCase(input);

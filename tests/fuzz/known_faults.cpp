@@ -1,4 +1,4 @@
-#include "gpuconform/verdict/known_faults.h"
+#include "src/verdict/known_faults.h"
 
 #include "fuzzer.h"
 #include "gpuconform/ops/input_error.h"

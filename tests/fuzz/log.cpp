@@ -1,9 +1,9 @@
 #include <sstream>
 
 #include "fuzzer.h"
-#include "gpuconform/inputs/logs/read_log.h"
 #include "gpuconform/ops/case_text.h"
 #include "gpuconform/ops/input_error.h"
+#include "src/cli/logs/read_log.h"
 
 void gpuconform::fuzz(const std::string& input) {
   std::istringstream log(input);

@@ -1,4 +1,4 @@
-#include "gpuconform/inputs/matrix_market.h"
+#include "src/inputs/matrix_market.h"
 
 #include <algorithm>
 #include <sstream>

@@ -1,4 +1,4 @@
-#include "gpuconform/verdict/tolerances.h"
+#include "src/verdict/tolerances.h"
 
 #include "fuzzer.h"
 

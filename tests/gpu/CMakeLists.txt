@@ -3,7 +3,7 @@ set_source_files_properties(${gpuconform_SOURCE_DIR}/kernels/thrust/thrust.cpp P
   LANGUAGE CUDA COMPILE_OPTIONS --use_fast_math)
 add_executable(gpuconform-faulty-cuda-worker faulty_worker.cu ${gpuconform_SOURCE_DIR}/kernels/thrust/thrust.cpp)
 gpuconform_set_flags(gpuconform-faulty-cuda-worker)
-target_link_libraries(gpuconform-faulty-cuda-worker PRIVATE gpuconform_kernel_headers gpuconform::cuda_worker CUDA::cublas)
+target_link_libraries(gpuconform-faulty-cuda-worker PRIVATE gpuconform::cuda_worker CUDA::cublas)
 
 add_executable(gpuconform-limited-cuda-worker limited_gpu.cpp ${gpuconform_SOURCE_DIR}/kernels/cuda_worker.cpp)
 gpuconform_set_flags(gpuconform-limited-cuda-worker)

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "gpuconform/kernels/cublas/cublas.h"
-#include "gpuconform/kernels/cudnn/cudnn.h"
-#include "gpuconform/kernels/cudnn/handle.h"
-#include "gpuconform/kernels/cusparse/cusparse.h"
 #include "gpuconform/ops/case_text.h"
+#include "kernels/cublas/cublas.h"
+#include "kernels/cudnn/cudnn.h"
+#include "kernels/cudnn/handle.h"
+#include "kernels/cusparse/cusparse.h"
 #include "stand_in_libraries.h"
 
 namespace gpuconform {

@@ -1,8 +1,8 @@
 #include <cublas_v2.h>
 
 #include "gpuconform/kernels/cuda/cuda_device.h"
-#include "gpuconform/kernels/thrust/thrust.h"
 #include "gpuconform/worker/serve.h"
+#include "kernels/thrust/thrust.h"
 
 // Real GPU code with real faults, for test_real_faults.py. The GEMM kernels take plain products only.
 

@@ -3,7 +3,7 @@ add_executable(gpuconform_input_tests
 gpuconform_set_flags(gpuconform_input_tests)
 target_compile_definitions(gpuconform_input_tests PRIVATE GPUCONFORM_LOGS="${CMAKE_CURRENT_SOURCE_DIR}/logs")
 target_compile_options(gpuconform_input_tests PRIVATE -O0) # only to build it sooner
-target_link_libraries(gpuconform_input_tests PRIVATE gpuconform::engine fmt::fmt GTest::gmock_main)
+target_link_libraries(gpuconform_input_tests PRIVATE gpuconform::engine gpuconform::logs fmt::fmt GTest::gmock_main)
 
 add_test(NAME inputs COMMAND gpuconform_input_tests)
 set_tests_properties(inputs PROPERTIES LABELS unit)

@@ -1,6 +1,6 @@
 #include "gpuconform/ops/case_text.h"
 
-#include "gpuconform/ops/text.h"
+#include "src/support/text.h"
 #include "support.h"
 
 namespace gpuconform {

@@ -1,8 +1,8 @@
-#include "gpuconform/engine/check.h"
+#include "src/engine/check.h"
 
-#include "gpuconform/inputs/inputs.h"
-#include "gpuconform/inputs/read_case.h"
-#include "gpuconform/inputs/source.h"
+#include "src/inputs/inputs.h"
+#include "src/inputs/read_case.h"
+#include "src/inputs/source.h"
 #include "support.h"
 
 namespace gpuconform {

@@ -2,10 +2,10 @@
 
 #include <sstream>
 
-#include "gpuconform/inputs/logs/read_log.h"
-#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/ops/case_text.h"
-#include "gpuconform/ops/text_file.h"
+#include "src/cli/logs/read_log.h"
+#include "src/inputs/read_case.h"
+#include "src/support/text_file.h"
 #include "support.h"
 
 namespace gpuconform {

@@ -1,11 +1,11 @@
-#include "gpuconform/inputs/matrix_market.h"
+#include "src/inputs/matrix_market.h"
 
 #include <array>
 #include <cctype>
 #include <cstdlib>
 #include <sstream>
 
-#include "gpuconform/inputs/source.h"
+#include "src/inputs/source.h"
 #include "support.h"
 
 namespace gpuconform {

@@ -1,4 +1,4 @@
-#include "gpuconform/inputs/npy.h"
+#include "src/inputs/npy.h"
 
 #include <fmt/format.h>
 

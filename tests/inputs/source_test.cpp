@@ -1,7 +1,7 @@
-#include "gpuconform/inputs/source.h"
+#include "src/inputs/source.h"
 
-#include "gpuconform/inputs/read_case.h"
 #include "gpuconform/ops/case_text.h"
+#include "src/inputs/read_case.h"
 #include "support.h"
 
 namespace gpuconform {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "gpuconform/ops/array.h"
-#include "gpuconform/ops/hash.h"
 #include "gpuconform/ops/input_error.h"
+#include "src/support/hash.h"
 
 namespace gpuconform {
 

@@ -8,11 +8,11 @@
 #include <fstream>
 #include <span>
 
-#include "gpuconform/engine/check.h"
-#include "gpuconform/inputs/inputs.h"
-#include "gpuconform/inputs/read_case.h"
-#include "gpuconform/inputs/source.h"
 #include "gpuconform/ops/input_error.h"
+#include "src/engine/check.h"
+#include "src/inputs/inputs.h"
+#include "src/inputs/read_case.h"
+#include "src/inputs/source.h"
 
 namespace gpuconform {
 namespace {

@@ -1,4 +1,4 @@
-#include "gpuconform/report/comparison_text.h"
+#include "src/report/comparison_text.h"
 #include "support.h"
 
 namespace gpuconform {

@@ -1,9 +1,9 @@
-#include "gpuconform/report/console.h"
+#include "src/report/console.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "gpuconform/report/progress_bar.h"
+#include "src/report/progress_bar.h"
 
 namespace gpuconform {
 namespace {

@@ -1,4 +1,4 @@
-#include "gpuconform/report/markdown.h"
+#include "src/report/markdown.h"
 
 #include <gtest/gtest.h>
 

@@ -8,9 +8,9 @@
 #include <string>
 
 #include "../inputs/support.h"
-#include "gpuconform/ops/text_file.h"
-#include "gpuconform/report/recorded_run.h"
-#include "gpuconform/report/records.h"
+#include "src/report/recorded_run.h"
+#include "src/report/records.h"
+#include "src/support/text_file.h"
 
 namespace gpuconform {
 

@@ -8,8 +8,8 @@
 #include <map>
 #include <vector>
 
-#include "gpuconform/kernels/doctor/patterns.h"
 #include "settings.h"
+#include "src/doctor/cuda/patterns.h"
 
 namespace {
 

@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
-#include "gpuconform/kernels/doctor/nvml_api.h"
 #include "settings.h"
+#include "src/doctor/cuda/nvml_api.h"
 
 // NOLINTBEGIN(readability-identifier-naming): the names are NVML's
 namespace gpuconform::doctor::nvml {

@@ -1,7 +1,0 @@
-add_executable(gpuconform
-  check.cpp diff.cpp doctor.cpp import.cpp main.cpp options.cpp own_cases.cpp report.cpp run.cpp run_set_up.cpp
-  shrink.cpp warnings.cpp)
-gpuconform_set_flags(gpuconform)
-gpuconform_publish_folder(gpuconform PRIVATE)
-target_compile_definitions(gpuconform PRIVATE GPUCONFORM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuconform PRIVATE gpuconform_suites gpuconform::doctor gpuconform::page CLI11::CLI11 ${gpuconform_fmt})

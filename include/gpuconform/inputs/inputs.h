@@ -1,0 +1,6 @@
+#pragma once
+
+#include "gpuconform/deprecated.h"
+#include "src/inputs/inputs.h"
+
+GPUCONFORM_DEPRECATED_HEADER

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "gpuconform/deprecated.h"
+#include "kernels/cuda/fenced_memory.h"
+
+GPUCONFORM_DEPRECATED_HEADER

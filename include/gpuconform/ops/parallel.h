@@ -1,0 +1,7 @@
+#pragma once
+
+#include "gpuconform/deprecated.h"
+#include "src/support/parallel.h"
+#include "src/tensor/walk.h"
+
+GPUCONFORM_DEPRECATED_HEADER

@@ -1,0 +1,136 @@
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "fixtures/catalog.h"
+#include "fixtures/test_run.h"
+#include "gpuconform/ops/input_error.h"
+#include "src/cli/commands.h"
+#include "src/cli/own_cases.h"
+#include "src/cli/run_set_up.h"
+#include "src/cli/warnings.h"
+#include "src/engine/signals.h"
+#include "src/report/console.h"
+#include "src/report/markdown.h"
+#include "src/report/records.h"
+#include "src/support/text.h"
+
+namespace gpuconform {
+namespace {
+
+bool isLoosenedBy(const Tolerances& tolerances, const Tally& tally) {
+  for (const auto& [op, bySubject] : tally.cells()) {
+    for (const auto& [subject, byPrecision] : bySubject) {
+      for (const auto& [precision, counts] : byPrecision) {
+        if (counts.where(wasChecked) > 0 && isAnyLoosened(tolerances.lookup(op, precision, subject))) return true;
+      }
+    }
+  }
+  return false;
+}
+
+Caveats caveatsOf(const Tally& tally, const RunOptions& options, const OwnCases& ownCases, const Workers& workers,
+                  const Engine& engine) {
+  Caveats caveats;
+  ownCases.addCaveats(workers, caveats);
+  caveats.looseningFiles = engine.ledger().excusingFiles();
+  if (isLoosenedBy(engine.tolerances(), tally)) caveats.looseningFiles.insert(options.tolerancesFile);
+  return caveats;
+}
+
+void printSummary(const TestRun& run, const Engine& engine) {
+  fmt::print("{}", describeTally(run.tally()));
+  for (const auto& [device, count] : run.disagreements()) {
+    fmt::print("\nDevice {} disagrees with the others in {} of its verdicts.\n", device, withCommas(count));
+  }
+  for (const KnownFault& fault : engine.ledger().stale()) {
+    fmt::print("\n{}", printable(fmt::format("{}: none of its cases in this run fails in that way; is it fixed? ({})\n",
+                                             fault.place, fault.reason)));
+  }
+}
+
+ExitStatus conclude(const Tally& tally, const Caveats& caveats, bool requiresGpu, const std::string& whyNoGpu) {
+  const std::vector<std::string> gaps = gapsOf(tally, caveats);
+  if (!gaps.empty()) fmt::print("\nToo little was checked for the run to pass:\n");
+  for (const std::string& gap : gaps) fmt::print("  {}\n", printable(gap));
+  if (tally.total().where(wasChecked) == 0) {
+    const bool selectedAny = !tally.cells().empty();
+    fmt::print("\nNOTHING CHECKED: {}{}. No GPU was tested.\n",
+               selectedAny ? "every selected test was skipped or unsupported"
+                           : "no test matches the filter, the subjects and the cases",
+               describeUnchecked(tally, caveats));
+    return kNothingChecked;
+  }
+  const bool hasFailed = tally.total().where(failsTheRun) > 0;
+  const bool lacksGpu = requiresGpu && tally.checkedOnGpu() == 0;
+  const char* withoutFailure = gaps.empty() ? "PASSED" : "INCOMPLETE";
+  fmt::print("\n{}: {}{}.\n", hasFailed || lacksGpu ? "FAILED" : withoutFailure, describeTotals(tally, caveats),
+             tally.checkedOnGpu() == 0 ? ": " + onOneLine(whyNoGpu) : "");
+  if (hasFailed) return kSomethingFailed;
+  return lacksGpu || !gaps.empty() ? kNothingChecked : kAllPassed;
+}
+
+}  // namespace
+
+int runCommand(const RunOptions& options) {
+  const Shard shard = Shard::takeFromEnvironment();
+  EngineOptions engineOptions = options.forEngine();
+  const Tier tier = at("--tier", [&] { return parseName<Tier>(options.tier, "tier"); });
+  OwnCases ownCases(options);
+  std::vector<Case> cases = options.hasOwnCases() ? ownCases.all() : builtInCases(tier, options.seed);
+  RunHeader header = headerOf(options, engineOptions, shard);
+  Engine engine(std::move(engineOptions));
+  Workers workers(options.workers, options.subjects, options.forWorkers());
+  const Warnings idleGlobs = idleSubjectGlobs(options.subjects, workers.subjects(), cases);
+  TestRun run(std::move(cases), workers, engine, shard, options.googleTestArguments);
+  printWarnings(idleGlobs);
+  for (const std::string& pattern : TestRun::idlePatterns()) {
+    printWarnings({fmt::format("--gtest_filter: {} matches no test{}; --gtest_list_tests shows them", quote(pattern),
+                               shard.count > 1 ? " of this shard" : "")});
+  }
+  printWarnings(idleTolerances(engine.tolerances(), workers.offered()));
+  if (TestRun::onlyLists()) {
+    const bool isContent = run.runAll({});
+    run.writeResultFile();
+    return isContent ? kAllPassed : kSomethingFailed;
+  }
+
+  header.selection = selectionOf(options, ownCases.all());
+  if (options.usesEveryDevice) workers.addOtherDevices();
+  const std::string whyNoGpu = openDevices(workers, options, header);
+  std::optional<RecordWriter> records;
+  if (!options.reportFolder.empty()) records.emplace(options.reportFolder, header);
+  if (records && !records->movedAside().empty())
+    printNotes({"the records of an earlier run are now in " + records->movedAside()});
+  const auto caveatsSoFar = [&] { return caveatsOf(run.tally(), options, ownCases, workers, engine); };
+  {
+    const OnInterruption summary([&](int signal) {
+      const std::string progress = run.halt();
+      fmt::print("{}\nINTERRUPTED by signal {} ({}) after {}: {}.\n", describeTally(run.tally()), signal,
+                 strsignal(signal), progress, describeTotals(run.tally(), caveatsSoFar()));
+      std::fflush(stdout);
+    });
+    fmt::print("{}", describeSetUp(header));
+    flushOutput();
+    const auto take = [&](const std::vector<Verdict>& verdicts) {
+      ownCases.note(verdicts);
+      if (!records) return;
+      for (const Verdict& verdict : verdicts) records->add(verdict);
+    };
+    run.runAll(take, jobsFor(options, header, workers));
+  }
+
+  printSummary(run, engine);
+  printWarnings(idleKnownFaults(engine.ledger().faults(), options.knownFaultsFile, workers, run.tally()));
+  run.writeResultFile();
+  const Caveats caveats = caveatsSoFar();
+  const ExitStatus status = conclude(run.tally(), caveats, options.requiresGpu, whyNoGpu);
+  flushOutput();
+  if (records) {
+    records->close(status, caveats);
+    writePageOfRun(options.reportFolder);
+  }
+  return status;
+}
+
+}  // namespace gpuconform

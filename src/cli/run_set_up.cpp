@@ -1,0 +1,101 @@
+#include "src/cli/run_set_up.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ctime>
+#include <thread>
+
+#include "fixtures/test_run.h"
+#include "gpuconform/ops/case_text.h"
+#include "src/support/cpu.h"
+#include "src/support/hash.h"
+#include "src/support/storage.h"
+#include "src/support/text.h"
+
+namespace gpuconform {
+
+std::string openDevices(const Workers& workers, const RunOptions& options, RunHeader& header) {
+  std::string whyNoGpu = workers.whyNoGpuWorker();
+  if (!whyNoGpu.empty() && options.subjects.empty() && hasNvidiaHardware()) {
+    throw CannotTest("an NVIDIA GPU is present, but " + whyNoGpu);
+  }
+  if (workers.subjects().empty())
+    throw CannotTest("nothing was checked: no subject matches; --gtest_list_tests shows them. " + whyNoGpu);
+  std::vector<std::string> notes;
+  for (WorkerClient* worker : workers.onEveryDevice()) {
+    const Opening& opening = worker->open();
+    const std::string number = std::to_string(worker->options().device);
+    if (opening.state == Opening::State::kBroken) {
+      throw CannotTest((options.usesEveryDevice ? "device " + number : "the device") +
+                       " cannot be used: " + opening.reason);
+    }
+    if (opening.state == Opening::State::kAbsent) whyNoGpu = opening.reason;
+    if (opening.state == Opening::State::kReady && worker->usesGpu()) {
+      header.devices.push_back(opening.device);
+      if (options.usesEveryDevice) header.devices.back()["index"] = number;
+      if (!opening.whyNoTrace.empty()) notes.push_back("--trace is not available: " + opening.whyNoTrace);
+      if (!opening.whyNoCounters.empty()) notes.push_back("--counters is not available: " + opening.whyNoCounters);
+    }
+    for (const Library& library : opening.libraries) {
+      const auto isSame = [&](const auto& other) {
+        return other.name == library.name && other.version == library.version;
+      };
+      if (std::ranges::none_of(header.libraries, isSame))
+        header.libraries.push_back({library.name, library.version, library.path});
+    }
+  }
+  if (header.devices.empty() && (options.traces || !options.counters.empty())) {
+    notes.emplace_back("--trace and --counters need a GPU, and none is in use");
+  }
+  printNotes(notes);
+  if (!header.devices.empty()) return "the selected tests have no case for it";
+  if (whyNoGpu.empty()) whyNoGpu = "the selected subjects run on the host";
+  if (options.requiresGpu) throw CannotTest("a GPU is required, but " + whyNoGpu);
+  return whyNoGpu;
+}
+
+std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases) {
+  std::vector<std::string> words;
+  for (const std::string& glob : options.subjects) words.push_back("--subject " + shellWord(glob));
+  if (const std::string filter = TestRun::filter(); filter != "*")
+    words.push_back("--gtest_filter=" + shellWord(filter));
+  if (options.hasOwnCases()) {
+    std::uint64_t hash = 0;
+    for (const Case& anyCase : cases) hash = hashOf(hash, caseText(anyCase));
+    words.push_back(fmt::format("own cases {:016x}", hash));
+  }
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+RunHeader headerOf(const RunOptions& options, const EngineOptions& engine, Shard shard) {
+  RunHeader header;
+  header.program = GPUCONFORM_VERSION;
+  header.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  header.seed = options.seed;
+  header.tier = options.hasOwnCases() ? "" : lowercase(options.tier);
+  header.shard = shard.index;
+  header.shards = shard.count;
+  header.tolerances = engine.tolerances.summary();
+  header.cpu = describeCpu();
+  header.environment = numericEnvironment();
+  return header;
+}
+
+// The full tier waits much for libraries that compile, or launch a kernel per batch entry. Each further job has a
+// process of its own, so it needs cores and memory, and it would disturb what probes measure.
+int jobsFor(const RunOptions& options, const RunHeader& header, const Workers& workers) {
+  constexpr double kBytesPerJob = 0x1p34;
+  if (options.jobs > 0) return options.jobs;
+  if (header.tier != "full" || !options.workers.empty() || options.traces || !options.counters.empty()) return 1;
+  const double ofHost = std::min(std::thread::hardware_concurrency() / 4.0, memoryLimit() / kBytesPerJob);
+  double jobs = std::min(4.0, ofHost / std::max<double>(1, static_cast<double>(header.devices.size())));
+  for (WorkerClient* worker : workers.onEveryDevice()) {
+    if (worker->usesGpu()) jobs = std::min(jobs, worker->open().memoryBytes / kBytesPerJob);
+  }
+  return std::max(static_cast<int>(jobs), 1);
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fixtures/test_plan.h"
+#include "src/cli/commands.h"
+#include "src/report/run_header.h"
+
+namespace gpuconform {
+
+/// What is known of a run before any device is open.
+RunHeader headerOf(const RunOptions& options, const EngineOptions& engine, Shard shard);
+
+/// The flags that chose the tests. GoogleTest must have read its own.
+std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases);
+
+/// Opens the devices, and adds them and their libraries to `header`. Returns why no GPU is tested, should none be.
+std::string openDevices(const Workers& workers, const RunOptions& options, RunHeader& header);
+
+/// How many cases each GPU may work on at once.
+int jobsFor(const RunOptions& options, const RunHeader& header, const Workers& workers);
+
+}  // namespace gpuconform

@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "gpuconform/ops/case_text.h"
+#include "src/diagnosis/hypotheses.h"
+
+namespace gpuconform {
+namespace {
+
+// Whether the output is that of the same storage, read as `reinterpret` makes of the case and its operands.
+bool fitsReinterpretation(const Evidence& evidence,
+                          const std::function<void(Case&, std::vector<Array>&)>& reinterpret) {
+  std::map<const Trial*, Sums> sums;
+  const auto model = [&](const Observation& seen) {
+    const Reference& reference = *seen.trial->reference;
+    if (!sums.contains(seen.trial)) {
+      Case other = reference.anyCase();
+      std::vector<Array> operands = reference.operands();
+      reinterpret(other, operands);
+      sums.try_emplace(seen.trial, other, operands);
+    }
+    return sums.at(seen.trial).at(reference.expected().coordinatesOf(seen.position));
+  };
+  return evidence.fit(model, Reach::kBadElements).has_value();
+}
+
+// How code that takes a transposed matrix for a plain one would walk it: with the leading dimension that it was
+// given, or with the one that a plain matrix would have.
+std::vector<Layout> untransposedLayouts(const Layout& layout) {
+  const int rows = layout.rank() - 2;
+  std::vector<Layout> layouts(2, layout);
+  layouts[0].strides[rows + 1] = layout.strides[rows];
+  layouts[1].strides[rows + 1] = layout.shape[rows];
+  layouts[0].strides[rows] = layouts[1].strides[rows] = 1;
+  std::erase_if(layouts, [&](const Layout& each) { return each.span() > layout.span(); });
+  return layouts;
+}
+
+}  // namespace
+
+Explanation sortedColumnsAssumed(const Evidence& evidence) {
+  Case anyCase = evidence.anyCase();
+  std::string sorted;
+  for (const Field& field : fieldsOf(anyCase)) {
+    if (field.key.ends_with("columns") && field.text() != "sorted") sorted += fmt::format(" {}=sorted", field.key);
+  }
+  if (sorted.empty() || evidence.observations().empty()) return std::nullopt;
+  // A fault of rounding also comes and goes with the order of the terms; only a gross one speaks of the columns.
+  // Beside a spike even that looks small, so it is measured on the witness.
+  const Judgement& witness = evidence.observations().front().trial->judgement;
+  const bool isSlight = witness.error < std::sqrt(formatOf(evidence.precision()).roundoff);
+  if (witness.status == Status::kPass || isSlight) return std::nullopt;
+  if (evidence.passes(evidence.anyCase())) return std::nullopt;  // a rare race passes any probe by chance
+  if (!evidence.passesWith(sorted) || !evidence.passesWith(sorted + " data=signed")) return std::nullopt;
+  return "sorted columns are assumed: the same matrix passes with its columns in order";
+}
+
+Explanation droppedTranspose(const Evidence& evidence) {
+  const Operands operands = operandsOf(evidence.anyCase());
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    const Operand& operand = operands[index];
+    if (!operand.transposed) continue;
+    bool fits = false;
+    if (operand.sparsity) {
+      fits = operand.layout.shape[0] == operand.layout.shape[1] &&
+             fitsReinterpretation(evidence, [](Case& other, auto&) { applySettings(other, "trans=n"); });
+    } else {
+      for (const Layout& layout : untransposedLayouts(operand.layout)) {
+        fits = fits || fitsReinterpretation(
+                           evidence, [&](Case&, auto& arrays) { arrays[index] = arrays[index].viewedAs(layout); });
+      }
+    }
+    if (fits) return fmt::format("the transpose of {} is dropped", operand.name);
+  }
+  return std::nullopt;
+}
+
+Explanation flippedFilter(const Evidence& evidence) {
+  const auto flip = [](Case& other, auto&) { std::get<ConvBackwardFilter>(other).flip ^= true; };
+  if (partOf<ConvBackwardFilter>(evidence.anyCase()) == nullptr || !fitsReinterpretation(evidence, flip))
+    return std::nullopt;
+  return "the filter is flipped: convolution and cross-correlation are mixed up";
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,10 @@
+# What starts and watches a worker.
+gpuconform_add_layer(client
+  SOURCES client.cpp process.cpp request.cpp signals.cpp
+  USES gpuconform::worker $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+gpuconform_add_layer(engine
+  SOURCES
+    cause_search.cpp check.cpp dump.cpp duplicates.cpp engine.cpp fault_ledger.cpp history.cpp largest_error.cpp
+    pipeline.cpp schedule.cpp shared_case.cpp shrink.cpp two_runs.cpp workers.cpp
+  USES gpuconform::client gpuconform::oracle)

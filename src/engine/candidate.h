@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "src/diagnosis/diagnosis.h"
+#include "src/engine/workers.h"
+
+namespace gpuconform {
+
+/// No case above this is run again, to see whether it repeats or to find a cause: moving it takes seconds.
+inline constexpr double kLargestBytesToRerun = 0x1p30;
+
+/// One variant of a subject, and what it is held to.
+struct Candidate {
+  const Subject& subject;
+  std::string variant;
+  Standard standard;
+
+  [[nodiscard]] Reply run(const Reference& reference, InputsId inputs = 0) const {
+    return subject.worker->run(subject.info.name, variant, reference.anyCase(), reference.operands(), inputs);
+  }
+
+  /// The next run overwrites `output`, so the trial gets a copy if it fails, or with `keepsValues`.
+  [[nodiscard]] Trial judged(const std::shared_ptr<const Reference>& reference, const Array& output,
+                             bool keepsValues) const {
+    Trial trial{reference, judge(*reference, output, standard)};
+    Array& values = trial.judgement.values;
+    if ((keepsValues || trial.judgement.status != Status::kPass) && values.size() > 0) values = values.clone();
+    return trial;
+  }
+};
+
+}  // namespace gpuconform

@@ -1,0 +1,66 @@
+#include "src/engine/cause_search.h"
+
+#include "gpuconform/ops/case_text.h"
+#include "src/engine/history.h"
+#include "src/inputs/inputs.h"
+#include "src/inputs/memory_need.h"
+
+namespace gpuconform {
+namespace {
+
+constexpr const char* kAlignmentAssumed = "alignment_assumed";
+constexpr const char* kStrayAccess = "stray_access";
+
+}  // namespace
+
+Names causeIds() {
+  Names ids = hypothesisIds();
+  ids.insert(ids.end(), {kStrayWrite.id, kInputChanged.id, "invalid_csr", kNotRepeatable.id, kDeclinedRerun.id,
+                         kAlignmentAssumed, kStrayAccess, kEarlierCase.id});
+  return ids;
+}
+
+std::shared_ptr<const Reference> CauseSearch::makeReference(const Case& anyCase) const {
+  return std::make_shared<Reference>(anyCase, makeInputs(anyCase, seed_));
+}
+
+std::optional<Cause> CauseSearch::findCauseOfCrash(const Candidate& candidate, const Verdict& verdict,
+                                                   Case anyCase) const {
+  const Fence fence = std::exchange(partOf<Op>(anyCase)->fence, Fence::kNone);
+  if (fence == Fence::kNone || candidate.run(*makeReference(anyCase)).outcome != Reply::Outcome::kOk)
+    return std::nullopt;
+  // A buffer that ends at a page starts wherever its size puts it.
+  if (verdict.reason.find("isaligned") != std::string::npos)
+    return {{kAlignmentAssumed, "a pointer is taken for aligned"}};
+  const std::string where = fence == Fence::kEnd ? "past the end" : "before the start";
+  return {{kStrayAccess, "an access " + where + " of a buffer: it runs when no unmapped page lies there"}};
+}
+
+// A subject's failures mostly share a few causes, so those that it has shown come first. The search through all
+// hypotheses stops once it has failed often.
+std::optional<Cause> CauseSearch::findCause(const Candidate& candidate, const Trial& failure, bool insists) {
+  constexpr int kMostFruitlessSearches = 40;
+  std::map<std::string, std::optional<Trial>> trials;
+  const Rerun rerun = [&](const Case& other) {
+    const auto [found, isNew] = trials.try_emplace(caseText(other));
+    if (isNew && storageBytes(other) <= kLargestBytesToRerun && !whyNotJudged(other, candidate.standard)) {
+      const auto reference = makeReference(other);
+      const Reply reply = candidate.run(*reference);
+      if (reply.outcome == Reply::Outcome::kOk) found->second = candidate.judged(reference, reply.output, true);
+    }
+    return found->second;
+  };
+  const SubjectInfo& info = candidate.subject.info;
+  std::unique_lock lock(mutex_);
+  Diagnoses& all = diagnoses_[{info.name, info.op, info.precision}];
+  const Diagnoses past = all;
+  lock.unlock();
+  std::optional<Cause> cause = past.causesFound.empty() ? std::nullopt : diagnose(failure, rerun, past.causesFound);
+  if (!cause && (insists || past.fruitlessSearches < kMostFruitlessSearches)) cause = diagnose(failure, rerun);
+  lock.lock();
+  if (cause) all.causesFound.insert(cause->id);
+  if (!cause) ++all.fruitlessSearches;
+  return cause;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,34 @@
+#include "src/engine/check.h"
+
+#include "src/engine/engine.h"
+#include "src/inputs/inputs.h"
+#include "src/inputs/source.h"
+
+namespace gpuconform {
+
+Verdict checkResult(const Case& anyCase, std::vector<Array> operands, const Array& actual, const Tolerances& tolerances,
+                    Traits traits) {
+  Verdict verdict = blankVerdict(anyCase);
+  verdict.subject = "check";
+  verdict.traits = traits;
+  const Standard standard{tolerances.lookup(verdict.op, verdict.precision, verdict.subject), traits};
+  if (const auto why = whyNotJudged(anyCase, standard)) {
+    verdict.status = Status::kSkipped;
+    verdict.reason = *why;
+    return verdict;
+  }
+  Operand specification = operandsOf(anyCase).back();
+  specification.source.clear();  // that is the old output; a literal there must not let one value pass for all
+  const Array output = asOperand(actual, specification);
+  // Nobody knows what the other triangle held before.
+  if (specification.fill && specification.fill != Fill::kFull) applyFill(output, *specification.fill);
+
+  const auto reference = std::make_shared<Reference>(anyCase, std::move(operands));
+  const Trial trial{reference, judge(*reference, output, standard)};
+  verdict.hash = fingerprint(output);
+  recordJudgement(*reference, trial.judgement, verdict);
+  if (verdict.status == Status::kFail && !verdict.cause) verdict.cause = diagnose(trial, {});
+  return verdict;
+}
+
+}  // namespace gpuconform

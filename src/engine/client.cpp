@@ -1,0 +1,202 @@
+#include "src/engine/client.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpuconform/ops/input_error.h"
+#include "src/engine/request.h"
+#include "src/support/text.h"
+#include "src/worker/protocol.h"
+
+namespace gpuconform {
+namespace {
+
+using protocol::Json;
+
+// Importing a framework or creating a context can take far longer than a case.
+Seconds startTimeout(const WorkerOptions& options) { return std::max(options.timeout, Seconds(120)); }
+
+// Runs `read`, and turns any complaint about a message into the loss of its worker.
+template <class Read>
+auto understanding(Read read) {
+  try {
+    return read();
+  } catch (const Json::exception& error) {
+    throw WorkerLost(std::string("the worker answered nonsense: ") + error.what());
+  } catch (const InputError& error) {
+    throw WorkerLost(std::string("the worker answered nonsense: ") + error.what());
+  }
+}
+
+SubjectInfo subjectOf(const Json& listed) {
+  const std::string name = listed.at("name");
+  expect(!name.empty(), "a subject has no name");
+  return {name, std::string(opNameOf(defaultCase(listed.at("op").get<std::string>()))),
+          parseName<Precision>(listed.at("precision").get<std::string>(), "precision"), protocol::traitsOf(listed),
+          listed.value("variants", false)};
+}
+
+Json requestAgain(const char* kind, const std::string& subject) {
+  Json request;
+  request["request"] = kind;
+  request["subject"] = subject;
+  request["again"] = true;
+  return request;
+}
+
+}  // namespace
+
+WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOptions options)
+    : command_(std::move(command)), memory_(memory), options_(std::move(options)) {
+  try {
+    understanding([&] {
+      const Json hello = start();
+      usesGpu_ = hello.value("gpu", false);
+      remembers_ = hello.value("remembers", false);
+      for (const Json& listed : hello.at("subjects")) subjects_.push_back(subjectOf(listed));
+    });
+  } catch (const WorkerLost& lost) {
+    const std::string words(trim(process_->lastWords()));
+    throw WorkerLost(lost.what() + (words.empty() ? "" : ", saying: " + words));
+  }
+}
+
+WorkerClient::WorkerClient(WorkerClient&&) noexcept = default;
+WorkerClient::~WorkerClient() = default;
+
+Json WorkerClient::exchange(const std::string& request, Seconds timeout) {
+  const std::string line = process_->exchange(request, timeout);
+  Json answer = Json::parse(line, nullptr, false);
+  if (!answer.is_object()) throw WorkerLost("the worker answered nonsense: " + quote(line));
+  return answer;
+}
+
+Json WorkerClient::start() {
+  process_ = std::make_unique<Process>(command_, memory_.descriptor(), options_.echoesOutput);
+  starter_ = std::this_thread::get_id();
+  Json hello = exchange("", startTimeout(options_));
+  if (hello.at("protocol") != protocol::kVersion) {
+    throw WorkerLost(fmt::format("the worker speaks protocol {}, and this gpuconform speaks {}",
+                                 hello.at("protocol").get<int>(), protocol::kVersion));
+  }
+  return hello;
+}
+
+Opening WorkerClient::openDevice() {
+  const Json request = {
+      {"request", "open"}, {"device", options_.device}, {"trace", options_.traces}, {"counters", options_.counters}};
+  const Json answer = exchange(protocol::toLine(request), startTimeout(options_));
+  Opening opening{static_cast<Opening::State>(
+                      findName({"ok", "absent", "broken"}, answer.at("status").get<std::string>(), "status")),
+                  answer.value("reason", ""), answer.value("device", DeviceFacts{})};
+  for (const Json& library : answer.value("libraries", Json::array())) {
+    opening.libraries.push_back({library.at("name"), library.at("version"), library.value("path", "")});
+  }
+  opening.devices = answer.value("devices", 1);
+  opening.memoryBytes = answer.value("memory", 0.0);
+  const auto whyNo = [&](const char* probe) {
+    const std::string outcome = answer.value(probe, "this worker does not offer it");
+    return outcome == "ok" ? "" : outcome;
+  };
+  if (options_.traces) opening.whyNoTrace = whyNo("trace");
+  if (!options_.counters.empty()) opening.whyNoCounters = whyNo("counters");
+  return opening;
+}
+
+const Opening& WorkerClient::open() {
+  try {
+    if (!opening_) opening_ = understanding([&] { return openDevice(); });
+  } catch (const WorkerLost& lost) {
+    opening_ = {Opening::State::kBroken, fmt::format("{} {}", lost.what(), trim(process_->lastWords()))};
+  }
+  return *opening_;
+}
+
+template <class Interpret>
+Reply WorkerClient::ask(const Json& request, Seconds timeout, Interpret interpret) {
+  if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
+  Reply reply;
+  try {
+    understanding([&] {
+      if (!process_) {
+        start();
+        const Opening again = openDevice();
+        if (again.state != Opening::State::kReady) throw WorkerLost("the device does not open again: " + again.reason);
+      }
+      const Json answer = exchange(protocol::toLine(request), timeout * sharers_);
+      const Names outcomes = {"ok", "unsupported", "skipped", "fail", "crash"};
+      reply.outcome = static_cast<Reply::Outcome>(findName(outcomes, answer.at("status").get<std::string>(), "status"));
+      reply.reason = answer.value("reason", "");
+      reply.cause = answer.value("cause", "");
+      reply.trace = protocol::traceOf(answer);
+      if (reply.outcome == Reply::Outcome::kOk) interpret(answer, reply);
+    });
+  } catch (const WorkerLost& lost) {
+    reply = {lost.timedOut ? Reply::Outcome::kTimeout : Reply::Outcome::kCrash, lost.what()};
+  }
+  if (reply.outcome >= Reply::Outcome::kFail) {
+    reply.lastWords = process_->lastWords();
+    forget();  // a faulty subject on the host may have written to the shared memory
+  }
+  if (reply.outcome >= Reply::Outcome::kCrash) process_.reset();
+  return reply;
+}
+
+// Whether the last request was about these inputs. From now on it is.
+bool WorkerClient::isRemembered(InputsId inputs) {
+  if (remembers_ && inputs != 0 && inputs == remembered_) return true;
+  forget();
+  remembered_ = inputs;
+  return false;
+}
+
+void WorkerClient::forget() {
+  remembered_ = 0;
+  shared_.reset();
+}
+
+void WorkerClient::releaseMemory() {
+  if (!opening_ || opening_->state != Opening::State::kReady) return;
+  forget();
+  process_.reset();  // which may have pinned it
+  memory_.discard();
+}
+
+void WorkerClient::leaveThread() {
+  if (starter_ != std::this_thread::get_id()) return;
+  forget();
+  process_.reset();
+}
+
+Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs) {
+  const Json request =
+      isRemembered(inputs) ? requestAgain("variants", subject) : requestAbout("variants", subject, anyCase);
+  return ask(request, options_.timeout, [](const Json& answer, Reply& reply) {
+    for (const Json& listed : answer.at("variants"))
+      reply.variants.push_back({listed.at("name"), protocol::traitsOf(listed), listed.value("remark", "")});
+  });
+}
+
+Reply WorkerClient::run(const std::string& subject, const std::string& variant, const Case& anyCase,
+                        const std::vector<Array>& operands, InputsId inputs) {
+  if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
+  Json request;
+  if (isRemembered(inputs) && shared_ && shared_->isIntact()) {
+    shared_->restoreOutput(operands.back());
+    request = requestAgain("run", subject);
+  } else {
+    forget();  // in case the next line throws
+    shared_ = std::make_unique<SharedOperands>(memory_, anyCase, operands, remembers_);
+    remembered_ = inputs;
+    request = requestAbout("run", subject, anyCase);
+    shared_->describeIn(request);
+  }
+  request["variant"] = variant;
+  // The timeout is for the subject, not for moving gigabytes.
+  const Seconds forTransfers(static_cast<double>(shared_->bytes()) / 1e8);
+  return ask(request, options_.timeout + forTransfers,
+             [&](const Json& answer, Reply& reply) { reply.output = shared_->output(answer); });
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,145 @@
+#include "src/engine/engine.h"
+
+#include <algorithm>
+
+#include "src/engine/dump.h"
+#include "src/engine/largest_error.h"
+#include "src/verdict/needless_skip.h"
+
+namespace gpuconform {
+namespace {
+
+void recordSkip(const std::string& reason, Verdict& verdict) {
+  verdict.status = Status::kSkipped;
+  verdict.reason = reason;
+}
+
+Reply listVariants(const Subject& subject, const SharedCase& sharedCase) {
+  if (const auto& shortfall = sharedCase.shortfall()) return {Reply::Outcome::kSkipped, *shortfall};
+  if (!subject.info.hasVariants) return {.variants = {{"", subject.info.traits}}};
+  Reply listing = subject.worker->listVariants(subject.info.name, sharedCase.anyCase(), sharedCase.id());
+  const bool isEmpty = listing.outcome == Reply::Outcome::kOk && listing.variants.empty();
+  return isEmpty ? Reply{Reply::Outcome::kUnsupported, "no variant takes the case"} : listing;
+}
+
+}  // namespace
+
+Engine::Engine(EngineOptions options)
+    : options_(std::move(options)),
+      causes_(options_.seed),
+      ledger_(options_.knownFaults, options_.strict),
+      history_([this](const Subject& subject, const Case& anyCase) {
+        SharedCase own(anyCase, options_.seed, 1);
+        return runVariants(subject, own, false);
+      }) {}
+
+std::shared_ptr<SharedCase> Engine::share(const Case& anyCase, int workers) {
+  auto fresh = std::make_shared<SharedCase>(anyCase, options_.seed, workers);
+  const std::scoped_lock lock(mutex_);
+  if (!lastShared_ || lastShared_->blank().caseText != fresh->blank().caseText) lastShared_.swap(fresh);
+  return lastShared_;
+}
+
+std::vector<Verdict> Engine::test(const Subject& subject, SharedCase& sharedCase) {
+  std::vector<Verdict> verdicts = runVariants(subject, sharedCase, true);
+  if (sharedCase.storageBytes() <= kLargestBytesToRerun) history_.add(subject, sharedCase.anyCase());
+  return verdicts;
+}
+
+// A lookup reads every override.
+Thresholds Engine::thresholdsFor(const SubjectInfo& subject) {
+  const std::scoped_lock lock(mutex_);
+  const auto [found, isNew] = thresholds_.try_emplace({subject.name, subject.op, subject.precision});
+  if (isNew) found->second = options_.tolerances.lookup(subject.op, subject.precision, subject.name);
+  return found->second;
+}
+
+std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sharedCase, bool followsUp) {
+  auto lapStart = std::chrono::steady_clock::now();
+  const auto lap = [&] {
+    const auto now = std::chrono::steady_clock::now();
+    return Seconds(now - std::exchange(lapStart, now)).count();
+  };
+  Verdict blank = sharedCase.blank();
+  blank.subject = subject.info.name;
+  blank.onGpu = subject.worker->usesGpu();
+  if (const Opening& opening = subject.worker->open(); opening.state != Opening::State::kReady) {
+    recordSkip(opening.reason, blank);
+    return {blank};
+  }
+  const Reply listing = listVariants(subject, sharedCase);
+  if (listing.outcome != Reply::Outcome::kOk) {
+    recordReply(listing, sharedCase, blank);
+    if (followsUp) ledger_.apply(subject, sharedCase.anyCase(), blank, {});
+    addRerunLine(subject, {{subject.info.name}, {sharedCase.anyCase()}}, blank);
+    blank.seconds = lap();
+    return {blank};
+  }
+
+  const Thresholds thresholds = thresholdsFor(subject.info);
+  std::vector<Verdict> verdicts;
+  for (const VariantInfo& variant : listing.variants) {
+    Verdict& verdict = verdicts.emplace_back(blank);
+    verdict.variant = variant.name;
+    verdict.traits = variant.traits;
+    const Candidate candidate{subject, variant.name, {thresholds, variant.traits}};
+    Sequence sequence{{subject.info.name}, {sharedCase.anyCase()}};
+    try {
+      const auto whyNot = whyNotJudged(sharedCase.anyCase(), candidate.standard);
+      if (whyNot) recordSkip(*whyNot, verdict);
+      const std::optional<Trial> trial = whyNot ? std::nullopt : runTwice(candidate, sharedCase, verdict);
+      if (followsUp) followUp(candidate, sharedCase, trial, verdict, sequence);
+    } catch (const std::bad_alloc&) {
+      if (!failsTheRun(verdict.status))
+        recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, sharedCase, verdict);
+    }
+    if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = variant.remark;
+    addRerunLine(subject, sequence, verdict);
+    verdict.seconds = lap();
+  }
+  return verdicts;
+}
+
+void Engine::addRerunLine(const Subject& subject, const Sequence& sequence, Verdict& verdict) const {
+  const bool isKnownFault = verdict.status == Status::kKnownFault;
+  if (options_.rerunLine && (failsTheRun(verdict.status) || isKnownFault || isNeedlessSkip(verdict)))
+    verdict.rerun = options_.rerunLine(subject, sequence, isKnownFault);
+}
+
+// Looks a verdict up among the known faults, and gives a failure its dump, its cause and the sequence that repeats it.
+// An entry may ask for the cause first; no search is made twice.
+void Engine::followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial,
+                      Verdict& verdict, Sequence& sequence) {
+  const Subject& subject = candidate.subject;
+  const Case& anyCase = sharedCase.anyCase();
+  const bool namesItself = verdict.cause.has_value();
+  bool mayDiagnose = options_.diagnoses && !namesItself;
+  bool mayReplay = options_.diagnoses && options_.rerunLine && sharedCase.storageBytes() <= kLargestBytesToRerun;
+  const auto diagnoseOnce = [&](bool insists) {
+    if (!std::exchange(mayDiagnose, false)) return;
+    if (verdict.status == Status::kCrash) verdict.cause = causes_.findCauseOfCrash(candidate, verdict, anyCase);
+    if (verdict.status == Status::kFail && trial) verdict.cause = causes_.findCause(candidate, *trial, insists);
+  };
+  const auto replayOnce = [&](bool insists) {
+    if (!std::exchange(mayReplay, false) || verdict.status == Status::kReferenceFault) return;
+    const std::optional<Cause> cause = verdict.cause;
+    sequence = history_.explain(subject, anyCase, verdict, insists);
+    if (namesItself) verdict.cause = cause;
+  };
+  const auto findCause = [&](const std::vector<std::string>& wanted) {
+    diagnoseOnce(true);
+    if (std::ranges::count(wanted, kEarlierCase.id) > 0) replayOnce(true);
+  };
+  ledger_.apply(subject, anyCase, verdict, {findCause, [&] { return trial ? largestErrorOf(*trial) : HUGE_VAL; }});
+  if (!failsTheRun(verdict.status)) return;
+
+  if (!options_.dumpFolder.empty()) {
+    const Trial failure = trial.value_or(Trial{sharedCase.reference(), {}});
+    const int device = subject.worker->options().device;
+    verdict.details.push_back("dumped to " + dump(options_.dumpFolder, verdict, failure, device));
+  }
+  diagnoseOnce(false);
+  replayOnce(false);
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "src/engine/cause_search.h"
+#include "src/engine/fault_ledger.h"
+#include "src/engine/history.h"
+#include "src/engine/two_runs.h"
+
+namespace gpuconform {
+
+struct EngineOptions {
+  std::uint64_t seed = 1;
+  Tolerances tolerances = {};
+  std::vector<KnownFault> knownFaults = {};
+  bool strict = false;  ///< known faults fail
+  bool diagnoses = true;
+  std::string dumpFolder = {};
+
+  /// The command line that makes a subject fail again. Without it, no failure is tried in a fresh worker.
+  std::function<std::string(const Subject&, const Sequence&, bool isKnownFault)> rerunLine = {};
+};
+
+/// Takes cases from inputs to verdicts. Several threads may use it, each with workers of its own.
+class Engine {
+ public:
+  explicit Engine(EngineOptions options);
+
+  /// One verdict, or one for each variant. The last case's inputs and reference are kept for the next subject.
+  std::vector<Verdict> test(const Subject& subject, const Case& anyCase) { return test(subject, *share(anyCase, 1)); }
+  std::vector<Verdict> test(const Subject& subject, SharedCase& sharedCase);
+
+  /// The same object as last time, if the case is the same. `workers` will each hold a copy of its operands.
+  std::shared_ptr<SharedCase> share(const Case& anyCase, int workers);
+
+  [[nodiscard]] const Tolerances& tolerances() const { return options_.tolerances; }
+  [[nodiscard]] const FaultLedger& ledger() const { return ledger_; }
+
+ private:
+  std::vector<Verdict> runVariants(const Subject& subject, SharedCase& sharedCase, bool followsUp);
+  void followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial, Verdict& verdict,
+                Sequence& sequence);
+  void addRerunLine(const Subject& subject, const Sequence& sequence, Verdict& verdict) const;
+  Thresholds thresholdsFor(const SubjectInfo& subject);
+
+  EngineOptions options_;
+  CauseSearch causes_;
+  FaultLedger ledger_;
+  History history_;
+  std::mutex mutex_;
+  std::shared_ptr<SharedCase> lastShared_;
+  std::map<std::tuple<std::string, std::string, Precision>, Thresholds> thresholds_;  // by subject, op and precision
+};
+
+}  // namespace gpuconform

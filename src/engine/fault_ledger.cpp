@@ -1,0 +1,74 @@
+#include "src/engine/fault_ledger.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "src/support/text.h"
+
+namespace gpuconform {
+namespace {
+
+// `namesItself`: a check gave the cause. An entry on wrong values must not hide a stray write as well.
+bool shows(const KnownFault& fault, Verdict& verdict, bool namesItself, const FaultLedger::Inquiry& inquiry) {
+  if (std::ranges::count(fault.statuses, verdict.status) == 0) return false;
+  if (fault.causes.empty() && namesItself) return false;
+  if (!fault.causes.empty()) {
+    if (!namesItself) inquiry.findCause(fault.causes);
+    if (!verdict.cause || std::ranges::count(fault.causes, verdict.cause->id) == 0) return false;
+  }
+  if (!fault.maxError) return true;
+  const double error = inquiry.largestError();
+  if (error <= *fault.maxError) return true;
+  verdict.details.push_back(fmt::format("not the known fault of {}: the largest error is {:.1e}, and max_error is {}",
+                                        fault.place, error, *fault.maxError));
+  return false;
+}
+
+}  // namespace
+
+Platform platformOf(WorkerClient& worker) {
+  const Opening& opening = worker.open();
+  Platform platform{opening.device.contains("name") ? opening.device.at("name") : "", {}};
+  for (const Library& library : opening.libraries) platform.versions[lowercase(library.name)] = library.version;
+  return platform;
+}
+
+void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry) {
+  if (!wasChecked(verdict.status)) return;
+  const Platform platform = platformOf(*subject.worker);
+  const bool namesItself = verdict.cause.has_value();
+  const KnownFault* matched = nullptr;
+  for (const KnownFault& fault : faults_) {
+    if (!fault.covers(anyCase, verdict, platform)) continue;
+    const bool isThisOne = shows(fault, verdict, namesItself, inquiry);
+    const std::scoped_lock lock(mutex_);
+    stillFails_[&fault] |= isThisOne;
+    if (isThisOne) matched = &fault;
+  }
+  if (matched == nullptr) return;
+  const std::string text = matched->reason + " (" + matched->place + ")";
+  if (isStrict_) return verdict.details.push_back("a known fault: " + text);
+  verdict.details.insert(verdict.details.begin(), std::exchange(verdict.reason, text));
+  verdict.status = Status::kKnownFault;
+}
+
+std::vector<KnownFault> FaultLedger::stale() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<KnownFault> entries;
+  for (const auto& [fault, stillFails] : stillFails_) {
+    if (!stillFails) entries.push_back(*fault);
+  }
+  return entries;
+}
+
+std::set<std::string> FaultLedger::excusingFiles() const {
+  const std::scoped_lock lock(mutex_);
+  std::set<std::string> files;
+  for (const auto& [fault, stillFails] : stillFails_) {
+    if (stillFails && !isStrict_) files.insert(fault->fileName);
+  }
+  return files;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "src/engine/workers.h"
+#include "src/verdict/known_faults.h"
+
+namespace gpuconform {
+
+/// The known faults of a run, and which of them have shown. Any thread may use it.
+class FaultLedger {
+ public:
+  /// What takes work to find out about a failure, and so is asked for only if an entry depends on it.
+  /// The defaults suit a subject that failed before it ran.
+  struct Inquiry {
+    /// Puts the cause in the verdict.
+    std::function<void(const std::vector<std::string>& wanted)> findCause = [](const auto&) {};
+    std::function<double()> largestError = [] { return HUGE_VAL; };
+  };
+
+  FaultLedger(std::vector<KnownFault> faults, bool isStrict) : faults_(std::move(faults)), isStrict_(isStrict) {}
+
+  /// Turns a failure that an entry covers into a known fault; if strict, only says that it is one.
+  void apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry);
+
+  [[nodiscard]] const std::vector<KnownFault>& faults() const { return faults_; }
+
+  /// The entries that covered cases of this run, none of which failed in their way.
+  [[nodiscard]] std::vector<KnownFault> stale() const;
+
+  /// The files whose entries have excused a failure.
+  [[nodiscard]] std::set<std::string> excusingFiles() const;
+
+ private:
+  std::vector<KnownFault> faults_;
+  bool isStrict_;
+  mutable std::mutex mutex_;
+  std::map<const KnownFault*, bool> stillFails_;
+};
+
+/// What the entries of known faults see of an open worker.
+Platform platformOf(WorkerClient& worker);
+
+}  // namespace gpuconform

@@ -1,0 +1,102 @@
+#include "src/engine/schedule.h"
+
+#include <algorithm>
+
+namespace gpuconform {
+namespace {
+
+// Processes that share a GPU take turns in slices of milliseconds, which ruins small cases. So a second job starts
+// only beside jobs that have proved slow: a library is compiling, or gigabytes are moving.
+constexpr std::chrono::milliseconds kSlowJob(40);
+
+// Sharing makes any job slow, and that must not call for more sharing: the clock starts again whenever a job starts or
+// ends, and each further job must wait longer.
+std::chrono::milliseconds patienceBeside(std::ptrdiff_t busyLanes) {
+  return kSlowJob * (1 << 2 * std::min<std::ptrdiff_t>(busyLanes - 1, 2));
+}
+
+}  // namespace
+
+Schedule::Schedule(std::vector<double> needs, const std::vector<int>& lanes, double memoryLimit)
+    : needs_(std::move(needs)), memoryLimit_(memoryLimit) {
+  for (const std::size_t count : lanes) {
+    crews_.emplace_back().isBusy.resize(count);
+    mostLanes_ = std::max(mostLanes_, count);
+  }
+}
+
+// Small jobs run far ahead, to even out their costs. Of large ones, each lane gets one, and two are being prepared.
+bool Schedule::hasRoomFor(double need) const {
+  constexpr std::size_t kMostSmallJobs = 256;
+  constexpr double kBytesForSmallJobs = 0x1p31;
+  const double bytes = bytesHeld_ + need;
+  if (jobsHeld_ == 0) return true;
+  if (bytes > memoryLimit_ / 4) return false;
+  return jobsHeld_ < (bytes <= kBytesForSmallJobs ? kMostSmallJobs : mostLanes_ + 2);
+}
+
+std::optional<Schedule::Job> Schedule::admit(const Share& share) {
+  std::unique_lock lock(mutex_);
+  const auto isOver = [&] { return isStopped_ || admitted_.size() == needs_.size(); };
+  changed_.wait(lock, [&] { return isOver() || hasRoomFor(needs_[admitted_.size()]); });
+  if (isOver()) return std::nullopt;
+  Job job{admitted_.size(), share(admitted_.size())};
+  admitted_.push_back({job.sharedCase, crews_.size() + 1});
+  ++jobsHeld_;
+  bytesHeld_ += needs_[job.number];
+  changed_.notify_all();
+  return job;
+}
+
+bool Schedule::awaitTurn(std::unique_lock<std::mutex>& lock, const Progress& crew, bool onlyToHelp) {
+  while (!isStopped_ && crew.next < needs_.size()) {
+    const std::ptrdiff_t busy = std::ranges::count(crew.isBusy, true);
+    const bool isHeldUp = busy > 0 && Clock::now() - crew.lastChange >= patienceBeside(busy);
+    if (crew.next < admitted_.size() && (isHeldUp || (busy == 0 && !onlyToHelp))) return true;
+    changed_.wait_for(lock, kSlowJob / 4);
+  }
+  return false;
+}
+
+std::optional<Schedule::Job> Schedule::take(int crew, int lane) {
+  std::unique_lock lock(mutex_);
+  Progress& progress = crews_[crew];
+  // The lane stays busy from finish() to here, so that one process keeps the GPU through a series of small jobs.
+  progress.isBusy[lane] = false;
+  if (!awaitTurn(lock, progress, false)) return std::nullopt;
+  progress.isBusy[lane] = true;
+  progress.lastChange = Clock::now();
+  const std::size_t number = progress.next++;
+  return Job{number, admitted_[number].sharedCase};
+}
+
+void Schedule::finish(int crew, Job job) {
+  release(std::move(job));
+  const std::scoped_lock lock(mutex_);
+  crews_[crew].lastChange = Clock::now();
+}
+
+void Schedule::release(Job job) {
+  std::unique_lock lock(mutex_);
+  if (--admitted_[job.number].holders > 0) return;
+  admitted_[job.number].sharedCase.reset();
+  lock.unlock();
+  job.sharedCase.reset();  // which frees its memory, and may take long
+  lock.lock();
+  --jobsHeld_;
+  bytesHeld_ -= needs_[job.number];
+  changed_.notify_all();
+}
+
+bool Schedule::awaitDemand(int crew) {
+  std::unique_lock lock(mutex_);
+  return awaitTurn(lock, crews_[crew], true);
+}
+
+void Schedule::stop() {
+  const std::scoped_lock lock(mutex_);
+  isStopped_ = true;
+  changed_.notify_all();
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,49 @@
+#include "src/engine/shared_case.h"
+
+#include <atomic>
+
+#include "gpuconform/ops/case_text.h"
+#include "src/inputs/inputs.h"
+#include "src/inputs/memory_need.h"
+
+namespace gpuconform {
+namespace {
+
+InputsId newInputsId() {
+  static std::atomic<InputsId> last = 0;
+  return ++last;
+}
+
+}  // namespace
+
+SharedCase::SharedCase(Case anyCase, std::uint64_t seed, int workers)
+    : case_(std::move(anyCase)),
+      seed_(seed),
+      id_(newInputsId()),
+      blank_(blankVerdict(case_)),
+      storageBytes_(gpuconform::storageBytes(case_)),
+      shortfall_(memoryShortfall(case_, workers)) {}
+
+// A sparse product may keep every term, some hundred times its operands. An FFT gives each pair of channels a plane of
+// its own, some ten thousand times.
+bool SharedCase::needsLittleMemory() const {
+  if (partOf<ConvBackwardFilter>(case_) != nullptr) return storageBytes_ <= 0x1p18;
+  return storageBytes_ <= (partOf<Spgemm>(case_) != nullptr ? 0x1p21 : 0x1p26);
+}
+
+std::shared_ptr<const Reference> SharedCase::reference() {
+  const std::scoped_lock lock(mutex_);
+  if (!reference_) reference_ = std::make_shared<Reference>(case_, makeInputs(case_, seed_));
+  return reference_;
+}
+
+Verdict blankVerdict(const Case& anyCase) {
+  Verdict verdict;
+  verdict.op = opNameOf(anyCase);
+  verdict.precision = precisionOf(anyCase);
+  verdict.caseText = caseText(anyCase);
+  verdict.sumLength = sumLengthOf(anyCase);
+  return verdict;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,118 @@
+#include "src/engine/two_runs.h"
+
+#include "src/engine/cause_search.h"
+#include "src/engine/duplicates.h"
+#include "src/support/text.h"
+#include "src/verdict/needless_skip.h"
+
+namespace gpuconform {
+namespace {
+
+// On exact inputs every correct order gives the same bits, so a second pass says little, and a large one is not worth
+// it.
+bool isWorthRerunning(const SharedCase& sharedCase, Status status) {
+  const Case& anyCase = sharedCase.anyCase();
+  const bool isExactPass =
+      status == Status::kPass && (partOf<SumOp>(anyCase) == nullptr || termsOf(anyCase) == Terms::kExact);
+  return sharedCase.storageBytes() <= (isExactPass ? 0x1p23 : kLargestBytesToRerun);
+}
+
+// Returns whether the output is wrong only in how it treats duplicate columns, and if so says it in the verdict.
+bool excuseDuplicates(const Candidate& candidate, const Trial& trial, const Array& output, Verdict& verdict) {
+  if (trial.judgement.status != Status::kFail) return false;
+  const auto way = otherWayWithDuplicates(*trial.reference, output, candidate.standard);
+  if (!way) return false;
+  verdict.status = Status::kUnsupported;
+  verdict.reason = *way;
+  return true;
+}
+
+// For a second run without an output, after a pass.
+void recordLostRerun(const Reply& second, const SharedCase& sharedCase, Verdict& verdict) {
+  // Another job may have taken the memory since. The first output has been checked all the same.
+  if (second.outcome == Reply::Outcome::kSkipped && !sharedCase.needsLittleMemory()) {
+    verdict.repeats.reset();
+    verdict.reason = "there was too little memory for a second run";
+    return;
+  }
+  recordReply(second, sharedCase, verdict);
+  verdict.details.emplace_back("the first run passed; this is the second");
+  if (wasChecked(verdict.status)) return;
+  verdict.status = Status::kFail;
+  verdict.reason = "the subject declines a case that it has just run: " + verdict.reason;
+  verdict.cause = kDeclinedRerun;
+}
+
+}  // namespace
+
+void recordReply(const Reply& reply, const SharedCase& sharedCase, Verdict& verdict) {
+  constexpr std::array kStatuses = {Status::kPass, Status::kUnsupported, Status::kSkipped,
+                                    Status::kFail, Status::kCrash,       Status::kTimeout};
+  verdict.status = kStatuses[static_cast<int>(reply.outcome)];
+  const auto lines = split(trim(reply.reason), '\n');
+  verdict.reason = lines.front();
+  verdict.details.assign(lines.begin() + 1, lines.end());
+  if (const std::string_view words = trim(reply.lastWords); !words.empty()) {
+    verdict.details.emplace_back("the worker's last words:");
+    for (const std::string_view line : split(words, '\n')) verdict.details.push_back("  " + std::string(line));
+  }
+  if (reply.cause == kStrayWrite.id) verdict.cause = kStrayWrite;
+  if (reply.cause == kInputChanged.id) verdict.cause = kInputChanged;
+  if (verdict.status == Status::kSkipped && sharedCase.needsLittleMemory()) verdict.cause = kNeedlessSkip;
+}
+
+void recordJudgement(const Reference& reference, const Judgement& judgement, Verdict& verdict) {
+  verdict.status = judgement.status;
+  verdict.reason = judgement.reason;
+  verdict.error = judgement.error;
+  verdict.threshold = judgement.threshold;
+  verdict.bits = judgement.bits;
+  verdict.blindSpot = judgement.blindSpot;
+  verdict.cause = judgement.cause;
+  if (!failsTheRun(judgement.status)) return;
+  verdict.details = detailsOf(reference, judgement);
+  verdict.map = mapOf(judgement);
+}
+
+std::optional<Trial> runTwice(const Candidate& candidate, SharedCase& sharedCase, Verdict& verdict) {
+  const std::shared_ptr<const Reference> reference = sharedCase.reference();
+  const Reply first = candidate.run(*reference, sharedCase.id());
+  verdict.trace = first.trace;
+  if (first.outcome != Reply::Outcome::kOk) {
+    recordReply(first, sharedCase, verdict);
+    return std::nullopt;
+  }
+  verdict.hash = fingerprint(first.output);
+  Trial trial = candidate.judged(reference, first.output, false);
+  if (excuseDuplicates(candidate, trial, first.output, verdict)) return std::nullopt;
+  recordJudgement(*reference, trial.judgement, verdict);
+  if (!wasChecked(verdict.status) || !isWorthRerunning(sharedCase, verdict.status)) return trial;
+
+  const Reply second = candidate.run(*reference, sharedCase.id());
+  verdict.repeats = second.outcome == Reply::Outcome::kOk && fingerprint(second.output) == verdict.hash;
+  if (verdict.status != Status::kPass) {
+    const std::string remark = *verdict.repeats ? "the same on a rerun" : "different on a rerun";
+    if (trial.judgement.isBad.empty()) verdict.details.push_back(remark);
+    if (!trial.judgement.isBad.empty()) verdict.details.back() += "; " + remark;
+    return trial;
+  }
+  if (*verdict.repeats) return trial;
+  if (second.outcome != Reply::Outcome::kOk) {
+    recordLostRerun(second, sharedCase, verdict);
+    return std::nullopt;
+  }
+
+  trial = candidate.judged(reference, second.output, true);
+  if (excuseDuplicates(candidate, trial, second.output, verdict)) return std::nullopt;
+  if (trial.judgement.status != Status::kPass) {
+    recordJudgement(*reference, trial.judgement, verdict);
+    verdict.details.emplace_back("the first run passed; this is the second");
+  } else if (candidate.standard.traits.repeatable) {
+    verdict.status = Status::kFail;
+    verdict.reason = "two runs gave different bits, though the subject promises the same; both are within bounds";
+    verdict.cause = kNotRepeatable;
+  }
+  return trial;
+}
+
+}  // namespace gpuconform

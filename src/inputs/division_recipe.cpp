@@ -1,0 +1,102 @@
+#include "src/inputs/division_recipe.h"
+
+#include <array>
+#include <limits>
+
+#include "src/inputs/draw.h"
+#include "src/support/hash.h"
+#include "src/support/parallel.h"
+#include "src/support/vector_unit.h"
+
+namespace gpuconform {
+namespace {
+
+double specialValue(const Format& format, Index which) {
+  using Limits = std::numeric_limits<double>;
+  const std::array<double, kSpecialValues / 2> magnitudes = {0,
+                                                             1,
+                                                             2,
+                                                             0.1,
+                                                             3.141592653589793,
+                                                             13,
+                                                             169,
+                                                             1e9,
+                                                             1e-30,
+                                                             1e30,
+                                                             1 / format.roundoff,
+                                                             format.smallestSubnormal,
+                                                             format.smallestNormal,
+                                                             format.largest,
+                                                             Limits::infinity(),
+                                                             Limits::quiet_NaN()};
+  return (which % 2 == 0 ? 1 : -1) * magnitudes[which % kSpecialValues / 2];
+}
+
+double signedValue(bool isDivisor, std::uint64_t bits) { return signedUniform(bits) * (isDivisor ? 1 : 64); }
+
+double independentValue(const DivisionOp& op, const Format& format, bool isDivisor, Index element, std::uint64_t bits) {
+  switch (op.data) {
+    case Family::kIntegers:
+      return signOf(bits) * static_cast<double>(between(bits, 1, isDivisor ? 60 : 3000));
+    case Family::kSpecial:
+      return specialValue(format, isDivisor && op.scalar == Scalar::kNone ? element / kSpecialValues : element);
+    case Family::kWide: {
+      const Index reach = format.maxExponent - 2;
+      return signedUniform(bits) * powerOfTwo(static_cast<int>(between(scramble(bits), -reach, reach)));
+    }
+    default:
+      return signedValue(isDivisor, bits);
+  }
+}
+
+// Within two ulps of a whole multiple, where formulas and roundings disagree.
+double nearMultiple(Precision precision, bool isDivisor, double other, std::uint64_t bits) {
+  const double multiple = signOf(bits) * static_cast<double>(between(bits, 1, 1000));
+  const double value = roundTo(precision, isDivisor ? other / multiple : other * multiple);
+  if (!std::isfinite(value)) return value;
+  return value + static_cast<double>(between(scramble(bits), -2, 2)) * ulpOf(precision, value);
+}
+
+// `other` is set if the values follow those of the other operand.
+template <class T>
+void writeBlock(const DivisionOp& op, bool isDivisor, std::uint64_t key, const T* other, T* values, Index begin,
+                Index end) {
+  if (other != nullptr) {
+    const Index step = isDivisor ? op.xStep() : op.yStep();
+    for (Index i = begin; i < end; ++i) {
+      values[i] = static_cast<T>(nearMultiple(kPrecisionOf<T>, isDivisor, other[i * step], hashOf(key, i)));
+    }
+  } else if (op.data == Family::kSigned || op.data == Family::kNearMultiple) {
+#pragma omp simd
+    for (Index i = begin; i < end; ++i) values[i] = static_cast<T>(signedValue(isDivisor, hashOf(key, i)));
+  } else {
+    const Format format = formatOf(op.precision);
+    for (Index i = begin; i < end; ++i) {
+      values[i] = static_cast<T>(independentValue(op, format, isDivisor, i, hashOf(key, i)));
+    }
+  }
+}
+
+}  // namespace
+
+void generateDivision(const DivisionOp& op, std::uint64_t key, const Array& x, const Array& y) {
+  const auto fill = [&](bool isDivisor, bool follows) {
+    if (!(isDivisor ? op.y : op.x).empty()) return;
+    const Array& values = isDivisor ? y : x;
+    const Array& other = isDivisor ? x : y;
+    const std::uint64_t operandKey = hashOf(key, isDivisor ? "y" : "x");
+    const bool isNear = follows && op.data == Family::kNearMultiple && op.count > 0;
+    withType(op.precision, [&]<class T>(T) {
+      const T* followed = isNear ? other.storage<T>() + op.offset : nullptr;
+      forEachBlock(values.layout().count(), [&](Index begin, Index end) {
+        vectorized(
+            [&] { writeBlock(op, isDivisor, operandKey, followed, values.storage<T>() + op.offset, begin, end); });
+      });
+    });
+  };
+  const bool divisorFollows = op.scalar == Scalar::kLeft || !op.x.empty();
+  fill(!divisorFollows, false);
+  fill(divisorFollows, true);
+}
+
+}  // namespace gpuconform

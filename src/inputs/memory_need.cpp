@@ -1,0 +1,69 @@
+#include "src/inputs/memory_need.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "src/inputs/sparse_pattern.h"
+#include "src/support/text.h"
+
+namespace gpuconform {
+namespace {
+
+double sizeOf(const Operand& operand, int axis) { return static_cast<double>(operand.layout.shape[axis]); }
+
+// A file's entries are counted by its reader, which refuses what cannot fit.
+double storedEntries(const Operand& operand) { return operand.source.empty() ? expectedEntries(operand) : 0; }
+
+double outputElements(const Operands& operands) {
+  const Operand& output = operands.back();
+  if (!output.sparsity) return static_cast<double>(output.layout.count());
+  const double products =
+      storedEntries(operands[0]) * storedEntries(operands[1]) / std::max(sizeOf(operands[0], 1), 1.0);
+  return std::min(products, sizeOf(output, 0) * sizeOf(output, 1));
+}
+
+}  // namespace
+
+double storageBytes(const Case& anyCase) {
+  const double width = formatOf(precisionOf(anyCase)).bytes;
+  const Operands operands = operandsOf(anyCase);
+  double bytes = 0;
+  for (const Operand& operand : operands) {
+    if (operand.sparsity) {
+      const double entries = &operand == &operands.back() ? outputElements(operands) : storedEntries(operand);
+      bytes += entries * (width + sizeof(CsrIndex)) + (sizeOf(operand, 0) + sizeOf(operand, 1)) * sizeof(CsrIndex);
+    } else {
+      bytes += static_cast<double>(operand.layout.span()) * width;
+    }
+  }
+  return bytes;
+}
+
+double memoryNeed(const Case& anyCase, int workers) {
+  const Operands operands = operandsOf(anyCase);
+  // Ours, each worker's shared copy and a host subject's; the expected result; and for inexact sums, the scales.
+  const bool needsScales = partOf<SumOp>(anyCase) != nullptr && termsOf(anyCase) != Terms::kExact;
+  const double perElement = formatOf(precisionOf(anyCase)).bytes + (needsScales ? 20 : 0);
+  return (2 + workers) * storageBytes(anyCase) + perElement * outputElements(operands);
+}
+
+std::optional<std::string> memoryShortfall(const Case& anyCase, int workers) {
+  const Operands operands = operandsOf(anyCase);
+  for (const Operand& operand : operands) {
+    const bool isOutput = &operand == &operands.back();
+    if (operand.sparsity && (isOutput ? outputElements(operands) : storedEntries(operand)) > 0.99 * kLargestCsrIndex) {
+      return fmt::format("operand {} would have 2^31 entries or more, and CSR indices have 32 bits", operand.name);
+    }
+  }
+  const double need = memoryNeed(anyCase, workers);
+  if (need <= memoryLimit()) return std::nullopt;
+  return fmt::format("it needs about {} of host memory, and there is {}", byteSize(need), byteSize(memoryLimit()));
+}
+
+void expectRoomFor(double bytes) {
+  expect(bytes <= memoryLimit(), fmt::format("its sizes need {} of memory, and there is {}; check the header",
+                                             byteSize(bytes), byteSize(memoryLimit())));
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,58 @@
+#include "gpuconform/ops/fields.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "gpuconform/ops/input_error.h"
+#include "src/support/text.h"
+
+namespace gpuconform {
+namespace {
+
+Index parseSize(std::string_view key, std::string_view text) {
+  const auto value = parseInteger(text);
+  if (!value || *value < 0 || *value > Index{1} << 56) {
+    throw InputError(fmt::format("{} is {}; write a whole number from 0 to 2^56, in digits", key, quote(text)));
+  }
+  return *value;
+}
+
+double parseFinite(std::string_view key, std::string_view text) {
+  const auto value = parseReal(text);
+  if (!value || !std::isfinite(*value)) {
+    throw InputError(fmt::format("{} is {}; write a finite number, such as 0.5", key, quote(text)));
+  }
+  return *value;
+}
+
+}  // namespace
+
+std::string Field::text() const {
+  return std::visit(Overloaded{[](const Choice& choice) { return std::string(choice.names().at(*choice.value)); },
+                               [](Indices* list) { return fmt::format("{}", fmt::join(*list, ",")); },
+                               [](auto* value) { return fmt::to_string(*value); }},
+                    member);
+}
+
+void Field::parse(std::string_view text) const {
+  std::visit(Overloaded{[&](Index* size) { *size = parseSize(key, text); },
+                        [&](double* real) { *real = parseFinite(key, text); },
+                        [&](bool* flag) { *flag = findName({"false", "true"}, text, key) == 1; },
+                        [&](std::string* source) { *source = text; },
+                        [&](const Choice& choice) { *choice.value = findName(choice.names(), text, key); },
+                        [&](Indices* list) {
+                          list->clear();
+                          for (const std::string_view part : split(text, ',')) list->push_back(parseSize(key, part));
+                        }},
+             member);
+}
+
+const Field& findField(const Fields& fields, std::string_view key) {
+  Names keys;
+  for (const Field& field : fields) keys.push_back(field.key);
+  return fields[findName(keys, key, "key")];
+}
+
+}  // namespace gpuconform

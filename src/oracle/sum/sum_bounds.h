@@ -1,0 +1,96 @@
+#pragma once
+
+#include "src/oracle/examination.h"
+#include "src/oracle/sum/arithmetic_class.h"
+
+namespace gpuconform {
+
+/// The roundings of a sum beside those of its terms: alpha, beta and the last addition.
+inline constexpr int kExtraRoundings = 3;
+
+/// The share of a threshold that may be cleared by Reference::scales(), which are estimates in float.
+inline constexpr double kMarginOfEstimates = 0.98;
+
+/// Whether the inputs and the sums of a case lie in the range of half precision.
+bool fitsHalf(const Case& anyCase);
+inline constexpr std::string_view kBeyondHalf =
+    "the half class is judged only where inputs and sums stay in the range of half precision";
+
+/// How far a sum of unknown structure may be from its exact value: some yardsticks, and a fixed distance.
+struct Leeway {
+  Yardstick yardstick;
+  long double fixed = 0;  ///< for underflow, and for inputs that the class may narrow
+
+  // Where the class may flush: what it then loses of the inputs, and the results that may become zero.
+  long double flushedPart = 0;
+  double smallestResult = 0;
+
+  /// To the nearest value that the class may aim at.
+  [[nodiscard]] long double distance(double actual, long double exact) const;
+};
+
+/// The bounds on one element of a sum op, for a standard and a case. docs/pass-rule.md derives them.
+/// `count` is the number of non-zero terms.
+class SumBounds {
+ public:
+  SumBounds(const Case& anyCase, const Standard& standard);
+
+  /// The row of the rule for this case. Under TF32, inputs wider than 11 bits are not exact.
+  [[nodiscard]] Terms row() const { return row_; }
+  [[nodiscard]] Precision precision() const { return precision_; }
+  [[nodiscard]] const Traits& traits() const { return traits_; }
+  /// Set if the classic relative test takes the place of the bounded rows.
+  [[nodiscard]] const Threshold* relative() const { return relative_; }
+  [[nodiscard]] const Threshold& rms() const { return rms_; }
+  [[nodiscard]] const Threshold& versusPlainSum() const { return versusPlainSum_; }
+
+  /// Whether some elements may have only one right value. For given data their own terms decide.
+  [[nodiscard]] bool mayBeExact() const { return row_ == Terms::kExact || judgesGivenDataExactly_; }
+  [[nodiscard]] bool mustBeExact(const Sum& sum, bool isSumOfSquares) const;
+  /// A result from elsewhere may have been scaled by more digits of 0.1 than the precision holds.
+  [[nodiscard]] bool isScaledByLongFactors(Sum sum, double value) const;
+
+  /// The expected size of d / (|E| + 2Q) on random signs.
+  [[nodiscard]] double unit(double count) const;
+  /// The most that d / (|E| + 2Q) may be on random signs, or d / L on anything else.
+  [[nodiscard]] Measure limit(Terms row, double count) const;
+  /// What underflow may add to d.
+  [[nodiscard]] double slack(double count) const {
+    return (count + kExtraRoundings) * largestFactor_ * format_.smallestSubnormal;
+  }
+  /// What it adds where alpha multiplies one factor first, and the other then magnifies the loss.
+  [[nodiscard]] long double underflowOfScaledFactors(const Sum& sum) const;
+  /// What flushing to zero may lose, where the subject may flush: of partial sums, and of the whole of `sum`.
+  [[nodiscard]] double flushableOfPartialSums(double count) const;
+  [[nodiscard]] long double flushable(const Sum& sum) const;
+
+  /// For terms of unknown structure. `plain` is the yardstick of the plain orders that were tried.
+  [[nodiscard]] Leeway leewayOf(const Sum& sum, Yardstick plain) const;
+  /// The largest distance from the exact value that passes, unless the worst case is less.
+  [[nodiscard]] long double allowance(long double exact, const Magnitudes& magnitudes, const Leeway& leeway) const;
+  /// The RMS that passes whatever the yardsticks say, in units. It grows with a loosened `scaled` too.
+  [[nodiscard]] double rmsOnAnyData() const;
+  /// The unit in which errors enter an RMS.
+  [[nodiscard]] long double rmsYardstick(const SampledSum& element, const Leeway& leeway) const;
+
+ private:
+  [[nodiscard]] Roundings roundingsIn(const Sum& sum, bool isSumOfSquares) const;
+  [[nodiscard]] long double flushableOfSubnormals(const Sum& sum) const;
+
+  Precision precision_;
+  Format format_;
+  Traits traits_;
+  ClassRule class_;
+  Terms row_;
+  bool hasRandomIntegers_;
+  bool judgesGivenDataExactly_ = false;
+  std::optional<std::pair<double, double>> longFactors_;  // alpha and beta of given data, if the precision rounds them
+  double largestFactor_;                                  // of 1, alpha and beta
+  const Threshold& scaled_;
+  const Threshold& worstCase_;
+  const Threshold& rms_;
+  const Threshold& versusPlainSum_;
+  const Threshold* relative_ = nullptr;
+};
+
+}  // namespace gpuconform

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "src/report/run_header.h"
+#include "src/report/tally.h"
+
+namespace gpuconform {
+
+/// `text` without the control characters by which a worker or a file name could drive a terminal.
+std::string printable(std::string text);
+
+/// The seed, the devices and the libraries.
+std::string describeSetUp(const RunHeader& header);
+
+/// As "1,200 pass, 3 fail".
+std::string describeCounts(const Tally::Counts& counts);
+
+/// The subject, the op, the devices in a run on several, and the cause.
+std::string describeFinding(const Tally::Group& finding);
+
+/// "; not checked: 2 unsupported, 1 skipped", or nothing.
+std::string describeUnchecked(const Tally& tally, const Caveats& caveats);
+
+/// "9 verdicts, 0 failed; not checked: 1 skipped; rule loosened by: class tf32. 6 ran on the GPU", without the full
+/// stop.
+std::string describeTotals(const Tally& tally, const Caveats& caveats = {});
+
+/// The table of op x precision x subject and the number of kernels, then what was not checked, the known faults and the
+/// findings.
+std::string describeTally(const Tally& tally);
+
+}  // namespace gpuconform

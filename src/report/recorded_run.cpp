@@ -1,0 +1,141 @@
+#include "src/report/recorded_run.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "gpuconform/ops/input_error.h"
+#include "gpuconform/ops/op.h"
+#include "src/report/exit_status.h"
+#include "src/report/record_reader.h"
+#include "src/report/records.h"
+#include "src/report/set_up.h"
+#include "src/report/tally.h"
+#include "src/support/text.h"
+
+namespace gpuconform {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A folder stands for its own records, or else for those of the folders in it.
+std::set<std::string> filesAt(const fs::path& path) {
+  std::error_code ignored;  // what cannot be examined is left to openInput(), which names the cause
+  if (!fs::is_directory(path, ignored)) return {path};
+  if (fs::exists(path / kRecordsFile, ignored)) return {path / kRecordsFile};
+  std::set<std::string> files;
+  for (const fs::path& inner : fs::directory_iterator(path, ignored)) {
+    if (fs::exists(inner / kRecordsFile, ignored)) files.insert(inner / kRecordsFile);
+  }
+  return files.empty() ? std::set<std::string>{path / kRecordsFile} : files;
+}
+
+void expectOneRun(const std::vector<RunPart>& parts) {
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    const RunPart& previous = parts[i - 1];
+    const RunHeader& header = parts[i].run.header;
+    const std::string both = previous.place + " and " + parts[i].place;
+    for (const auto& [kind, what, before, after] : compareSetUps(previous.run.header, header)) {
+      expect(kind == SetUpDifference::Kind::kIncidental,
+             fmt::format("{} are not shards of one run: {} is {} and {}; gpuconform diff compares two runs", both, what,
+                         quote(before), quote(after)));
+    }
+    expect(header.shards > 1, both + " each hold a whole run; name one, or compare them with gpuconform diff");
+    expect(header.shard != previous.run.header.shard,
+           fmt::format("{} both hold shard {}; leave one out", both, header.shard));
+  }
+}
+
+// As "Shards 1, 4-7 of 8 are missing"; empty if none is.
+std::string describeMissing(const std::vector<RunPart>& parts) {
+  const int shards = parts.front().run.header.shards;
+  std::vector<std::string> gaps;
+  int next = 0;
+  const auto skipTo = [&](int shard) {
+    if (shard > next) gaps.push_back(shard == next + 1 ? fmt::to_string(next) : fmt::format("{}-{}", next, shard - 1));
+  };
+  for (const RunPart& part : parts) {
+    skipTo(part.run.header.shard);
+    next = part.run.header.shard + 1;
+  }
+  skipTo(shards);
+  if (gaps.empty()) return "";
+  const bool isOne = shards - std::ssize(parts) == 1;
+  return fmt::format("Shard{} {} of {} {} missing.", isOne ? "" : "s", fmt::join(gaps, ", "), shards,
+                     isOne ? "is" : "are");
+}
+
+void keepShared(Facts& facts, const Facts& others) {
+  std::erase_if(facts, [&](const auto& fact) { return std::ranges::count(others, fact) == 0; });
+}
+
+// Says only what holds for all shards.
+RunHeader mergedHeader(const std::vector<RunPart>& parts) {
+  RunHeader merged = parts.front().run.header;
+  std::set<std::string> cpus;
+  for (const RunPart& part : parts) {
+    const RunHeader& header = part.run.header;
+    merged.started = std::min(merged.started, header.started);
+    if (!header.cpu.empty()) cpus.insert(header.cpu);
+    keepShared(merged.environment, header.environment);
+    for (std::size_t i = 0; i < std::min(merged.devices.size(), header.devices.size()); ++i) {
+      keepShared(merged.devices[i], header.devices[i]);
+    }
+  }
+  merged.cpu = fmt::to_string(fmt::join(cpus, "; "));
+  merged.shard = 0;
+  merged.shards = 1;
+  return merged;
+}
+
+// The status that one run would have had: a shard that checked too little does not count, if all together did not.
+std::optional<int> mergedStatus(const std::vector<RunPart>& parts, const RecordedRun& whole) {
+  int merged = kNothingChecked;
+  bool fellShort = false;
+  for (const RunPart& part : parts) {
+    if (!part.run.exitStatus) return std::nullopt;
+    const int status = *part.run.exitStatus;
+    fellShort = fellShort || status == kNothingChecked;
+    if (status != kNothingChecked) merged = merged == kNothingChecked ? status : std::max(merged, status);
+  }
+  const bool hasGaps = merged == kAllPassed && fellShort && !gapsOf(Tally(whole.verdicts), whole.caveats).empty();
+  return hasGaps ? kNothingChecked : merged;
+}
+
+}  // namespace
+
+RecordedRun readRun(const std::vector<std::string>& paths) {
+  std::vector<RunPart> parts;
+  for (const std::string& path : paths) {
+    for (const std::string& file : filesAt(path)) std::ranges::move(readRecords(file), std::back_inserter(parts));
+  }
+  expect(!parts.empty(), "no records are named");
+  std::ranges::stable_sort(parts, {}, [](const RunPart& part) { return part.run.header.shard; });
+  expectOneRun(parts);
+
+  RecordedRun run{mergedHeader(parts), std::move(parts.front().run.verdicts), {}, {}};
+  const std::string missing = describeMissing(parts);
+  if (!missing.empty()) run.warnings.push_back(missing);
+  for (RunPart& part : parts) {
+    if (&part != &parts.front()) std::ranges::move(part.run.verdicts, std::back_inserter(run.verdicts));
+    std::ranges::move(part.run.warnings, std::back_inserter(run.warnings));
+    Caveats& caveats = part.run.caveats;  // every shard counts all the cases without a subject
+    run.caveats.casesWithoutSubject = std::max(run.caveats.casesWithoutSubject, caveats.casesWithoutSubject);
+    run.caveats.gaps.merge(caveats.gaps);
+    run.caveats.looseningFiles.merge(caveats.looseningFiles);
+  }
+  if (missing.empty()) run.exitStatus = mergedStatus(parts, run);
+  return run;
+}
+
+std::string writeRun(const std::string& folder, const RecordedRun& run) {
+  RecordWriter records(folder, run.header, {{std::ssize(run.verdicts), run.warnings}});
+  for (const Verdict& verdict : run.verdicts) records.add(verdict);
+  if (run.exitStatus) records.close(*run.exitStatus, run.caveats);
+  return records.movedAside();
+}
+
+}  // namespace gpuconform

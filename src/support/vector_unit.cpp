@@ -1,0 +1,33 @@
+#include "src/support/vector_unit.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace gpuconform {
+namespace {
+
+VectorUnit widestOfCpu() {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return VectorUnit::kBaseline;
+  const bool hasAvx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+  return hasAvx512 ? VectorUnit::kAvx512 : VectorUnit::kAvx2;
+#else
+  return VectorUnit::kBaseline;
+#endif
+}
+
+VectorUnit widestAllowed() {
+  const char* name = std::getenv("GPUCONFORM_VECTOR_UNIT");
+  return name == nullptr ? VectorUnit::kAvx512 : parseName<VectorUnit>(name, "GPUCONFORM_VECTOR_UNIT");
+}
+
+}  // namespace
+
+VectorUnit vectorUnit() {
+  static const VectorUnit unit = std::min(widestOfCpu(), widestAllowed());
+  return unit;
+}
+
+}  // namespace gpuconform

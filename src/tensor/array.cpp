@@ -1,0 +1,185 @@
+#include "gpuconform/ops/array.h"
+
+#include <atomic>
+#include <cstring>
+
+#include "src/support/hash.h"
+#include "src/support/parallel.h"
+#include "src/support/storage.h"
+#include "src/support/vector_unit.h"
+#include "src/tensor/poison.h"
+#include "src/tensor/walk.h"
+
+namespace gpuconform {
+namespace {
+
+constexpr Index kBytesPerBlock = Index{1} << 20;
+
+std::uint64_t sumOfHashes(const std::byte* words, Index begin, Index end) {
+  std::uint64_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (Index i = begin; i < end; ++i) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, words + i * 8, 8);
+    sum += hashOf(word, i);
+  }
+  return sum;
+}
+
+std::uint64_t fingerprint(std::uint64_t key, std::span<const std::byte> bytes) {
+  const auto words = static_cast<Index>(bytes.size() / 8);
+  key += sumBlocks(
+      words, [&](Index begin, Index end) { return vectorized([&] { return sumOfHashes(bytes.data(), begin, end); }); });
+  for (const std::byte rest : bytes.subspan(words * 8)) key = hashOf(key, static_cast<std::uint64_t>(rest));
+  return scramble(key);
+}
+
+}  // namespace
+
+Array::Array(Precision precision, Layout layout)
+    : precision_(precision),
+      layout_(std::move(layout)),
+      size_(layout_.span()),
+      storage_(allocateStorage(size_ * formatOf(precision).bytes)) {}
+
+Array::Array(Precision precision, std::shared_ptr<const CsrPattern> pattern)
+    : Array(precision, Layout::rowMajor({pattern->entries()})) {
+  pattern_ = std::move(pattern);
+}
+
+Array::Array(Precision precision, Layout layout, std::byte* storage)
+    : precision_(precision),
+      layout_(std::move(layout)),
+      size_(layout_.span()),
+      storage_(std::shared_ptr<void>(), storage) {}
+
+Indices Array::shape() const { return pattern_ ? Indices{pattern_->rows, pattern_->columns} : layout_.shape; }
+
+Indices Array::coordinatesOf(Index position) const {
+  return pattern_ ? Indices{pattern_->rowOf(position), pattern_->indices[position]} : layout_.coordinatesOf(position);
+}
+
+std::span<std::byte> Array::bytes() const {
+  return {storage<std::byte>(), static_cast<std::size_t>(size_ * formatOf(precision_).bytes)};
+}
+
+bool Array::isPoisoned(Index position) const {
+  return isPoison(precision_, storage<std::byte>() + position * formatOf(precision_).bytes);
+}
+
+Array Array::viewedAs(Layout layout) const {
+  Array view = *this;
+  view.layout_ = std::move(layout);
+  return view;
+}
+
+Array Array::viewedAs(std::shared_ptr<const CsrPattern> pattern) const {
+  Array view = *this;
+  view.pattern_ = std::move(pattern);
+  return view;
+}
+
+Array Array::blank(Precision precision) const { return Array(precision, layout_).viewedAs(pattern_); }
+
+Array Array::clone() const {
+  Array copy = blank(precision_);
+  copyBytes(bytes().first(copy.bytes().size()), copy.storage<std::byte>());
+  return copy;
+}
+
+void Array::poison() const {
+  forEachBlock(size_, [&](Index begin, Index end) { poison(begin, end); });
+}
+
+void Array::poison(Index begin, Index end) const {
+  withType(precision_, [&]<class T>(T) {
+    T poisoned;
+    writePoison(&poisoned);
+    T* values = storage<T>();
+#pragma omp simd
+    for (Index i = begin; i < end; ++i) values[i] = poisoned;
+  });
+}
+
+Index Array::countPoison(Index begin, Index end) const {
+  const auto countOf = [=, this](auto poisoned) {
+    const std::byte* values = storage<std::byte>();
+    Index count = 0;
+#pragma omp simd reduction(+ : count)
+    for (Index i = begin; i < end; ++i) {
+      decltype(poisoned) bits = 0;
+      std::memcpy(&bits, values + i * sizeof(bits), sizeof(bits));
+      count += bits == poisoned ? 1 : 0;
+    }
+    return count;
+  };
+  return vectorized([&] { return precision_ == Precision::kFloat ? countOf(kFloatPoison) : countOf(kDoublePoison); });
+}
+
+void copyElements(const Array& from, const Array& to) {
+  withType(from.precision(), [&]<class From>(From) {
+    withType(to.precision(), [&]<class To>(To) {
+      forEachRun<2>({to.layout(), from.layout()}, [&](Run<2> run) {
+        To* target = to.storage<To>() + run.first[0];
+        const From* source = from.storage<From>() + run.first[1];
+        if (run.step[0] == 1 && run.step[1] == 1) {
+          std::copy_n(source, run.length, target);
+        } else {
+          for (Index i = 0; i < run.length; ++i) target[i * run.step[0]] = static_cast<To>(source[i * run.step[1]]);
+        }
+      });
+    });
+  });
+}
+
+void copyBytes(std::span<const std::byte> from, std::byte* to) {
+  forEachBlock(
+      std::ssize(from), [&](Index begin, Index end) { std::memcpy(to + begin, &from[begin], end - begin); },
+      kBytesPerBlock);
+}
+
+bool sameBytes(std::span<const std::byte> left, const std::byte* right) {
+  std::atomic<bool> same = true;
+  const auto compare = [&](Index begin, Index end) {
+    if (std::memcmp(&left[begin], right + begin, end - begin) != 0) same = false;
+  };
+  forEachBlock(std::ssize(left), compare, kBytesPerBlock);
+  return same;
+}
+
+Array gatherEntries(const Array& values, Regrouped regrouped) {
+  Array gathered(values.precision(), std::make_shared<CsrPattern>(std::move(regrouped.pattern)));
+  withType(values.precision(), [&]<class T>(T) {
+    forEachBlock(gathered.size(), [&, from = values.storage<T>(), to = gathered.storage<T>()](Index begin, Index end) {
+      for (Index entry = begin; entry < end; ++entry) to[entry] = from[regrouped.origin[entry]];
+    });
+  });
+  return gathered;
+}
+
+Indices diagonalOf(const Array& matrix) {
+  const Index size = matrix.shape()[0];
+  const auto& pattern = matrix.pattern();
+  Indices positions;
+  for (Index row = 0; row < size; ++row) {
+    if (!pattern) {
+      positions.push_back(row * (size + 1));
+      continue;
+    }
+    for (Index entry = pattern->indptr[row]; entry < pattern->indptr[row + 1]; ++entry) {
+      if (pattern->indices[entry] == row) positions.push_back(entry);
+    }
+  }
+  return positions;
+}
+
+std::uint64_t fingerprint(const Array& array) {
+  std::uint64_t hash = fingerprint(0, array.bytes());
+  if (const auto& pattern = array.pattern()) {
+    hash = fingerprint(hash, std::as_bytes(std::span(pattern->indptr)));
+    hash = fingerprint(hash, std::as_bytes(std::span(pattern->indices)));
+  }
+  return hash;
+}
+
+}  // namespace gpuconform

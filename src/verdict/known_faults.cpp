@@ -1,0 +1,160 @@
+#include "src/verdict/known_faults.h"
+
+#include <algorithm>
+
+#include "src/support/text.h"
+#include "src/verdict/yaml_file.h"
+
+namespace gpuconform {
+namespace {
+
+constexpr const char* kBuiltInKnownFaults =
+#include "known-faults.yaml.inc"
+    ;
+
+std::optional<Indices> versionOf(std::string_view text) {
+  Indices parts;
+  for (const std::string_view part : split(text, '.')) {
+    const auto number = parseInteger(part);
+    if (!number) return std::nullopt;
+    parts.push_back(*number);
+  }
+  return parts;
+}
+
+Indices readVersion(const std::string& text) {
+  const auto version = versionOf(text);
+  expect(version.has_value(), quote(text) + " is no version; write numbers and dots, as in 12.6.3");
+  return *version;
+}
+
+// A bound covers every version that starts with it: 12.6 covers 12.6.3.
+bool isWithin(const Indices& version, const Indices& first, const Indices& last) {
+  const auto cutTo = [&](const Indices& bound) {
+    Indices cut = version;
+    cut.resize(bound.size());
+    return cut;
+  };
+  return cutTo(first) >= first && cutTo(last) <= last;
+}
+
+std::vector<YamlValue> oneOrMany(const YamlValue& value) {
+  if (!value.isList()) return {value};
+  if (value.items().empty()) value.refuse("an empty list matches nothing; add a value, or remove the key");
+  return value.items();
+}
+
+std::vector<std::string> textsOf(const YamlValue& value) {
+  std::vector<std::string> texts;
+  for (const YamlValue& item : oneOrMany(value)) texts.push_back(item.text());
+  return texts;
+}
+
+std::vector<Condition> readConditions(const YamlValue& when, const std::string& op) {
+  Case sample = defaultCase(op);
+  Names keys;
+  for (const Field& field : fieldsOf(sample)) keys.push_back(field.key);
+  std::vector<Condition> conditions;
+  for (const YamlValue::Entry& entry : when.entries(keys)) {
+    conditions.push_back({std::string(entry.key), textsOf(entry.value)});
+    for (const YamlValue& item : oneOrMany(entry.value)) {
+      item.read([&](const std::string& text) { return Condition{conditions.back().key, {text}}.holdsFor(sample); });
+    }
+  }
+  // Its conditions may have slipped out of it, or into a comment.
+  if (conditions.empty()) when.refuse("an empty 'when' would excuse every case; add a condition, or remove the key");
+  return conditions;
+}
+
+std::vector<std::string> readCauses(const YamlValue& value) {
+  std::vector<std::string> causes;
+  for (const std::string& text : textsOf(value)) {
+    if (!text.empty()) causes.push_back(lowercase(text));
+  }
+  return causes;
+}
+
+double readMaxError(const std::string& text) {
+  const double error = parseReal(text).value_or(-1);
+  expect(std::isfinite(error) && error >= 0, "max_error is " + quote(text) + "; write a finite number from 0 up");
+  return error;
+}
+
+std::vector<Status> readStatuses(const YamlValue& value) {
+  std::vector<Status> statuses;
+  for (const YamlValue& item : oneOrMany(value)) {
+    statuses.push_back(item.read([](const std::string& text) {
+      findName({"fail", "crash", "timeout"}, text, "status");
+      return parseName<Status>(text, "status");
+    }));
+  }
+  return statuses;
+}
+
+KnownFault readFault(const YamlValue& item) {
+  KnownFault fault;
+  fault.fileName = item.fileName();
+  fault.place = item.place();
+  const auto entries = item.entries({"op", "precision", "subject", "variant", "device", "status", "cause", "max_error",
+                                     "library", "from", "through", "when", "reason"});
+  for (const auto& [key, value] : entries) {
+    if (key == "op") fault.op = opNameOf(value.read(defaultCase));
+    if (key == "precision")
+      fault.precision = value.read([](const auto& text) { return parseName<Precision>(text, "precision"); });
+    if (key == "subject") fault.subjects = textsOf(value);
+    if (key == "variant") fault.variants = textsOf(value);
+    if (key == "device") fault.devices = textsOf(value);
+    if (key == "status") fault.statuses = readStatuses(value);
+    if (key == "cause") fault.causes = readCauses(value);
+    if (key == "max_error") fault.maxError = value.read(readMaxError);
+    if (key == "library") fault.library = lowercase(value.text());
+    if (key == "from") fault.firstVersion = value.read(readVersion);
+    if (key == "through") fault.lastVersion = value.read(readVersion);
+    if (key == "reason") fault.reason = trim(value.text());
+  }
+  if (fault.op.empty() || fault.subjects.empty() || fault.reason.empty()) {
+    item.refuse("a known fault needs an op, a subject and a reason; add what is missing");
+  }
+  if (fault.library.empty() && !(fault.firstVersion.empty() && fault.lastVersion.empty())) {
+    item.refuse("from and through are versions of a library; add one, as in 'library: cusparse'");
+  }
+  if (!isWithin(fault.firstVersion, {}, fault.lastVersion)) item.refuse("from is later than through; swap them");
+  const auto when = std::ranges::find(entries, "when", &YamlValue::Entry::key);
+  if (when != entries.end()) fault.conditions = readConditions(when->value, fault.op);
+  return fault;
+}
+
+}  // namespace
+
+bool KnownFault::covers(const Case& anyCase, const Verdict& verdict, const Platform& platform) const {
+  const auto matchesAny = [](const std::vector<std::string>& globs, const std::string& text) {
+    return std::ranges::any_of(globs, [&](const std::string& glob) { return matchesGlob(glob, text); });
+  };
+  if (op != verdict.op || precision.value_or(verdict.precision) != verdict.precision ||
+      !matchesAny(subjects, verdict.subject) || !matchesAny(variants, verdict.variant) ||
+      !matchesAny(devices, platform.device)) {
+    return false;
+  }
+  if (!library.empty()) {
+    const auto loaded = platform.versions.find(library);
+    const auto version = loaded == platform.versions.end() ? std::nullopt : versionOf(loaded->second);
+    if (!version || !isWithin(*version, firstVersion, lastVersion)) return false;
+  }
+  return std::ranges::all_of(conditions, [&](const Condition& condition) { return condition.holdsFor(anyCase); });
+}
+
+std::vector<KnownFault> parseKnownFaults(const std::string& text, const std::string& fileName) {
+  std::vector<KnownFault> faults;
+  for (const auto& [key, value] : YamlValue::parse(text, fileName).entries({"version", "faults"})) {
+    if (key == "version") {
+      value.expectVersionOne();
+    } else {
+      for (const YamlValue& item : value.items()) faults.push_back(readFault(item));
+    }
+  }
+  return faults;
+}
+
+std::vector<KnownFault> builtInKnownFaults() { return parseKnownFaults(kBuiltInKnownFaults, "known-faults.yaml"); }
+
+}  // namespace gpuconform

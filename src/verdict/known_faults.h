@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/verdict/condition.h"
+#include "src/verdict/verdict.h"
+
+namespace gpuconform {
+
+/// The device and the library versions that a subject ran on.
+struct Platform {
+  std::string device;
+  std::map<std::string, std::string> versions;  ///< by library name
+};
+
+/// A fault of a library that we cannot fix, and exactly where it shows.
+struct KnownFault {
+  std::string fileName;
+  std::string place;  ///< "known-faults.yaml:12"
+  std::string reason;
+  std::string op;
+  std::optional<Precision> precision;
+  std::vector<std::string> subjects;  ///< globs, as are the next two
+  std::vector<std::string> variants = {"*"};
+  std::vector<std::string> devices = {"*"};
+  std::vector<Status> statuses = {Status::kFail};
+  std::vector<std::string> causes;  ///< without any, the entry is not for a failure that names itself, as a stray write
+  std::optional<double> maxError;
+  std::string library;
+  Indices firstVersion;
+  Indices lastVersion;
+  std::vector<Condition> conditions;
+
+  /// Whether the entry is about this run of a subject, whatever came of it.
+  [[nodiscard]] bool covers(const Case& anyCase, const Verdict& verdict, const Platform& platform) const;
+};
+
+/// Throws an InputError that names the line.
+std::vector<KnownFault> parseKnownFaults(const std::string& text, const std::string& fileName);
+std::vector<KnownFault> builtInKnownFaults();
+
+}  // namespace gpuconform

@@ -1,0 +1,151 @@
+#include "src/verdict/tolerances.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpuconform/ops/case.h"
+#include "src/support/text.h"
+#include "src/verdict/yaml_file.h"
+
+namespace gpuconform {
+namespace {
+
+using Setting = Tolerances::Setting;
+
+constexpr const char* kBuiltInTolerances =
+#include "tolerances.yaml.inc"
+    ;
+
+bool hasSums(std::string_view op) {
+  const Case anyCase = defaultCase(op);
+  return partOf<SumOp>(anyCase) != nullptr;
+}
+
+Names thresholdKeys(std::string_view op) {
+  return hasSums(op) ? Names{"scaled", "rms", "worst_case", "versus_plain_sum", "relative"} : Names{"ulp"};
+}
+
+Names classNames(std::string_view op) { return hasSums(op) ? Names{"tf32", "transform"} : Names{}; }
+
+Names classKeys(std::string_view name) {
+  return name == "tf32" ? Names{"scaled", "rms", "worst_case"}
+                        : Names{"fft", "winograd3", "winograd5", "winograd3_tf32", "winograd5_tf32", "peak"};
+}
+
+Names joined(Names first, const Names& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// Adds one threshold, or all those of an arithmetic class. `path` leads to the entry, for messages.
+void addEntry(std::vector<Setting>& settings, Setting where, const YamlValue::Entry& entry, const std::string& path) {
+  const auto add = [&](const std::string& key, const YamlValue& value) {
+    const auto number = parseReal(value.text());
+    if (!number || !std::isfinite(*number) || *number < 0) {
+      value.refuse(fmt::format("{}{} is {}; write a finite number that is 0 or more", path, key, quote(value.text())));
+    }
+    where.key = key;
+    where.threshold = {*number, fmt::format("{}: {}{}", value.fileName(), path, key)};
+    settings.push_back(where);
+  };
+  if (entry.key != "tf32" && entry.key != "transform") return add(std::string(entry.key), entry.value);
+  for (const auto& [key, value] : entry.value.entries(classKeys(entry.key))) {
+    add(fmt::format("{}.{}", entry.key, key), value);
+  }
+}
+
+void addOp(std::vector<Setting>& settings, const std::string& op, const YamlValue& section) {
+  const Names precisions = namesOf(Precision{});
+  for (const auto& entry : section.entries(joined(precisions, classNames(op)))) {
+    if (std::ranges::find(precisions, entry.key) == precisions.end()) {
+      addEntry(settings, {op, "*", "*", {}, {}}, entry, op + ".");
+      continue;
+    }
+    for (const auto& threshold : entry.value.entries(thresholdKeys(op))) {
+      addEntry(settings, {op, std::string(entry.key), "*", {}, {}}, threshold, fmt::format("{}.{}.", op, entry.key));
+    }
+  }
+}
+
+void addOverride(std::vector<Setting>& settings, const YamlValue& item, std::size_t index) {
+  const Names selectors = {"op", "precision", "subject", "reason"};
+  const auto keysFor = [&](std::string_view op) {
+    return joined(joined(selectors, thresholdKeys(op)), classNames(op));
+  };
+  Setting where{"", "*", "*", {}, {}};
+  for (const auto& [key, value] : item.entries(joined(keysFor(Gemm::kName), thresholdKeys(Modulus::kName)))) {
+    if (key == "op") where.op = opNameOf(value.read(defaultCase));
+    if (key == "subject") where.subject = value.text();
+    if (key == "precision") {
+      where.precision = nameOf(value.read([](const auto& text) { return parseName<Precision>(text, "precision"); }));
+    }
+  }
+  if (where.op.empty()) item.refuse("this override names no op; add one, as in 'op: gemm'");
+  const std::size_t before = settings.size();
+  for (const auto& entry : item.entries(keysFor(where.op))) {
+    if (std::ranges::find(selectors, entry.key) != selectors.end()) continue;
+    addEntry(settings, where, entry, fmt::format("overrides[{}].", index));
+  }
+  if (settings.size() == before) item.refuse("this override sets no threshold; add one, or remove it");
+}
+
+}  // namespace
+
+bool Setting::appliesTo(std::string_view anOp, Precision aPrecision, const std::string& aSubject) const {
+  return op == anOp && (precision == "*" || precision == nameOf(aPrecision)) && matchesGlob(subject, aSubject);
+}
+
+Tolerances::Tolerances() {
+  overlay(kBuiltInTolerances, "tolerances.yaml");
+  builtInCount_ = settings_.size();
+}
+
+void Tolerances::overlay(const std::string& text, const std::string& fileName) {
+  std::vector<Setting> ofOps;
+  std::vector<Setting> overrides;
+  for (const auto& [key, value] :
+       YamlValue::parse(text, fileName).entries(joined(opNames(), {"version", "overrides"}))) {
+    if (key == "version") {
+      value.expectVersionOne();
+    } else if (key == "overrides") {
+      std::size_t index = 0;
+      for (const YamlValue& item : value.items()) addOverride(overrides, item, index++);
+    } else {
+      addOp(ofOps, std::string(key), value);
+    }
+  }
+  std::ranges::move(ofOps, std::back_inserter(settings_));
+  std::ranges::move(overrides, std::back_inserter(settings_));
+}
+
+Thresholds Tolerances::lookup(std::string_view op, Precision precision, const std::string& subject) const {
+  const auto layOver = [&](Thresholds thresholds, std::span<const Setting> settings) {
+    for (const Setting& setting : settings) {
+      if (setting.appliesTo(op, precision, subject)) thresholds[setting.key] = setting.threshold;
+    }
+    return thresholds;
+  };
+  const Thresholds builtIn = layOver({}, std::span(settings_).first(builtInCount_));
+  Thresholds thresholds = layOver(builtIn, overlaid());
+  for (auto& [key, threshold] : thresholds) {
+    threshold.isLoosened = !builtIn.contains(key) || threshold.value > builtIn.at(key).value;
+  }
+  return thresholds;
+}
+
+bool isAnyLoosened(const Thresholds& thresholds) {
+  return std::ranges::any_of(thresholds, [](const auto& entry) { return entry.second.isLoosened; });
+}
+
+std::map<std::string, double> Tolerances::summary() const {
+  std::map<std::string, double> values;
+  for (const Setting& setting : settings_) {
+    const std::string precision = setting.precision == "*" ? "" : setting.precision + ".";
+    const std::string subject = setting.subject == "*" ? "" : " for " + setting.subject;
+    values[fmt::format("{}.{}{}{}", setting.op, precision, setting.key, subject)] = setting.threshold.value;
+  }
+  return values;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "gpuconform/ops/op.h"
+#include "src/worker/transfers.h"
+
+namespace gpuconform {
+
+/// A subject did something that it must not, whatever its result.
+struct Violation {
+  std::string cause;  ///< "stray_write" or "input_changed"
+  std::string reason;
+};
+
+/// A buffer on a device, between two bands of poison, or with one end against an unmapped page.
+class GuardedBuffer {
+ public:
+  /// What the buffer holds when a subject gets it. All ones are NaN as a float or a double, and -1 as an integer.
+  enum class Content : std::uint8_t { kImage, kPoison, kAllOnes };
+
+  /// `image` must stay valid. finish() holds an input to it, and downloads an output into it.
+  GuardedBuffer(Transfers& transfers, std::string name, std::span<std::byte> image, bool isOutput, Precision poison,
+                Fence fence, Content content = Content::kImage);
+
+  /// Scratch memory, full of ones.
+  GuardedBuffer(Transfers& transfers, std::size_t bytes);
+
+  [[nodiscard]] std::byte* data() const { return payload_.data(); }
+
+  /// Makes it ready for another run. An input without a violation is ready as it is.
+  void reset();
+
+  /// violation() tells the outcome once the transfers are flushed.
+  void finish();
+  [[nodiscard]] const std::optional<Violation>& violation() const { return violation_; }
+
+ private:
+  enum class Role : std::uint8_t { kInput, kOutput, kScratch };
+  enum class Part : std::uint8_t { kFront, kPayload, kBack };
+  using Direction = void (Transfers::*)(std::span<std::byte>, const Transfers::Piece&);
+  using Exchange = void (GuardedBuffer::*)(Part part, std::size_t offset, std::span<std::byte> staged);
+
+  [[nodiscard]] bool isStaged() const;
+  void allocate(std::size_t bytes, Fence fence);
+  void load();
+  void loadLargePayload();
+  void transfer(Direction direction, Exchange exchange, bool withPayload);
+  void stage(Part part, std::size_t offset, std::span<std::byte> staged);
+  void inspect(Part part, std::size_t offset, std::span<std::byte> staged);
+
+  Transfers& transfers_;
+  std::string name_;
+  Role role_;
+  Content content_;
+  std::span<std::byte> image_;
+  std::span<const std::byte> poison_;
+  Device::Block block_;
+  std::span<std::byte> front_, payload_, back_;  // on the device
+  std::optional<Violation> violation_;
+};
+
+}  // namespace gpuconform
