@@ -13,6 +13,7 @@ constexpr auto pick(ForFloat forFloat, ForDouble forDouble) {
   if constexpr (std::is_same_v<T, float>) {
     return forFloat;
   } else {
+    static_assert(std::is_same_v<T, double>);
     return forDouble;
   }
 }

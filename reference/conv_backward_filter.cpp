@@ -205,7 +205,7 @@ void addTerms(const ConvBackwardFilter& op, const Factors& factors, const Indice
 }  // namespace
 
 Array multiply(const ConvBackwardFilter& op, const Factors& factors, const std::optional<PlainOrder>& order) {
-  const Layout layout = op.operands().back().layout.withoutGaps();
+  const Layout layout = outputOf(op.operands()).layout.withoutGaps();
   const Index taps = op.t * op.r * op.s;
   const Index channels = op.c / op.groups;
   // The products have the channels innermost, as NHWC has.
@@ -236,7 +236,7 @@ std::optional<Array> unevenTermCounts(const ConvBackwardFilter& op) {
   const Array ofTap = multiply(plane, {onesOf(0), onesOf(1)});
   std::for_each_n(ofTap.storage<float>(), ofTap.size(), [&](float& count) { count *= static_cast<float>(op.n); });
 
-  Array counts(Precision::kFloat, op.operands().back().layout.withoutGaps());
+  Array counts(Precision::kFloat, outputOf(op.operands()).layout.withoutGaps());
   Layout repeated{counts.layout().shape, ofTap.layout().strides};
   repeated.strides[0] = repeated.strides[1] = 0;
   copyElements(ofTap.viewedAs(repeated), counts);

@@ -16,8 +16,10 @@ struct Factors {
   Array right;
 };
 
-/// Of operands that end with the output.
-inline Factors factorsOf(const std::vector<Array>& operands) { return {operands[0], operands[operands.size() - 2]}; }
+inline Factors factorsOf(const Case& anyCase, const std::vector<Array>& operands) {
+  const auto [left, right] = factorIndicesOf(operandsOf(anyCase));
+  return {operands[left], operands[right]};
+}
 
 /// Eigen's product in the precision of the factors, in the layout of the op's output less its gaps.
 /// The dense ops can add up their sums in a plain order instead.

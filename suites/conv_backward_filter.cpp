@@ -1,5 +1,4 @@
 #include "fixtures/case_sets.h"
-#include "fixtures/conformance_test.h"
 #include "suites/spaces/spaces.h"
 
 namespace gpuconform {
@@ -123,7 +122,5 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
 const bool kRegistered = registerCases(casesOf, convBackwardFilterSpace);
 
 }  // namespace conv_backward_filter_cases
-
-GPUCONFORM_TEST_OP(ConvBackwardFilter)
 
 }  // namespace gpuconform

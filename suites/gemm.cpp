@@ -1,5 +1,4 @@
 #include "fixtures/case_sets.h"
-#include "fixtures/conformance_test.h"
 #include "suites/spaces/spaces.h"
 
 namespace gpuconform {
@@ -105,7 +104,5 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
 const bool kRegistered = registerCases(casesOf, gemmSpace);
 
 }  // namespace gemm_cases
-
-GPUCONFORM_TEST_OP(Gemm)
 
 }  // namespace gpuconform

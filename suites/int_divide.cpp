@@ -1,4 +1,3 @@
-#include "fixtures/conformance_test.h"
 #include "suites/division_cases.h"
 #include "suites/spaces/spaces.h"
 
@@ -10,7 +9,5 @@ const bool kRegistered = registerCases(
     intDivideSpace);
 
 }  // namespace int_divide_cases
-
-GPUCONFORM_TEST_OP(IntDivide)
 
 }  // namespace gpuconform

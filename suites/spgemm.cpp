@@ -1,4 +1,3 @@
-#include "fixtures/conformance_test.h"
 #include "src/tensor/walk.h"
 #include "suites/spaces/spaces.h"
 #include "suites/sparse_cases.h"
@@ -62,7 +61,5 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
 const bool kRegistered = registerCases(casesOf, spgemmSpace);
 
 }  // namespace spgemm_cases
-
-GPUCONFORM_TEST_OP(Spgemm)
 
 }  // namespace gpuconform

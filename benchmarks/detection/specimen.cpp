@@ -21,7 +21,7 @@ bool Specimen::isFor(std::string_view anOp, Precision aPrecision) const {
 bool Specimen::takes(const Case& anyCase) const {
   if (firesOn && !firesOn(anyCase)) return false;
   const bool isFaulty = group != Group::kCorrect;
-  const auto elements = static_cast<double>(operandsOf(anyCase).back().layout.count());
+  const auto elements = static_cast<double>(outputOf(operandsOf(anyCase)).layout.count());
   const auto* sparse = partOf<SparseOp>(anyCase);
   const double terms = elements * static_cast<double>(sumLengthOf(anyCase)) * (sparse != nullptr ? sparse->density : 1);
   if (takesLargeCases) return !firesOn || terms <= 1e7;
@@ -32,7 +32,7 @@ bool Specimen::takes(const Case& anyCase) const {
 
 void Specimen::run(Case anyCase, std::vector<Array>& operands) const {
   if (before) before(anyCase, operands);
-  const Operand output = operandsOf(anyCase).back();
+  const Operand output = outputOf(operandsOf(anyCase));
   if (const auto* product = std::get_if<Spgemm>(&anyCase))
     operands.back() = multiply(*product, {operands[0], operands[1]});
   const Array& result = operands.back();

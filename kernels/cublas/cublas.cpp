@@ -15,7 +15,7 @@ enum class Mode : std::uint8_t { kDefault, kPedantic, kTf32, kBf16x9, kFp64Emula
 
 template <class Op, class T>
 std::span<T> storageOfC(const Call<Op, T>& call) {
-  const Layout layout = call.op.operands().back().layout;
+  const Layout layout = outputOf(call.op.operands()).layout;
   return {call.c, static_cast<std::size_t>(layout.count() == 0 ? 0 : layout.span() - layout.offset)};
 }
 

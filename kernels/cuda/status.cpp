@@ -9,6 +9,14 @@
 #include "src/support/text.h"
 
 namespace gpuconform {
+namespace {
+
+std::string withSource(const std::string& status, std::source_location where) {
+  const std::filesystem::path file = where.file_name();
+  return fmt::format("{} ({}:{})", status, (file.parent_path().filename() / file.filename()).string(), where.line());
+}
+
+}  // namespace
 
 void throwFailure(Failure failure, const std::string& status, std::source_location where) {
   if (failure == Failure::kUnsupported) throw Unsupported("the library answers " + status);
@@ -20,15 +28,14 @@ void throwFailure(Failure failure, const std::string& status, std::source_locati
     throw OutOfMemory(fmt::format("too little device memory: {}, with {} of {} free", status,
                                   byteSize(static_cast<double>(free)), byteSize(static_cast<double>(total))));
   }
-  const std::filesystem::path file = where.file_name();
-  throw std::runtime_error(
-      fmt::format("{} ({}:{})", status, (file.parent_path().filename() / file.filename()).string(), where.line()));
+  throw std::runtime_error(withSource(status, where));
 }
 
 void check(cudaError_t status, std::source_location where) {
   if (status == cudaSuccess) return;
-  throwFailure(status == cudaErrorMemoryAllocation ? Failure::kOutOfMemory : Failure::kError,
-               fmt::format("{}: {}", cudaGetErrorName(status), cudaGetErrorString(status)), where);
+  const std::string text = fmt::format("{}: {}", cudaGetErrorName(status), cudaGetErrorString(status));
+  if (status == cudaErrorMisalignedAddress) throw MisalignedAccess(withSource(text, where));
+  throwFailure(status == cudaErrorMemoryAllocation ? Failure::kOutOfMemory : Failure::kError, text, where);
 }
 
 int deviceAttribute(cudaDeviceAttr attribute) {

@@ -59,7 +59,8 @@ bool isWorthBuilding(const ConvBackwardFilter& op, const Backend& engine) {
   const auto notes = engine.values<cudnnBackendBehaviorNote_t>(
       CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE, CUDNN_TYPE_BEHAVIOR_NOTE, CUDNN_BEHAVIOR_NOTE_TYPE_COUNT);
   return std::ranges::count(notes, CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION) == 0 ||
-         static_cast<double>(op.sumLength()) * static_cast<double>(op.operands().back().layout.count()) >= kFewestTerms;
+         static_cast<double>(op.sumLength()) * static_cast<double>(outputOf(op.operands()).layout.count()) >=
+             kFewestTerms;
 }
 
 template <class T>

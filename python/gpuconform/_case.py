@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 
-_DTYPES = {"float": np.float32, "double": np.float64}
+DTYPES: dict[str, np.dtype[Any]] = {"float": np.dtype(np.float32), "double": np.dtype(np.float64)}
 
 
 class Case:
@@ -20,7 +20,7 @@ class Case:
         self.op = op
         self.precision = precision
         self.text = text
-        self.dtype: np.dtype[Any] = np.dtype(_DTYPES[precision])
+        self.dtype = DTYPES[precision]
 
     def __repr__(self) -> str:
         return f"<Case {self.text}>"

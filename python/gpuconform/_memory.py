@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gpuconform._case import Array, Csr
+from gpuconform._case import DTYPES, Array, Csr
 
 
 class SharedMemory:
@@ -15,11 +15,12 @@ class SharedMemory:
         self._access = mmap.ACCESS_WRITE if writable else mmap.ACCESS_READ
         self._mapping: mmap.mmap | None = None
 
-    def view(self, operand: Mapping[str, Any], dtype: np.dtype[Any], memory_size: int) -> Array | Csr:
+    def view(self, operand: Mapping[str, Any], case_dtype: np.dtype[Any], memory_size: int) -> Array | Csr:
         """`operand` is its description in a request."""
         # An old mapping is dropped and not closed, because a subject may still hold views of it.
         if self._mapping is None or len(self._mapping) != memory_size:
             self._mapping = mmap.mmap(self._descriptor, memory_size, access=self._access)
+        dtype = DTYPES[operand["type"]] if "type" in operand else case_dtype
         if "indptr" not in operand:
             start = operand["data"] + operand["offset"] * dtype.itemsize
             strides = [stride * dtype.itemsize for stride in operand["strides"]]

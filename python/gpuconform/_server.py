@@ -50,12 +50,14 @@ class Server:
     def _run(self, request: Message) -> Message:
         case = Case(request["op"], request["precision"], request["case"], request["parameters"])
         subject = registered[request["subject"], case.op, case.precision]
-        operands = [self._inputs.view(each, case.dtype, request["memory"]) for each in request["operands"]]
-        output = self._outputs.view(request["operands"][-1], case.dtype, request["memory"])
+        described = request["operands"]
+        written = next((i for i, each in enumerate(described) if each.get("role", "input") != "input"), -1)
+        operands = [self._inputs.view(each, case.dtype, request["memory"]) for each in described]
+        output = self._outputs.view(described[written], case.dtype, request["memory"])
         if subject.in_place:
-            operands[-1] = output
+            operands[written] = output
         if case.op in OPS_WITHOUT_BETA:
-            operands.pop()
+            del operands[written]
 
         result = subject.function(case, *operands)
         self._device.synchronize()

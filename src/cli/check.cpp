@@ -47,18 +47,19 @@ void noteLoosenings(const CheckOptions& options, const Tolerances& tolerances, c
 }  // namespace
 
 int checkCommand(const CheckOptions& options) {
-  const Traits traits{.arithmetic = at("--class", [&] { return parseName<Arithmetic>(options.arithmetic, "class"); }),
-                      .flushesToZero = options.flushesToZero};
+  const Traits traits{
+      .arithmetic = withPlace("--class", [&] { return parseName<Arithmetic>(options.arithmetic, "class"); }),
+      .flushesToZero = options.flushesToZero};
   const Tolerances tolerances = options.loadTolerances();
   const Case anyCase = readCaseFlag(options.caseText);
   noteGeneratedInputs(anyCase);
   warnOfIdleTolerances(tolerances, anyCase, traits);
-  const Loaded actual = at("--actual", [&] { return loadSource(options.actualFile, precisionOf(anyCase)); });
+  const Loaded actual = withPlace("--actual", [&] { return loadSource(options.actualFile, precisionOf(anyCase)); });
   if (actual.rounded)
     printNotes({fmt::format("{}: values are rounded to {}", options.actualFile, nameOf(precisionOf(anyCase)))});
 
   std::vector<Array> operands = makeInputs(anyCase, options.seed);
-  const Verdict verdict = at(
+  const Verdict verdict = withPlace(
       options.actualFile, [&] { return checkResult(anyCase, std::move(operands), actual.array, tolerances, traits); });
   if (options.json) {
     fmt::print("{}\n", toJson(verdict));

@@ -12,10 +12,10 @@ int importCommand(const std::vector<std::string>& logs) {
   Workload workload;
   for (const std::string& path : logs) {
     if (path == "-") {
-      at("standard input", [&] { readLog(std::cin, workload); });
+      withPlace("standard input", [&] { readLog(std::cin, workload); });
     } else {
       std::ifstream log = openInput(path);
-      at(path, [&] { readLog(log, workload); });
+      withPlace(path, [&] { readLog(log, workload); });
     }
   }
   if (!(std::cout << workload.text() << std::flush)) throw CannotTest("the cases cannot be written; check the disk");

@@ -31,7 +31,7 @@ EngineOptions SubjectOptions::forEngine() const {
       faults.push_back(std::move(fault));
   }
   printWarnings(doubtsAbout(faults));
-  if (!dumpFolder.empty()) at("--dump", [&] { prepareFolder(dumpFolder); });
+  if (!dumpFolder.empty()) withPlace("--dump", [&] { prepareFolder(dumpFolder); });
   return {.seed = seed,
           .tolerances = loadTolerances(),
           .knownFaults = std::move(faults),
@@ -62,7 +62,7 @@ std::string SubjectOptions::rerunLine(const Subject& subject, const Sequence& se
 
 Case readCaseFlag(const std::string& text) {
   std::vector<std::string> notes;
-  Case anyCase = at("--case " + quote(text), [&] { return readCase(text, notes); });
+  Case anyCase = withPlace("--case " + quote(text), [&] { return readCase(text, notes); });
   printNotes(notes);
   return anyCase;
 }

@@ -75,7 +75,7 @@ ExitStatus conclude(const Tally& tally, const Caveats& caveats, bool requiresGpu
 int runCommand(const RunOptions& options) {
   const Shard shard = Shard::takeFromEnvironment();
   EngineOptions engineOptions = options.forEngine();
-  const Tier tier = at("--tier", [&] { return parseName<Tier>(options.tier, "tier"); });
+  const Tier tier = withPlace("--tier", [&] { return parseName<Tier>(options.tier, "tier"); });
   OwnCases ownCases(options);
   std::vector<Case> cases = options.hasOwnCases() ? ownCases.all() : builtInCases(tier, options.seed);
   RunHeader header = headerOf(options, engineOptions, shard);

@@ -10,6 +10,7 @@ namespace gpuconform::doctor {
 struct Check {
   std::string name;
   std::optional<Problem> problem = {};  ///< none if it passed
+  bool isOfLink = false;                ///< whether it tests the way to another device
 
   static void eachField(auto& self, auto visit) {
     visit("name", self.name);

@@ -71,6 +71,7 @@ void checkPeerCopies(const std::vector<DeviceExamination*>& devices, const Exami
       if (to == from) continue;
       runCheck(*from, fmt::format("peer copy to {}", to->number),
                [&] { examiner.check("peer_copy", from->number, to->number); });
+      from->checks.back().isOfLink = true;
     }
   }
 }

@@ -41,7 +41,7 @@ Finding explainMissingCode(const Problem& problem, const Version& capability, co
 }
 
 std::string fixForFailure(const Check& check, const Examination& machine) {
-  if (check.name.starts_with("peer copy")) {
+  if (check.isOfLink) {
     return "turn off the IOMMU or PCIe ACS, which often break copies between GPUs, or check the link between them";
   }
   const bool mayBeEnvironment = machine.environment.size() > machine.environment.count("CUDA_VISIBLE_DEVICES");

@@ -30,8 +30,7 @@ std::optional<Cause> CauseSearch::findCauseOfCrash(const Candidate& candidate, c
   if (fence == Fence::kNone || candidate.run(*makeReference(anyCase)).outcome != Reply::Outcome::kOk)
     return std::nullopt;
   // A buffer that ends at a page starts wherever its size puts it.
-  if (verdict.reason.find("isaligned") != std::string::npos)
-    return {{kAlignmentAssumed, "a pointer is taken for aligned"}};
+  if (verdict.isMisaligned) return {{kAlignmentAssumed, "a pointer is taken for aligned"}};
   const std::string where = fence == Fence::kEnd ? "past the end" : "before the start";
   return {{kStrayAccess, "an access " + where + " of a buffer: it runs when no unmapped page lies there"}};
 }

@@ -17,7 +17,7 @@ Verdict checkResult(const Case& anyCase, std::vector<Array> operands, const Arra
     verdict.reason = *why;
     return verdict;
   }
-  Operand specification = operandsOf(anyCase).back();
+  Operand specification = outputOf(operandsOf(anyCase));
   specification.source.clear();  // that is the old output; a literal there must not let one value pass for all
   const Array output = asOperand(actual, specification);
   // Nobody knows what the other triangle held before.

@@ -45,6 +45,12 @@ Json requestAgain(const char* kind, const std::string& subject) {
   return request;
 }
 
+Reply::Outcome outcomeNamed(const std::string& status) {
+  using enum Reply::Outcome;
+  constexpr std::array kOutcomes = {kOk, kUnsupported, kSkipped, kFail, kCrash};
+  return kOutcomes.at(findName({"ok", "unsupported", "skipped", "fail", "crash"}, status, "status"));
+}
+
 }  // namespace
 
 WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOptions options)
@@ -125,21 +131,23 @@ Reply WorkerClient::ask(const Json& request, Seconds timeout, Interpret interpre
         if (again.state != Opening::State::kReady) throw WorkerLost("the device does not open again: " + again.reason);
       }
       const Json answer = exchange(protocol::toLine(request), timeout * sharers_);
-      const Names outcomes = {"ok", "unsupported", "skipped", "fail", "crash"};
-      reply.outcome = static_cast<Reply::Outcome>(findName(outcomes, answer.at("status").get<std::string>(), "status"));
+      reply.outcome = outcomeNamed(answer.at("status").get<std::string>());
       reply.reason = answer.value("reason", "");
       reply.cause = answer.value("cause", "");
+      // Workers that were built with the first release say so only in CUDA's words.
+      if (reply.reason.starts_with("cudaErrorMisalignedAddress")) reply.cause = protocol::kMisalignedAccess;
       reply.trace = protocol::traceOf(answer);
       if (reply.outcome == Reply::Outcome::kOk) interpret(answer, reply);
     });
   } catch (const WorkerLost& lost) {
     reply = {lost.timedOut ? Reply::Outcome::kTimeout : Reply::Outcome::kCrash, lost.what()};
   }
-  if (reply.outcome >= Reply::Outcome::kFail) {
+  const bool isLost = reply.outcome == Reply::Outcome::kCrash || reply.outcome == Reply::Outcome::kTimeout;
+  if (isLost || reply.outcome == Reply::Outcome::kFail) {
     reply.lastWords = process_->lastWords();
     forget();  // a faulty subject on the host may have written to the shared memory
   }
-  if (reply.outcome >= Reply::Outcome::kCrash) process_.reset();
+  if (isLost) process_.reset();
   return reply;
 }
 
@@ -183,7 +191,7 @@ Reply WorkerClient::run(const std::string& subject, const std::string& variant, 
   if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
   Json request;
   if (isRemembered(inputs) && shared_ && shared_->isIntact()) {
-    shared_->restoreOutput(operands.back());
+    shared_->restoreOutput(operands);
     request = requestAgain("run", subject);
   } else {
     forget();  // in case the next line throws

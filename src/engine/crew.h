@@ -23,7 +23,7 @@ struct Crew {
   std::map<const WorkerClient*, WorkerClient*> members = {};
 
   /// How many cases may be under way at once, each in processes of its own.
-  int jobs = 1;
+  int lanes = 1;
 };
 
 }  // namespace gpuconform

@@ -35,7 +35,8 @@ std::string dump(const std::filesystem::path& root, const Verdict& verdict, cons
   std::filesystem::create_directories(folder);
 
   const Operands operands = operandsOf(reference.anyCase());
-  for (std::size_t i = 0; i < operands.size() - (readsOutput(reference.anyCase()) ? 0 : 1); ++i) {
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (!operands[i].isRead()) continue;
     const Array& array = reference.operands()[i];
     const bool needsTurning = operands[i].transposed && !array.pattern();
     save(folder / operands[i].name, needsTurning ? array.viewedAs(array.layout().transposed()) : array);

@@ -41,7 +41,7 @@ Pipeline::Pipeline(Engine& engine, std::vector<Crew> crews, std::vector<Task> ta
   for (unsigned i = 0; i < preparers; ++i) start([this] { prepare(); });
   for (int crew = 0; crew < std::ssize(crews_); ++crew) {
     start([=, this] { work(crew, 0, crews_[crew].members); });
-    for (int lane = 1; lane < crews_[crew].jobs; ++lane) start([=, this] { help(crew, lane); });
+    for (int lane = 1; lane < crews_[crew].lanes; ++lane) start([=, this] { help(crew, lane); });
   }
 }
 
@@ -55,7 +55,7 @@ std::vector<double> Pipeline::needs() const {
 
 std::vector<int> Pipeline::lanes() const {
   std::vector<int> counts(crews_.size());
-  std::ranges::transform(crews_, counts.begin(), &Crew::jobs);
+  std::ranges::transform(crews_, counts.begin(), &Crew::lanes);
   return counts;
 }
 
@@ -99,7 +99,7 @@ bool Pipeline::crowdsOutNext(double largestBytes, std::size_t job) const {
 }
 
 void Pipeline::work(int crew, int lane, const Members& members) {
-  for (const auto& [named, worker] : members) worker->shareDeviceAmong(crews_[crew].jobs);
+  for (const auto& [named, worker] : members) worker->shareDeviceAmong(crews_[crew].lanes);
   double largest = 0;
   while (auto job = schedule_.take(crew, lane)) {
     for (std::size_t task = jobStarts_[job->number]; task < jobStarts_[job->number + 1] && !isStopping_; ++task) {

@@ -52,10 +52,11 @@ Json requestAbout(std::string_view kind, const std::string& subject, Case anyCas
 
 SharedOperands::SharedOperands(SharedMemory& memory, const Case& anyCase, const std::vector<Array>& operands,
                                bool workerPoisons)
-    : memory_(memory), precision_(precisionOf(anyCase)) {
+    : memory_(memory) {
   const Operands specifications = operandsOf(anyCase);
-  outputOperand_ = specifications.back();
-  workerPoisons_ = workerPoisons && isAllPoison(operands.back());
+  outputIndex_ = outputIndexOf(specifications);
+  outputOperand_ = specifications[outputIndex_];
+  workerPoisons_ = workerPoisons && isAllPoison(operands[outputIndex_]);
   std::vector<std::pair<std::size_t, std::span<const std::byte>>> inputs;
   const auto placeInput = [&](std::span<const std::byte> content) {
     return inputs.emplace_back(place(content.size()), content).first;
@@ -65,30 +66,34 @@ SharedOperands::SharedOperands(SharedMemory& memory, const Case& anyCase, const 
     const Array& array = operands[i];
     Json& described = described_.emplace_back();
     described["name"] = operand.name;
+    described["type"] = nameOf(operand.precision);
+    described["role"] = nameOf(operand.role);
     described["shape"] = operand.sparsity ? operand.storedShape() : operand.layout.shape;
     if (!operand.sparsity) {
       described["strides"] = operand.layout.strides;
       described["offset"] = operand.layout.offset;
       described["size"] = array.size();
-      described["data"] = i + 1 < operands.size() ? placeInput(array.bytes()) : place(array.bytes().size());
+      described["data"] = operand.isWritten() ? place(array.bytes().size()) : placeInput(array.bytes());
     } else if (const auto& pattern = array.pattern()) {
       described["entries"] = pattern->entries();
       described["indptr"] = placeInput(std::as_bytes(std::span(pattern->indptr)));
       described["indices"] = placeInput(std::as_bytes(std::span(pattern->indices)));
       described["data"] = placeInput(array.bytes());
     } else {
-      const Index capacity = productCapacity(specifications[0], *operands[0].pattern(), *operands[1].pattern());
+      const auto [left, right] = factorIndicesOf(specifications);
+      const Index capacity =
+          productCapacity(specifications[left], *operands[left].pattern(), *operands[right].pattern());
       described["entries"] = capacity;
       described["indptr"] = place((operand.layout.shape[0] + 1) * sizeof(CsrIndex));
       described["indices"] = place(capacity * sizeof(CsrIndex));
-      described["data"] = place(capacity * formatOf(precision_).bytes);
+      described["data"] = place(capacity * formatOf(operand.precision).bytes);
     }
   }
-  if (workerPoisons_) described_.back()["poisoned"] = true;
+  if (workerPoisons_) described_[outputIndex_]["poisoned"] = true;
   mapped_ = memory.reserve(bytes_);
   reservation_ = memory.reservations();
   for (const auto& [start, content] : inputs) copyBytes(content, &mapped_[start]);
-  restoreOutput(operands.back());
+  restoreOutput(operands);
 }
 
 std::size_t SharedOperands::place(std::size_t bytes) { return std::exchange(bytes_, bytes_ + (bytes / 256 + 1) * 256); }
@@ -99,13 +104,14 @@ void SharedOperands::describeIn(Json& request) const {
 }
 
 void SharedOperands::restoreOutput(const Array& initial) const {
-  if (!outputOperand_.sparsity && !workerPoisons_) copyBytes(initial.bytes(), &mapped_[described_.back().at("data")]);
+  if (!outputOperand_.sparsity && !workerPoisons_)
+    copyBytes(initial.bytes(), &mapped_[described_[outputIndex_].at("data")]);
 }
 
 Array SharedOperands::output(const Json& answer) const {
-  const Json& described = described_.back();
+  const Json& described = described_[outputIndex_];
   std::byte* data = &mapped_[described.at("data")];
-  if (!outputOperand_.sparsity) return {precision_, outputOperand_.layout, data};
+  if (!outputOperand_.sparsity) return {outputOperand_.precision, outputOperand_.layout, data};
 
   const Index entries = answer.at("entries");
   expect(entries >= 0 && entries <= described.at("entries"), "the number of entries is out of range");
@@ -120,7 +126,7 @@ Array SharedOperands::output(const Json& answer) const {
     lastPattern_ = std::make_shared<CsrPattern>(
         CsrPattern{shape[0], shape[1], {indptr.begin(), indptr.end()}, {indices.begin(), indices.end()}});
   }
-  return Array(precision_, Layout::rowMajor({entries}), data).viewedAs(lastPattern_);
+  return Array(outputOperand_.precision, Layout::rowMajor({entries}), data).viewedAs(lastPattern_);
 }
 
 }  // namespace gpuconform

@@ -27,7 +27,8 @@ class SharedOperands {
   /// Whether no other operands have been written to the memory since.
   [[nodiscard]] bool isIntact() const { return memory_.reservations() == reservation_; }
 
-  /// Undoes a run. `initial` is the last of the operands.
+  /// Undoes a run. `operands` are those that it was made of.
+  void restoreOutput(const std::vector<Array>& operands) const { restoreOutput(operands[outputIndex_]); }
   void restoreOutput(const Array& initial) const;
 
   /// What the worker left there. Throws an InputError if its answer does not fit.
@@ -37,7 +38,7 @@ class SharedOperands {
   std::size_t place(std::size_t bytes);
 
   SharedMemory& memory_;
-  Precision precision_;
+  std::size_t outputIndex_ = 0;
   Operand outputOperand_;
   bool workerPoisons_ = false;
   protocol::Json described_ = protocol::Json::array();

@@ -24,11 +24,9 @@ SharedCase::SharedCase(Case anyCase, std::uint64_t seed, int workers)
       storageBytes_(gpuconform::storageBytes(case_)),
       shortfall_(memoryShortfall(case_, workers)) {}
 
-// A sparse product may keep every term, some hundred times its operands. An FFT gives each pair of channels a plane of
-// its own, some ten thousand times.
 bool SharedCase::needsLittleMemory() const {
-  if (partOf<ConvBackwardFilter>(case_) != nullptr) return storageBytes_ <= 0x1p18;
-  return storageBytes_ <= (partOf<Spgemm>(case_) != nullptr ? 0x1p21 : 0x1p26);
+  constexpr double kLittleBytes = 0x1p26;
+  return storageBytes_ * workspaceFactorOf(case_) <= kLittleBytes;
 }
 
 std::shared_ptr<const Reference> SharedCase::reference() {

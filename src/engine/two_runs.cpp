@@ -1,12 +1,24 @@
 #include "src/engine/two_runs.h"
 
+#include <map>
+
 #include "src/engine/cause_search.h"
 #include "src/engine/duplicates.h"
 #include "src/support/text.h"
 #include "src/verdict/needless_skip.h"
+#include "src/worker/protocol.h"
 
 namespace gpuconform {
 namespace {
+
+Status statusOf(Reply::Outcome outcome) {
+  using enum Reply::Outcome;
+  static const std::map<Reply::Outcome, Status> statuses = {
+      {kOk, Status::kPass},         {kUnsupported, Status::kUnsupported},
+      {kSkipped, Status::kSkipped}, {kFail, Status::kFail},
+      {kCrash, Status::kCrash},     {kTimeout, Status::kTimeout}};
+  return statuses.at(outcome);
+}
 
 // On exact inputs every correct order gives the same bits, so a second pass says little, and a large one is not worth
 // it.
@@ -46,9 +58,7 @@ void recordLostRerun(const Reply& second, const SharedCase& sharedCase, Verdict&
 }  // namespace
 
 void recordReply(const Reply& reply, const SharedCase& sharedCase, Verdict& verdict) {
-  constexpr std::array kStatuses = {Status::kPass, Status::kUnsupported, Status::kSkipped,
-                                    Status::kFail, Status::kCrash,       Status::kTimeout};
-  verdict.status = kStatuses[static_cast<int>(reply.outcome)];
+  verdict.status = statusOf(reply.outcome);
   const auto lines = split(trim(reply.reason), '\n');
   verdict.reason = lines.front();
   verdict.details.assign(lines.begin() + 1, lines.end());
@@ -58,6 +68,7 @@ void recordReply(const Reply& reply, const SharedCase& sharedCase, Verdict& verd
   }
   if (reply.cause == kStrayWrite.id) verdict.cause = kStrayWrite;
   if (reply.cause == kInputChanged.id) verdict.cause = kInputChanged;
+  verdict.isMisaligned = reply.cause == protocol::kMisalignedAccess;
   if (verdict.status == Status::kSkipped && sharedCase.needsLittleMemory()) verdict.cause = kNeedlessSkip;
 }
 

@@ -134,7 +134,6 @@ class Generator {
  public:
   Generator(const Case& anyCase, std::uint64_t seed)
       : case_(anyCase),
-        precision_(precisionOf(anyCase)),
         // Zeros and column order do not depend on the family, so another family can probe the same structure.
         structureKey_(hashOf(seed, "structure")),
         valueKey_(hashOf(seed, nameOf(partOf<Op>(anyCase)->data))) {}
@@ -142,46 +141,42 @@ class Generator {
   [[nodiscard]] std::vector<Array> ofDivision(const DivisionOp& op) const {
     const Operands operands = op.operands();
     const auto toBeFilled = [&](const Operand& operand) {
-      return operand.source.empty() && !operand.layout.hasGaps() ? Array(precision_, operand.layout) : given(operand);
+      return operand.source.empty() && !operand.layout.hasGaps() ? Array(operand.precision, operand.layout)
+                                                                 : given(operand);
     };
     std::vector<Array> arrays = {toBeFilled(operands[0]), toBeFilled(operands[1]), given(operands[2])};
     generateDivision(op, valueKey_, arrays[0], arrays[1]);
     return arrays;
   }
 
-  [[nodiscard]] std::vector<Array> ofSum(const SumOp& op) const {
+  [[nodiscard]] std::vector<Array> ofSum() const {
     const Operands operands = operandsOf(case_);
-    std::vector<Array> arrays = {operandOf(operands[0], Side::kLeft)};
-    if (operands.size() == 3 && isSelfProduct(case_)) {
-      Operand again = operands[0];
-      again.sparsity = operands[1].sparsity;
-      arrays.push_back(operandOf(again, Side::kLeft));
-    } else if (operands.size() == 3) {
-      arrays.push_back(operandOf(operands[1], Side::kRight));
+    const auto [left, right] = factorIndicesOf(operands);
+    std::vector<Array> arrays(operands.size());
+    arrays[left] = operandOf(operands[left], Side::kLeft);
+    if (right != left && isSelfProduct(case_)) {
+      Operand again = operands[left];
+      again.sparsity = operands[right].sparsity;
+      arrays[right] = operandOf(again, Side::kLeft);
+    } else if (right != left) {
+      arrays[right] = operandOf(operands[right], Side::kRight);
     }
-    const Operand& output = operands.back();
-    if (output.sparsity) {
-      arrays.emplace_back();
-    } else {
-      arrays.push_back(op.beta == 0 ? given(output) : operandOf(output, Side::kAddend));
-      if (output.fill && (op.beta != 0 || !output.source.empty())) applyFill(arrays.back(), *output.fill);
-    }
+    const Operand output = outputOf(operands);
+    Array& old = arrays[outputIndexOf(operands)];
+    old = output.isRead() ? operandOf(output, Side::kAddend) : given(output);
+    if (output.fill && (output.isRead() || !output.source.empty())) applyFill(old, *output.fill);
     return arrays;
   }
 
  private:
-  // What the operand's source holds; poison without one.
-  [[nodiscard]] Array given(const Operand& operand) const {
-    if (!operand.source.empty()) return loadOperand(operand, precision_);
-    Array array(precision_, operand.layout);
-    array.poison();
-    return array;
+  static Array given(const Operand& operand) {
+    return operand.source.empty() ? unsetStorageOf(operand) : loadOperand(operand);
   }
 
   [[nodiscard]] Array operandOf(const Operand& operand, Side side) const {
     const std::uint64_t key = hashOf(structureKey_, operand.name);
     if (!operand.source.empty()) {
-      const Array loaded = loadOperand(operand, precision_);
+      const Array loaded = loadOperand(operand);
       return operand.sparsity ? reorderColumns(loaded, operand.sparsity->columns, key) : loaded;
     }
     const SumRecipe recipe(case_, side, hashOf(valueKey_, operand.name));
@@ -195,18 +190,18 @@ class Generator {
     };
     const Layout positions = numberedBy(layout, runsAlongLine);
     const Layout lines = numberedBy(layout, [&](int axis) { return !runsAlongLine(axis); });
-    const Array packed(precision_, layout.withoutGaps());
-    withType(precision_, [&]<class T>(T) { writeDense<T>(packed, lines, positions, recipe, operand.density, key); });
+    const Array packed(operand.precision, layout.withoutGaps());
+    withType(operand.precision,
+             [&]<class T>(T) { writeDense<T>(packed, lines, positions, recipe, operand.density, key); });
     if (!layout.hasGaps()) return packed.viewedAs(layout);
-    Array array(precision_, layout);
-    array.poison();
+    Array array = unsetStorageOf(operand);
     copyElements(packed, array);
     return array;
   }
 
   [[nodiscard]] Array sparse(const Operand& operand, const SumRecipe& recipe, std::uint64_t key) const {
-    Array matrix(precision_, std::make_shared<CsrPattern>(generatePattern(operand, key)));
-    withType(precision_, [&]<class T>(T) {
+    Array matrix(operand.precision, std::make_shared<CsrPattern>(generatePattern(operand, key)));
+    withType(operand.precision, [&]<class T>(T) {
       writeSparse<T>(matrix, operand.axes[1].summed, operand.sparsity->pattern == Pattern::kStoredZeros, recipe);
     });
     if (operand.transposed) matrix = gatherEntries(matrix, transpose(*matrix.pattern()));
@@ -214,12 +209,18 @@ class Generator {
   }
 
   const Case& case_;
-  Precision precision_;
   std::uint64_t structureKey_;
   std::uint64_t valueKey_;
 };
 
 }  // namespace
+
+Array unsetStorageOf(const Operand& operand) {
+  if (operand.sparsity) return {};
+  Array array(operand.precision, operand.layout);
+  array.poison();
+  return array;
+}
 
 void applyFill(const Array& matrix, Fill fill) {
   const Layout& layout = matrix.layout();
@@ -243,7 +244,7 @@ void applyFill(const Array& matrix, Fill fill) {
 std::vector<Array> makeInputs(const Case& anyCase, std::uint64_t seed) {
   const Generator generator(anyCase, seed);
   if (const auto* division = partOf<DivisionOp>(anyCase)) return generator.ofDivision(*division);
-  return generator.ofSum(*partOf<SumOp>(anyCase));
+  return generator.ofSum();
 }
 
 }  // namespace gpuconform

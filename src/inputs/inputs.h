@@ -12,6 +12,9 @@ namespace gpuconform {
 /// that must not be read. A CSR output is left empty.
 std::vector<Array> makeInputs(const Case& anyCase, std::uint64_t seed);
 
+/// For an operand without values: poison, or nothing if it is CSR.
+Array unsetStorageOf(const Operand& operand);
+
 /// Poisons what lies outside a triangle; for a full matrix, mirrors the upper triangle.
 void applyFill(const Array& matrix, Fill fill);
 

@@ -16,7 +16,7 @@ double sizeOf(const Operand& operand, int axis) { return static_cast<double>(ope
 double storedEntries(const Operand& operand) { return operand.source.empty() ? expectedEntries(operand) : 0; }
 
 double outputElements(const Operands& operands) {
-  const Operand& output = operands.back();
+  const Operand output = outputOf(operands);
   if (!output.sparsity) return static_cast<double>(output.layout.count());
   const double products =
       storedEntries(operands[0]) * storedEntries(operands[1]) / std::max(sizeOf(operands[0], 1), 1.0);
@@ -26,12 +26,12 @@ double outputElements(const Operands& operands) {
 }  // namespace
 
 double storageBytes(const Case& anyCase) {
-  const double width = formatOf(precisionOf(anyCase)).bytes;
   const Operands operands = operandsOf(anyCase);
   double bytes = 0;
   for (const Operand& operand : operands) {
+    const double width = formatOf(operand.precision).bytes;
     if (operand.sparsity) {
-      const double entries = &operand == &operands.back() ? outputElements(operands) : storedEntries(operand);
+      const double entries = operand.isWritten() ? outputElements(operands) : storedEntries(operand);
       bytes += entries * (width + sizeof(CsrIndex)) + (sizeOf(operand, 0) + sizeOf(operand, 1)) * sizeof(CsrIndex);
     } else {
       bytes += static_cast<double>(operand.layout.span()) * width;
@@ -51,8 +51,8 @@ double memoryNeed(const Case& anyCase, int workers) {
 std::optional<std::string> memoryShortfall(const Case& anyCase, int workers) {
   const Operands operands = operandsOf(anyCase);
   for (const Operand& operand : operands) {
-    const bool isOutput = &operand == &operands.back();
-    if (operand.sparsity && (isOutput ? outputElements(operands) : storedEntries(operand)) > 0.99 * kLargestCsrIndex) {
+    if (operand.sparsity &&
+        (operand.isWritten() ? outputElements(operands) : storedEntries(operand)) > 0.99 * kLargestCsrIndex) {
       return fmt::format("operand {} would have 2^31 entries or more, and CSR indices have 32 bits", operand.name);
     }
   }

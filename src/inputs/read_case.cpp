@@ -49,7 +49,8 @@ Case readCase(std::string_view text, std::vector<std::string>& notes) {
   for (const Operand& operand : operandsOf(anyCase)) {
     const auto found = std::ranges::find(given, operand.name, [](const auto& each) { return each.first; });
     if (found != given.end())
-      at(isFile(operand.source) ? operand.source : quote(operand.source), [&] { asOperand(found->second, operand); });
+      withPlace(isFile(operand.source) ? operand.source : quote(operand.source),
+                [&] { asOperand(found->second, operand); });
   }
   return anyCase;
 }
@@ -62,7 +63,7 @@ std::vector<Case> readCaseFile(const std::string& path, std::vector<std::string>
     ++number;
     const std::string_view content = trim(withoutComment(line));
     if (content.empty()) continue;
-    cases.push_back(at(fmt::format("{}:{}", path, number), [&] { return readCase(content, notes); }));
+    cases.push_back(withPlace(fmt::format("{}:{}", path, number), [&] { return readCase(content, notes); }));
   }
   if (cases.empty()) throw InputError(path + ": holds no case; add a line such as 'gemm float m=64 n=64 k=64'");
   return cases;

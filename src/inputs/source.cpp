@@ -105,7 +105,7 @@ Loaded loadSource(const std::string& source, Precision precision) {
   if (!isFile(source)) return parseLiteral(source, precision);
   std::ifstream file = openInput(source);
   const auto read = lowercase(source).ends_with(".npy") ? readNpy : readMatrixMarket;
-  return at(source, [&] { return read(file, precision); });
+  return withPlace(source, [&] { return read(file, precision); });
 }
 
 Array asOperand(const Array& values, const Operand& operand) {
@@ -117,8 +117,7 @@ Array asOperand(const Array& values, const Operand& operand) {
     refuseShape(values, operand);  // before its zeros take memory
   }
   Array dense = values.pattern() ? densified(values) : values;
-  const bool isOfVectors = std::ranges::all_of(operand.axes, [](const Axis& axis) { return axis.name == "element"; });
-  if (isOfVectors && dense.layout().rank() > 1) {
+  if (operand.takesAnyShape && dense.layout().rank() > 1) {
     const Array flat(dense.precision(), Layout::rowMajor(dense.shape()));
     copyElements(dense, flat);
     dense = flat.viewedAs(Layout::rowMajor({flat.size()}));
@@ -131,8 +130,8 @@ Array asOperand(const Array& values, const Operand& operand) {
   return stored;
 }
 
-Array loadOperand(const Operand& operand, Precision precision) {
-  return asOperand(loadSource(operand.source, precision).array, operand);
+Array loadOperand(const Operand& operand) {
+  return asOperand(loadSource(operand.source, operand.precision).array, operand);
 }
 
 }  // namespace gpuconform

@@ -16,6 +16,6 @@ Loaded loadSource(const std::string& source, Precision precision);
 /// `values` in the storage that `operand` describes. A literal of one value stands for every element.
 /// Throws an InputError if the shapes differ.
 Array asOperand(const Array& values, const Operand& operand);
-Array loadOperand(const Operand& operand, Precision precision);
+Array loadOperand(const Operand& operand);
 
 }  // namespace gpuconform

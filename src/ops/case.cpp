@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gpuconform/ops/input_error.h"
+#include "src/ops/family_facts.h"
 
 namespace gpuconform {
 namespace {
@@ -65,32 +66,24 @@ bool isSelfProduct(const Case& anyCase) {
   return askSumOp(anyCase, false, [](const auto& op) { return op.isSelfProduct(); });
 }
 
-bool readsOutput(const Case& anyCase) {
-  const auto* sum = partOf<SumOp>(anyCase);
-  return sum != nullptr && sum->beta != 0;
+bool hasTerms(const Case& anyCase) {
+  return askSumOp(anyCase, true, [](const auto& op) { return op.alpha != 0 && op.sumLength() != 0; });
 }
 
+double workspaceFactorOf(const Case& anyCase) {
+  return std::visit([](const auto& op) { return op.kWorkspaceFactor; }, anyCase);
+}
+
+bool readsOutput(const Case& anyCase) { return outputOf(operandsOf(anyCase)).isRead(); }
+
 Terms termsOf(const Case& anyCase) {
+  const auto isGiven = [](const Operand& operand) { return operand.isRead() && !operand.source.empty(); };
+  if (std::ranges::any_of(operandsOf(anyCase), isGiven)) return Terms::kArbitrary;
   const SumOp& op = *partOf<SumOp>(anyCase);
-  Operands operands = operandsOf(anyCase);
-  if (op.beta == 0) operands.pop_back();
-  if (std::ranges::any_of(operands, [](const Operand& operand) { return !operand.source.empty(); })) {
-    return Terms::kArbitrary;
-  }
-  switch (op.data) {
-    case Family::kSigned:
-    case Family::kLarge:
-    case Family::kSmall:
-    case Family::kNonfinite:
-      return Terms::kRandomSign;
-    case Family::kPositive:
-      return Terms::kArbitrary;
-    case Family::kPowers:
-      return Terms::kExact;
-    default:
-      // The other recipes leave no room for factors with long significands.
-      return std::max(significantBits(op.alpha), significantBits(op.beta)) <= 2 ? Terms::kExact : Terms::kArbitrary;
-  }
+  const Terms promised = factsOf(op.data).terms;
+  // Only powers of two leave room in the significand for a long alpha or beta.
+  const bool hasRoom = op.data == Family::kPowers || std::max(significantBits(op.alpha), significantBits(op.beta)) <= 2;
+  return promised == Terms::kExact && !hasRoom ? Terms::kArbitrary : promised;
 }
 
 void checkCase(const Case& anyCase) {

@@ -83,8 +83,8 @@ Operands ConvBackwardFilter::operands() const {
     operand.layout.offset = offset;
     return operand;
   };
-  return {tensor("x", n, c, &ConvAxis::input, x), tensor("dy", n, k, &ConvAxis::output, dy),
-          tensor("dw", k, c / groups, &ConvAxis::filter, dw)};
+  return sumOperands({tensor("x", n, c, &ConvAxis::input, x), tensor("dy", n, k, &ConvAxis::output, dy)},
+                     tensor("dw", k, c / groups, &ConvAxis::filter, dw));
 }
 
 ImageStrides imageStrides(const Layout& layout) {

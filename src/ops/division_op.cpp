@@ -1,5 +1,7 @@
 #include "gpuconform/ops/division_op.h"
 
+#include "src/ops/family_facts.h"
+
 namespace gpuconform {
 
 Fields DivisionOp::fields() {
@@ -12,16 +14,17 @@ void DivisionOp::adopt(std::string_view operand, const Indices& shape) {
 }
 
 void DivisionOp::check() const {
-  expect(
-      data == Family::kSigned || data == Family::kIntegers || data >= Family::kNearMultiple,
-      "data=" + std::string(nameOf(data)) + " is for products; use signed, integers, near_multiple, special or wide");
+  expect(factsOf(data).isForDivision(), "data=" + std::string(nameOf(data)) +
+                                            " is for products; use signed, integers, near_multiple, special or wide");
 }
 
 Operands DivisionOp::operands() const {
-  const auto vector = [&](Index step) { return Layout{{step == 0 ? 1 : count}, {1}, offset}; };
-  return {{"x", {{"element"}}, vector(xStep()), x},
-          {"y", {{"element"}}, vector(yStep()), y},
-          {"result", {{"element"}}, vector(1)}};
+  const auto vector = [&](std::string_view name, Index step, const std::string& source) {
+    Operand operand{name, {{"element"}}, {{step == 0 ? 1 : count}, {1}, offset}, source};
+    operand.takesAnyShape = true;
+    return operand;
+  };
+  return withOutput({vector("x", xStep(), x), vector("y", yStep(), y)}, vector("result", 1, ""));
 }
 
 }  // namespace gpuconform

@@ -37,10 +37,11 @@ Operands Gemm::operands() const {
     operand.layout.strides.insert(operand.layout.strides.begin(), std::max<Index>(stride, 1));
     return operand;
   };
-  return {
-      batched({"a", kLeftAxes, blasLayout(m, k, transposesA(), ldPad, offset), a, transposesA(), aDensity}, strideA()),
-      batched({"b", kRightAxes, blasLayout(k, n, transposesB(), ldPad, offset), b, transposesB(), bDensity}, strideB()),
-      batched({"c", kResultAxes, blasLayout(m, n, false, ldPad, offset), c}, strideC())};
+  return sumOperands(
+      {batched({"a", kLeftAxes, blasLayout(m, k, transposesA(), ldPad, offset), a, transposesA(), aDensity}, strideA()),
+       batched({"b", kRightAxes, blasLayout(k, n, transposesB(), ldPad, offset), b, transposesB(), bDensity},
+               strideB())},
+      batched({"c", kResultAxes, blasLayout(m, n, false, ldPad, offset), c}, strideC()));
 }
 
 }  // namespace gpuconform

@@ -5,8 +5,20 @@
 
 #include "gpuconform/ops/csr.h"
 #include "gpuconform/ops/input_error.h"
+#include "src/ops/family_facts.h"
 
 namespace gpuconform {
+
+Operands Op::withOutput(Operands inputs, Operand output, Role role) const {
+  output.role = role;
+  inputs.push_back(std::move(output));
+  for (Operand& operand : inputs) operand.precision = precision;
+  return inputs;
+}
+
+Operands SumOp::sumOperands(Operands factors, Operand output) const {
+  return withOutput(std::move(factors), std::move(output), beta == 0 ? Role::kOutput : Role::kBoth);
+}
 
 Fields SumOp::sumFields(Fields shape, std::initializer_list<Field> storage, std::initializer_list<Field> sources) {
   shape.insert(shape.end(), {{"alpha", alpha}, {"beta", beta}});
@@ -17,7 +29,7 @@ Fields SumOp::sumFields(Fields shape, std::initializer_list<Field> storage, std:
 }
 
 void SumOp::checkSum() const {
-  expect(data < Family::kNearMultiple,
+  expect(factsOf(data).isForSums(),
          "data=" + std::string(nameOf(data)) + " is for modulus and int_divide; use signed, spike_a or the like");
   expect(bits == 0 || (bits >= 3 && bits <= formatOf(precision).bits),
          "bits is out of range; use 3 up to the precision's own, or leave it out");

@@ -20,8 +20,9 @@ void Spgemm::check() const {
 }
 
 Operands Spgemm::operands() const {
-  return {operandA(), csrOperand({"b", kRightAxes, {{k, n}, {}}, self ? a : b, false, density}, {pattern, bColumns}),
-          csrOperand({"c", kResultAxes, {{m, n}, {}}}, {})};
+  return sumOperands(
+      {operandA(), csrOperand({"b", kRightAxes, {{k, n}, {}}, self ? a : b, false, density}, {pattern, bColumns})},
+      csrOperand({"c", kResultAxes, {{m, n}, {}}}, {}));
 }
 
 }  // namespace gpuconform

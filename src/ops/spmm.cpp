@@ -22,9 +22,8 @@ void Spmm::adopt(std::string_view operand, const Indices& shape) {
 }
 
 Operands Spmm::operands() const {
-  return {operandA(),
-          {"b", kRightAxes, blasLayout(k, n, isRowMajor(), ldPad, offset), b},
-          {"c", kResultAxes, blasLayout(m, n, isRowMajor(), ldPad, offset), c}};
+  return sumOperands({operandA(), {"b", kRightAxes, blasLayout(k, n, isRowMajor(), ldPad, offset), b}},
+                     {"c", kResultAxes, blasLayout(m, n, isRowMajor(), ldPad, offset), c});
 }
 
 }  // namespace gpuconform

@@ -17,7 +17,8 @@ void Spmv::adopt(std::string_view operand, const Indices& shape) {
 }
 
 Operands Spmv::operands() const {
-  return {operandA(), {"x", {{"row", true}}, {{k}, {1}, offset}, x}, {"y", {{"row"}}, {{m}, {1}, offset}, y}};
+  return sumOperands({operandA(), {"x", {{"row", true}}, {{k}, {1}, offset}, x}},
+                     {"y", {{"row"}}, {{m}, {1}, offset}, y});
 }
 
 }  // namespace gpuconform

@@ -20,7 +20,8 @@ void Syrk::check() const {
 Operands Syrk::operands() const {
   Operand result{"c", kResultAxes, blasLayout(n, n, false, ldPad, offset), c};
   result.fill = fill;
-  return {{"a", kLeftAxes, blasLayout(n, k, transposesA(), ldPad, offset), a, transposesA(), density}, result};
+  return sumOperands({{"a", kLeftAxes, blasLayout(n, k, transposesA(), ldPad, offset), a, transposesA(), density}},
+                     result);
 }
 
 }  // namespace gpuconform

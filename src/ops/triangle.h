@@ -6,19 +6,21 @@
 
 namespace gpuconform {
 
-/// Cuts the positions from `begin` up to `end` of a column-major square matrix without gaps where `fill` starts or
-/// stops, and calls `function(begin, end, isFilled)` on each part.
+/// Cuts the positions from `begin` up to `end` of a matrix without gaps where `fill` starts or stops, and calls
+/// `function(begin, end, isFilled)` on each part. Unless it is full, the matrix is square.
 template <class Function>
-void forEachFillPart(Fill fill, Index size, Index begin, Index end, Function function) {
+void forEachFillPart(Fill fill, const Layout& layout, Index begin, Index end, Function function) {
   const auto visit = [&](Index first, Index last, bool isInside) {
     if (std::max(first, begin) < std::min(last, end)) function(std::max(first, begin), std::min(last, end), isInside);
   };
   if (fill == Fill::kFull || begin == end) return visit(begin, end, true);
-  const bool isUpper = fill == Fill::kUpper;
-  for (Index column = begin / size; column * size < end; ++column) {
-    const Index edge = column * size + column + (isUpper ? 1 : 0);
-    visit(column * size, edge, isUpper);
-    visit(edge, (column + 1) * size, !isUpper);
+  // A line is what lies together in storage: a column, or a row.
+  const Index size = layout.shape[0];
+  const bool linesStartInside = (fill == Fill::kUpper) == (layout.strides[0] < layout.strides[1]);
+  for (Index line = begin / size; line * size < end; ++line) {
+    const Index edge = line * size + line + (linesStartInside ? 1 : 0);
+    visit(line * size, edge, linesStartInside);
+    visit(edge, (line + 1) * size, !linesStartInside);
   }
 }
 

@@ -36,7 +36,7 @@ struct Examination {
   Index cost = 1;        ///< in terms
   bool flushed = false;  ///< passes only because subnormals may be flushed to zero
   double allowance = 0;  ///< on a pass: a distance that would have passed too
-  std::string_view whySkipped = {};
+  std::string whySkipped = {};
 };
 
 /// Examines the suspects, and gives the judgement the gravest status of any. Once it cannot pass and enough time is

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "src/ops/family_facts.h"
 #include "src/oracle/examination.h"
 #include "src/oracle/structure.h"
 #include "src/oracle/sum/sample_rule.h"
@@ -13,7 +14,9 @@
 namespace gpuconform {
 namespace {
 
-bool isTransform(const Standard& standard) { return ruleOf(standard.traits.arithmetic).transforms; }
+bool isTransform(const Standard& standard) {
+  return classOf(standard.traits.arithmetic).summation == Summation::kTransformed;
+}
 
 void applyRule(const Reference& reference, const Standard& standard, Judgement& judgement) {
   if (partOf<DivisionOp>(reference.anyCase()) != nullptr) {
@@ -79,7 +82,7 @@ std::string describeElement(const Reference& reference, const Array& values, Ind
     return line +
            fmt::format(", for x = {}, y = {}", shortest(precision, operands.left), shortest(precision, operands.right));
   }
-  const int digits = precision == Precision::kFloat ? 10 : 19;
+  const int digits = formatOf(precision).bits / 3 + 2;  // a few more than the precision holds
   return line + fmt::format(", exact {:.{}g}", exactValue(reference.sumAt(position)), digits);
 }
 
@@ -87,10 +90,10 @@ std::string describeElement(const Reference& reference, const Array& values, Ind
 
 std::optional<std::string> whyNotJudged(const Case& anyCase, const Standard& standard) {
   if (partOf<SumOp>(anyCase) == nullptr) return std::nullopt;
-  if (standard.traits.arithmetic == Arithmetic::kHalf && !fitsHalf(anyCase)) return std::string(kBeyondHalf);
-  const Family family = partOf<Op>(anyCase)->data;
-  const bool isAllTiny = (family == Family::kSubnormal || family == Family::kUnderflow) && !hasSources(anyCase);
-  if (ruleOf(standard.traits.arithmetic).narrowsInputs && isAllTiny) {
+  const ArithmeticClass& itsClass = classOf(standard.traits.arithmetic);
+  if (itsClass.storage && !fitsRange(anyCase, *itsClass.storage)) return whyBeyondRange(itsClass);
+  const bool isAllTiny = factsOf(partOf<Op>(anyCase)->data).spread == Spread::kTiny && !hasSources(anyCase);
+  if (itsClass.summation == Summation::kTruncated && isAllTiny) {
     return fmt::format("the {} class may flush subnormals, so zeros would pass", nameOf(standard.traits.arithmetic));
   }
   return isTransform(standard) ? whyNotForTransforms(anyCase, standard) : std::nullopt;

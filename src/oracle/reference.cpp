@@ -39,7 +39,7 @@ Array withAlphaAndBeta(Array result, const SumOp& op, const Array& old, const Op
   });
   if (output.fill && output.fill != Fill::kFull) {
     forEachBlock(result.size(), [&](Index begin, Index end) {
-      forEachFillPart(*output.fill, result.layout().shape[0], begin, end, [&](Index first, Index last, bool isInside) {
+      forEachFillPart(*output.fill, result.layout(), begin, end, [&](Index first, Index last, bool isInside) {
         if (!isInside) result.poison(first, last);
       });
     });
@@ -58,8 +58,9 @@ std::optional<Array> unevenTermCountsOf(const Case& anyCase) {
 }
 
 Sums::Sums(const Case& anyCase, const std::vector<Array>& operands)
-    : terms_(visitAs<SumOp, TermSource>(anyCase, [&](const auto& op) { return termSource(op, factorsOf(operands)); })),
-      old_(operands.back()),
+    : terms_(visitAs<SumOp, TermSource>(anyCase,
+                                        [&](const auto& op) { return termSource(op, factorsOf(anyCase, operands)); })),
+      old_(operands[outputIndexOf(operandsOf(anyCase))]),
       alpha_(roundTo(precisionOf(anyCase), partOf<SumOp>(anyCase)->alpha)),
       beta_(roundTo(precisionOf(anyCase), partOf<SumOp>(anyCase)->beta)) {}
 
@@ -76,9 +77,12 @@ Sum Sums::at(const Indices& coordinates) const {
 }
 
 Reference::Reference(Case anyCase, std::vector<Array> operands)
-    : case_(std::move(anyCase)), operands_(std::move(operands)), output_(operandsOf(case_).back()) {
+    : case_(std::move(anyCase)),
+      operands_(std::move(operands)),
+      output_(outputOf(operandsOf(case_))),
+      oldOutput_(operands_[outputIndexOf(operandsOf(case_))]) {
   if (const auto* sumOp = partOf<SumOp>(case_)) {
-    expected_ = withAlphaAndBeta(productOf(case_, factorsOf(operands_)), *sumOp, operands_.back(), output_);
+    expected_ = withAlphaAndBeta(productOf(case_, factors()), *sumOp, oldOutput_, output_);
   } else {
     expected_ = visitAs<DivisionOp, Array>(
         case_, [&](const auto& op) { return gpuconform::divide(op, operands_[0], operands_[1]); });
@@ -92,7 +96,7 @@ const ResultSize& Reference::resultSize() const {
 std::optional<Array> Reference::resultInOrder(const PlainOrder& order) const {
   return visitAs<SumOp, std::optional<Array>>(case_, [&](const auto& op) -> std::optional<Array> {
     if constexpr (requires { multiply(op, Factors{}, order); }) {
-      return withAlphaAndBeta(multiply(op, factorsOf(operands_), order), op, operands_.back(), output_);
+      return withAlphaAndBeta(multiply(op, factors(), order), op, oldOutput_, output_);
     }
     return std::nullopt;
   });

@@ -37,9 +37,12 @@ class Reference {
   [[nodiscard]] const Case& anyCase() const { return case_; }
   [[nodiscard]] Precision precision() const { return expected_.precision(); }
 
-  /// The storage that a subject starts from; the output comes last.
+  /// The storage that a subject starts from.
   [[nodiscard]] const std::vector<Array>& operands() const { return operands_; }
   [[nodiscard]] const Operand& output() const { return output_; }
+  [[nodiscard]] const Array& oldOutput() const { return oldOutput_; }
+  /// For sum ops.
+  [[nodiscard]] Factors factors() const { return factorsOf(case_, operands_); }
 
   /// Eigen's result in the precision of the case.
   [[nodiscard]] const Array& expected() const { return expected_; }
@@ -71,6 +74,7 @@ class Reference {
   Case case_;
   std::vector<Array> operands_;
   Operand output_;
+  Array oldOutput_;
   Array expected_;
   Lazy<ResultSize> resultSize_;
   std::array<Lazy<Array>, 2> scales_;

@@ -22,7 +22,7 @@ Index touchedGaps(const Array& output, const Array& values) {
 
 std::optional<Index> firstWrittenOutside(Fill fill, const Array& square, Index begin, Index end) {
   std::optional<Index> written;
-  forEachFillPart(fill, square.layout().shape[0], begin, end, [&](Index first, Index last, bool isInside) {
+  forEachFillPart(fill, square.layout(), begin, end, [&](Index first, Index last, bool isInside) {
     if (written || isInside || square.countPoison(first, last) == last - first) return;
     while (square.isPoisoned(first)) ++first;
     written = first;
@@ -30,13 +30,13 @@ std::optional<Index> firstWrittenOutside(Fill fill, const Array& square, Index b
   return written;
 }
 
-// The first of two unequal mirror images lies below the diagonal.
+// A line is what lies together in storage. The first of two unequal mirror images lies past the diagonal.
 template <class T>
 std::optional<Index> firstAsymmetric(const T* values, Index size, Index begin, Index end) {
-  for (Index column = begin / size; column * size < end; ++column) {
-    const Index start = column * size;
-    for (Index row = std::max(column + 1, begin - start); row < std::min(size, end - start); ++row) {
-      if (!sameValue(values[start + row], values[row * size + column])) return start + row;
+  for (Index line = begin / size; line * size < end; ++line) {
+    const Index start = line * size;
+    for (Index i = std::max(line + 1, begin - start); i < std::min(size, end - start); ++i) {
+      if (!sameValue(values[start + i], values[i * size + line])) return start + i;
     }
   }
   return std::nullopt;
@@ -51,14 +51,15 @@ std::optional<StructureFault> checkFill(Fill fill, const Array& values) {
   };
   for (const std::optional<Index>& position : mapBlocks(values.size(), firstFaultIn)) {
     if (!position) continue;
-    const Index row = *position % size;
-    const Index column = *position / size;
+    const Indices coordinates = values.coordinatesOf(*position);
+    const Index row = coordinates[0];
+    const Index column = coordinates[1];
     if (fill != Fill::kFull) {
       return {{fmt::format("fill={} must leave [{}, {}] alone, but it was written", nameOf(fill), row, column),
                kStrayWrite}};
     }
     return {{fmt::format("the result is not symmetric: [{0}, {1}] is {2}, and [{1}, {0}] is {3}", row, column,
-                         values[*position], values[row * size + column])}};
+                         values[*position], values[values.layout().positionOf({column, row})])}};
   }
   return std::nullopt;
 }

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "gpuconform/ops/layout.h"
+#include "src/tensor/bits_of.h"
 
 namespace gpuconform {
 
@@ -29,7 +30,7 @@ struct Survey {
 template <class T>
 Survey surveyBlock(const T* values, Index count) {
   // Magnitudes are ordered as their bits are, and clang vectorises a maximum of integers only.
-  using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  using Bits = BitsOf<T>;
   Bits largest = 0;
   T nonzero = 0;  // exact, within a block
 #pragma omp simd reduction(max : largest) reduction(+ : nonzero)

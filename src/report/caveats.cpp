@@ -17,9 +17,8 @@ Work workOf(const std::string& caseText) {
   try {
     const Case anyCase = parseCase(caseText);
     checkCase(anyCase);
-    if (operandsOf(anyCase).back().layout.count() == 0) return Work::kEmptyOutput;
-    const auto* op = partOf<SumOp>(anyCase);
-    return op != nullptr && (op->alpha == 0 || sumLengthOf(anyCase) == 0) ? Work::kNoTerms : Work::kFull;
+    if (outputOf(operandsOf(anyCase)).layout.count() == 0) return Work::kEmptyOutput;
+    return hasTerms(anyCase) ? Work::kFull : Work::kNoTerms;
   } catch (const InputError&) {
     return Work::kFull;  // the case of another version
   }

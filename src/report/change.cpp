@@ -22,7 +22,7 @@ double samplesIn(const std::string& caseText) {
     const auto* sparse = partOf<SparseOp>(anyCase);
     if (hasSources(anyCase) || (sparse != nullptr && sparse->pattern != Pattern{})) return 1;  // one row may dominate
     checkCase(anyCase);
-    return std::max<Index>(operandsOf(anyCase).back().layout.count(), 1);
+    return std::max<Index>(outputOf(operandsOf(anyCase)).layout.count(), 1);
   } catch (const InputError&) {
     return 1;  // the case of another version
   }

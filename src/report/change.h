@@ -23,7 +23,6 @@ enum class Change : std::uint8_t {
   kNewlyChecked,
   kGainedBits,
   kDifferentBits,
-  // The rest are no change.
   kStillFailing,
   kNotSelected,
   kOtherInputs,
@@ -51,8 +50,17 @@ inline Names namesOf(Change /*tag*/) {
           "same bits"};
 }
 
-inline bool isRegression(Change change) { return change <= Change::kMissing && change != Change::kFixed; }
-inline bool isChange(Change change) { return change < Change::kStillFailing; }
+inline bool isRegression(Change change) {
+  using enum Change;
+  return change == kNewlyFailing || change == kLostBits || change == kStoppedRepeating || change == kNewlyUnsupported ||
+         change == kMissing;
+}
+
+inline bool isChange(Change change) {
+  using enum Change;
+  return change != kStillFailing && change != kNotSelected && change != kOtherInputs && change != kNoise &&
+         change != kSameBits;
+}
 
 /// Whether the output was found wrong, be the fault known or not.
 inline bool isWrong(Status status) { return wasChecked(status) && status != Status::kPass; }

@@ -13,31 +13,37 @@
 namespace gpuconform {
 namespace {
 
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) text += fmt::format("{:{}}  ", row[i], widths[i]);
+    text += row.back() + "\n";
+  }
+  return text;
+}
+
 std::string tableOf(const Tally& tally) {
-  std::vector<std::array<std::string, 4>> rows = {{"op", "subject", "float", "double"}};
+  std::vector<std::vector<std::string>> rows = {{std::string("op"), "subject"}};
+  for (const Precision precision : kPrecisions) rows[0].emplace_back(nameOf(precision));
+  const auto ranAny = [](const auto& cell) {
+    return cell.second.where([](Status status) { return status != Status::kSkipped; }) > 0;
+  };
   for (const std::string_view op : opNames()) {
     const auto ofOp = tally.cells().find(std::string(op));
     if (ofOp == tally.cells().end()) continue;
     for (const auto& [subject, byPrecision] : ofOp->second) {
-      std::array<std::string, 4> row = {std::string(op), subject, "-", "-"};
-      bool ranAny = false;
-      for (const auto& [precision, counts] : byPrecision) {
-        row[2 + static_cast<int>(precision)] = describeCounts(counts);
-        ranAny = ranAny || counts.where([](Status status) { return status != Status::kSkipped; }) > 0;
+      if (std::ranges::none_of(byPrecision, ranAny)) continue;
+      std::vector<std::string>& row = rows.emplace_back(std::vector{std::string(op), subject});
+      for (const Precision precision : kPrecisions) {
+        row.push_back(byPrecision.contains(precision) ? describeCounts(byPrecision.at(precision)) : "-");
       }
-      if (ranAny) rows.push_back(row);
     }
   }
-  if (rows.size() == 1) return "";
-  std::array<std::size_t, 3> widths{};
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text = "\n";
-  for (const auto& row : rows) {
-    text += fmt::format("{:{}}  {:{}}  {:{}}  {}\n", row[0], widths[0], row[1], widths[1], row[2], widths[2], row[3]);
-  }
-  return text;
+  return rows.size() == 1 ? "" : "\n" + aligned(rows);
 }
 
 std::string section(std::string_view title, const std::string& lines) {

@@ -270,7 +270,7 @@ std::vector<RunPart> readRecords(const std::string& path) {
   for (LineSource source(file, path); source.readBatch();) {
     for (Line& line : source.batch()) {
       if (line.json.is_discarded() && line.isLast) break;  // half a line, from a kill or a full disk
-      at(placeOf(line), [&] { take(line); });
+      withPlace(placeOf(line), [&] { take(line); });
     }
   }
   expect(!file.bad(), path + ": cannot be read to its end");

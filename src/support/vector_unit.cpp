@@ -6,6 +6,11 @@
 namespace gpuconform {
 namespace {
 
+int bitsOf(VectorUnit unit) {
+  if (unit == VectorUnit::kAvx512) return 512;
+  return unit == VectorUnit::kAvx2 ? 256 : 128;
+}
+
 VectorUnit widestOfCpu() {
 #ifdef __x86_64__
   __builtin_cpu_init();
@@ -26,7 +31,7 @@ VectorUnit widestAllowed() {
 }  // namespace
 
 VectorUnit vectorUnit() {
-  static const VectorUnit unit = std::min(widestOfCpu(), widestAllowed());
+  static const VectorUnit unit = std::ranges::min(widestOfCpu(), widestAllowed(), {}, bitsOf);
   return unit;
 }
 

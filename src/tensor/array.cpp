@@ -37,7 +37,7 @@ std::uint64_t fingerprint(std::uint64_t key, std::span<const std::byte> bytes) {
 }  // namespace
 
 Array::Array(Precision precision, Layout layout)
-    : precision_(precision),
+    : format_(&formatOf(precision)),
       layout_(std::move(layout)),
       size_(layout_.span()),
       storage_(allocateStorage(size_ * formatOf(precision).bytes)) {}
@@ -48,7 +48,7 @@ Array::Array(Precision precision, std::shared_ptr<const CsrPattern> pattern)
 }
 
 Array::Array(Precision precision, Layout layout, std::byte* storage)
-    : precision_(precision),
+    : format_(&formatOf(precision)),
       layout_(std::move(layout)),
       size_(layout_.span()),
       storage_(std::shared_ptr<void>(), storage) {}
@@ -60,11 +60,11 @@ Indices Array::coordinatesOf(Index position) const {
 }
 
 std::span<std::byte> Array::bytes() const {
-  return {storage<std::byte>(), static_cast<std::size_t>(size_ * formatOf(precision_).bytes)};
+  return {storage<std::byte>(), static_cast<std::size_t>(size_ * format_->bytes)};
 }
 
 bool Array::isPoisoned(Index position) const {
-  return isPoison(precision_, storage<std::byte>() + position * formatOf(precision_).bytes);
+  return isPoison(precision(), storage<std::byte>() + position * format_->bytes);
 }
 
 Array Array::viewedAs(Layout layout) const {
@@ -82,7 +82,7 @@ Array Array::viewedAs(std::shared_ptr<const CsrPattern> pattern) const {
 Array Array::blank(Precision precision) const { return Array(precision, layout_).viewedAs(pattern_); }
 
 Array Array::clone() const {
-  Array copy = blank(precision_);
+  Array copy = blank(precision());
   copyBytes(bytes().first(copy.bytes().size()), copy.storage<std::byte>());
   return copy;
 }
@@ -92,7 +92,7 @@ void Array::poison() const {
 }
 
 void Array::poison(Index begin, Index end) const {
-  withType(precision_, [&]<class T>(T) {
+  withType(precision(), [&]<class T>(T) {
     T poisoned;
     writePoison(&poisoned);
     T* values = storage<T>();
@@ -102,18 +102,14 @@ void Array::poison(Index begin, Index end) const {
 }
 
 Index Array::countPoison(Index begin, Index end) const {
-  const auto countOf = [=, this](auto poisoned) {
-    const std::byte* values = storage<std::byte>();
-    Index count = 0;
+  return withType(precision(), [&]<class T>(T) {
+    return vectorized([=, values = storage<std::byte>()] {
+      Index count = 0;
 #pragma omp simd reduction(+ : count)
-    for (Index i = begin; i < end; ++i) {
-      decltype(poisoned) bits = 0;
-      std::memcpy(&bits, values + i * sizeof(bits), sizeof(bits));
-      count += bits == poisoned ? 1 : 0;
-    }
-    return count;
-  };
-  return vectorized([&] { return precision_ == Precision::kFloat ? countOf(kFloatPoison) : countOf(kDoublePoison); });
+      for (Index i = begin; i < end; ++i) count += isPoison<T>(values + i * sizeof(T)) ? 1 : 0;
+      return count;
+    });
+  });
 }
 
 void copyElements(const Array& from, const Array& to) {

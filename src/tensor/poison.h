@@ -1,30 +1,32 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 
 #include "gpuconform/ops/precision.h"
+#include "src/tensor/bits_of.h"
 
 namespace gpuconform {
 
-/// The bits of memory that a subject must not rely on. They are a signalling NaN: a value computed from them is NaN,
-/// and any arithmetic changes them, so "read and written back" differs from "never written".
-inline constexpr std::uint32_t kFloatPoison = 0x7FA5A5A5;
-inline constexpr std::uint64_t kDoublePoison = 0x7FF4A5A5A5A5A5A5;
+// Poison is moved and compared as an integer: as a NaN it equals nothing, and may be changed on the way.
+
+template <class T>
+inline constexpr auto kPoisonOf = static_cast<BitsOf<T>>(formatOf(kPrecisionOf<T>).poison);
 
 template <class T>
 void writePoison(T* place) {
-  if constexpr (sizeof(T) == sizeof(kFloatPoison)) {
-    std::memcpy(place, &kFloatPoison, sizeof(T));
-  } else {
-    std::memcpy(place, &kDoublePoison, sizeof(T));
-  }
+  std::memcpy(place, &kPoisonOf<T>, sizeof(T));
+}
+
+template <class T>
+bool isPoison(const std::byte* place) {
+  BitsOf<T> bits = 0;
+  std::memcpy(&bits, place, sizeof(T));
+  return bits == kPoisonOf<T>;
 }
 
 inline bool isPoison(Precision precision, const std::byte* place) {
-  return precision == Precision::kFloat ? std::memcmp(place, &kFloatPoison, sizeof(kFloatPoison)) == 0
-                                        : std::memcmp(place, &kDoublePoison, sizeof(kDoublePoison)) == 0;
+  return withType(precision, [&]<class T>(T) { return isPoison<T>(place); });
 }
 
 }  // namespace gpuconform

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpuconform/ops/case.h"
+#include "src/ops/arithmetic_class.h"
 #include "src/support/text.h"
 #include "src/verdict/yaml_file.h"
 
@@ -28,9 +29,14 @@ Names thresholdKeys(std::string_view op) {
 
 Names classNames(std::string_view op) { return hasSums(op) ? Names{"tf32", "transform"} : Names{}; }
 
-Names classKeys(std::string_view name) {
-  return name == "tf32" ? Names{"scaled", "rms", "worst_case"}
-                        : Names{"fft", "winograd3", "winograd5", "winograd3_tf32", "winograd5_tf32", "peak"};
+// Each transform has one threshold, under its own name.
+Names classKeys(std::string_view section) {
+  if (section != "transform") return {"scaled", "rms", "worst_case"};
+  Names keys = namesOf(Arithmetic{});
+  std::erase_if(
+      keys, [&](std::string_view name) { return classOf(parseName<Arithmetic>(name, "class")).section != section; });
+  keys.emplace_back("peak");
+  return keys;
 }
 
 Names joined(Names first, const Names& second) {

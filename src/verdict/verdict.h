@@ -26,8 +26,11 @@ inline Names namesOf(Status /*tag*/) {
   return {"pass", "fail", "crash", "timeout", "reference_fault", "known_fault", "unsupported", "skipped"};
 }
 
-inline bool failsTheRun(Status status) { return status >= Status::kFail && status <= Status::kReferenceFault; }
-inline bool wasChecked(Status status) { return status <= Status::kKnownFault; }
+inline bool failsTheRun(Status status) {
+  using enum Status;
+  return status == kFail || status == kCrash || status == kTimeout || status == kReferenceFault;
+}
+inline bool wasChecked(Status status) { return status != Status::kUnsupported && status != Status::kSkipped; }
 
 /// Why an output is wrong: a hypothesis that was tested and explains it.
 struct Cause {
@@ -70,6 +73,7 @@ struct Verdict {
   /// On a pass: the largest error that would have passed too, relative to the RMS of the result.
   std::optional<double> blindSpot;
   std::optional<Cause> cause;
+  bool isMisaligned = false;          ///< what the worker says of a crash
   std::optional<std::uint64_t> hash;  ///< of the output
   std::optional<bool> repeats;        ///< whether a rerun gave the same bits
   double seconds = 0;  ///< from the previous verdict, so the first on a case includes any wait for its reference

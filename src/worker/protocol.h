@@ -18,6 +18,9 @@ inline constexpr int kVersion = 1;
 inline constexpr const char* kSocketVariable = "GPUCONFORM_SOCKET";
 inline constexpr const char* kMemoryVariable = "GPUCONFORM_MEMORY";
 
+/// The cause of a crash that is no access out of bounds.
+inline constexpr const char* kMisalignedAccess = "misaligned_access";
+
 /// Bytes that are not UTF-8, as in a subject's message, become U+FFFD.
 inline std::string toLine(const Json& message) {
   return message.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';

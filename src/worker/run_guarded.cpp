@@ -9,11 +9,13 @@ using protocol::Json;
 GuardedOperands::GuardedOperands(Device& device, Case anyCase, Json operands, std::span<std::byte> memory)
     : transfers_(device),
       case_(std::move(anyCase)),
-      op_(*partOf<Op>(case_)),
-      operands_(std::move(operands)),
+      fence_(partOf<Op>(case_)->fence),
+      specifications_(operandsOf(case_)),
+      places_(std::move(operands)),
       memory_(memory) {
   frame_.allocateWorkspace = [this](std::size_t bytes) { return buffers_.emplace_back(transfers_, bytes).data(); };
-  for (const Json& operand : operands_) frame_.operands.push_back(place(operand, &operand == &operands_.back()));
+  for (std::size_t i = 0; i < specifications_.size(); ++i)
+    frame_.operands.push_back(upload(specifications_[i], places_.at(i)));
   lasting_ = buffers_.size();
 }
 
@@ -44,46 +46,47 @@ Json GuardedOperands::finish() {
   return {{"status", "ok"}, {"entries", entries_}};
 }
 
-DeviceOperand GuardedOperands::place(const Json& operand, bool isOutput) {
-  if (!operand.contains("indptr")) {
-    const Content content = operand.value("poisoned", false) ? Content::kPoison : Content::kImage;
-    std::byte* storage = values(operand, operand.at("size"), isOutput, content);
-    return {storage + operand.at("offset").get<Index>() * formatOf(op_.precision).bytes};
+DeviceOperand GuardedOperands::upload(const Operand& operand, const Json& place) {
+  if (!operand.sparsity) {
+    const Content content = place.value("poisoned", false) ? Content::kPoison : Content::kImage;
+    std::byte* storage = values(operand, place, place.at("size"), content);
+    return {storage + place.at("offset").get<Index>() * formatOf(operand.precision).bytes};
   }
   DeviceOperand matrix;
-  matrix.rows = operand.at("shape").at(0);
-  matrix.columns = operand.at("shape").at(1);
-  matrix.indptr = indices(operand, "indptr", matrix.rows + 1, isOutput);
-  if (isOutput) {
-    matrix.allocateEntries = [this, &operand](Index count) { return allocateEntries(operand, count); };
+  matrix.rows = place.at("shape").at(0);
+  matrix.columns = place.at("shape").at(1);
+  matrix.indptr = indices(operand, place, "indptr", matrix.rows + 1);
+  if (operand.isWritten()) {
+    matrix.allocateEntries = [this, &operand, &place](Index count) { return allocateEntries(operand, place, count); };
   } else {
-    matrix.entries = operand.at("entries");
-    matrix.indices = indices(operand, "indices", matrix.entries, false);
-    matrix.data = values(operand, matrix.entries, false, Content::kImage);
+    matrix.entries = place.at("entries");
+    matrix.indices = indices(operand, place, "indices", matrix.entries);
+    matrix.data = values(operand, place, matrix.entries, Content::kImage);
   }
   return matrix;
 }
 
-CsrEntries<void> GuardedOperands::allocateEntries(const Json& operand, Index count) {
-  if (count < 0 || count > operand.at("entries")) {
+CsrEntries<void> GuardedOperands::allocateEntries(const Operand& operand, const Json& place, Index count) {
+  if (count < 0 || count > place.at("entries")) {
     throw std::runtime_error(fmt::format("the result is to have {} entries, which this product cannot", count));
   }
   entries_ = count;
-  return {indices(operand, "indices", count, true), values(operand, count, true, Content::kPoison)};
+  return {indices(operand, place, "indices", count), values(operand, place, count, Content::kPoison)};
 }
 
-std::byte* GuardedOperands::values(const Json& operand, Index count, bool isOutput, Content content) {
-  const auto image = memory_.subspan(operand.at("data"), count * formatOf(op_.precision).bytes);
-  return buffers_.emplace_back(transfers_, operand.at("name"), image, isOutput, op_.precision, op_.fence, content)
-      .data();
+std::byte* GuardedOperands::values(const Operand& operand, const Json& place, Index count, Content content) {
+  const auto image = memory_.subspan(place.at("data"), count * formatOf(operand.precision).bytes);
+  const std::string name(operand.name);
+  return buffers_.emplace_back(transfers_, name, image, operand.isWritten(), operand.precision, fence_, content).data();
 }
 
-CsrIndex* GuardedOperands::indices(const Json& operand, const char* part, Index count, bool isOutput) {
-  const auto image = memory_.subspan(operand.at(part), count * sizeof(CsrIndex));
-  const std::string name = fmt::format("{}.{}", operand.at("name").get<std::string>(), part);
-  const Content content = isOutput ? Content::kAllOnes : Content::kImage;
+CsrIndex* GuardedOperands::indices(const Operand& operand, const Json& place, const char* part, Index count) {
+  const auto image = memory_.subspan(place.at(part), count * sizeof(CsrIndex));
+  const std::string name = fmt::format("{}.{}", operand.name, part);
+  const Content content = operand.isWritten() ? Content::kAllOnes : Content::kImage;
+  constexpr Precision kAsWideAsAnIndex = Precision::kFloat;
   return reinterpret_cast<CsrIndex*>(
-      buffers_.emplace_back(transfers_, name, image, isOutput, Precision::kFloat, op_.fence, content).data());
+      buffers_.emplace_back(transfers_, name, image, operand.isWritten(), kAsWideAsAnIndex, fence_, content).data());
 }
 
 }  // namespace gpuconform

@@ -28,16 +28,18 @@ class GuardedOperands {
  private:
   using Content = GuardedBuffer::Content;
 
-  DeviceOperand place(const protocol::Json& operand, bool isOutput);
-  CsrEntries<void> allocateEntries(const protocol::Json& operand, Index count);
-  std::byte* values(const protocol::Json& operand, Index count, bool isOutput, Content content);
-  CsrIndex* indices(const protocol::Json& operand, const char* part, Index count, bool isOutput);
+  // `place` is what the request says of the operand.
+  DeviceOperand upload(const Operand& operand, const protocol::Json& place);
+  CsrEntries<void> allocateEntries(const Operand& operand, const protocol::Json& place, Index count);
+  std::byte* values(const Operand& operand, const protocol::Json& place, Index count, Content content);
+  CsrIndex* indices(const Operand& operand, const protocol::Json& place, const char* part, Index count);
   protocol::Json finish();
 
   Transfers transfers_;
   Case case_;
-  const Op& op_;
-  protocol::Json operands_;
+  Fence fence_;
+  Operands specifications_;
+  protocol::Json places_;
   std::span<std::byte> memory_;
   CallFrame frame_;
   std::deque<GuardedBuffer> buffers_;
@@ -45,11 +47,5 @@ class GuardedOperands {
   bool isUsed_ = false;
   Index entries_ = 0;
 };
-
-/// One run, on operands of its own, for programs with a serving loop of their own.
-inline protocol::Json runGuarded(Device& device, const Subjects::Runnable& runnable, const Case& anyCase,
-                                 const protocol::Json& operands, std::span<std::byte> memory) {
-  return GuardedOperands(device, anyCase, operands, memory).run(runnable);
-}
 
 }  // namespace gpuconform

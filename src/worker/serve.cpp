@@ -162,6 +162,8 @@ class Server {
     try {
       device_.synchronize();
       return reply;
+    } catch (const MisalignedAccess& error) {
+      return {{"status", "crash"}, {"reason", error.what()}, {"cause", protocol::kMisalignedAccess}};
     } catch (const std::exception& error) {
       return refusal("crash", error);
     }

@@ -12,7 +12,7 @@ Trial trialOf(const Case& anyCase, const std::function<Array(const Reference&)>&
 }
 
 Trial trialOfIdleSubject(const Case& anyCase) {
-  return trialOf(anyCase, [](const Reference& reference) { return reference.operands().back(); });
+  return trialOf(anyCase, [](const Reference& reference) { return reference.oldOutput(); });
 }
 
 Trial trialThatGoesWrongIf(bool goesWrong, const Case& anyCase) {

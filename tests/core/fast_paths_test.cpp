@@ -61,7 +61,7 @@ TEST(DenseDetour, GivesTheSparseProduct) {
     const Reference reference =
         referenceOf(std::string("spgemm float m=33 k=40 n=37 density=0.2 data=int8 ") + settings);
     const auto product =
-        multiplyAsDense(std::get<Spgemm>(reference.anyCase()), factorsOf(reference.operands()), reference.expected());
+        multiplyAsDense(std::get<Spgemm>(reference.anyCase()), reference.factors(), reference.expected());
     ASSERT_TRUE(product) << settings;
     EXPECT_EQ(denseValuesOf(*product), denseValuesOf(reference.expected())) << settings;
   }
@@ -141,7 +141,7 @@ TEST_P(ByLines, FailsOneElementJustBeyondItsThreshold) {
   EXPECT_TRUE(screen(attempt.reference, bounds, attempt.output).suspects.empty());
   attempt.output.set(position, expected + 1.02 * allowedAt(position));
   EXPECT_TRUE(screen(attempt.reference, bounds, attempt.output).suspects[position]);
-  const double beyondYardsticks = bounds.row() == Terms::kRandomSign ? 1.02 : 1.5;
+  const double beyondYardsticks = bounds.terms() == Terms::kRandomSign ? 1.02 : 1.5;
   EXPECT_EQ(attempt.statusWith(position, expected + beyondYardsticks * allowedAt(position)), Status::kFail);
   EXPECT_EQ(attempt.judgement().shown, position);
 }

@@ -42,7 +42,7 @@ inline std::vector<double> resultOf(const std::string& text) { return denseValue
 struct Attempt {
   explicit Attempt(const std::string& text, Traits declared = {}) : reference(referenceOf(text)), traits(declared) {
     const Array& expected = reference.expected();
-    output = expected.pattern() ? expected.clone() : reference.operands().back().clone();
+    output = expected.pattern() ? expected.clone() : reference.oldOutput().clone();
     if (!expected.pattern()) copyElements(expected, output);
   }
 

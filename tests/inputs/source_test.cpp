@@ -12,7 +12,7 @@ const std::string kOneTenth = "%%MatrixMarket matrix array real general\n1 1\n0.
 class Source : public ::testing::Test {
  protected:
   Case read(const std::string& text) { return readCase(text, notes); }
-  Array firstOperand(const std::string& text) { return loadOperand(operandsOf(read(text))[0], Precision::kDouble); }
+  Array firstOperand(const std::string& text) { return loadOperand(operandsOf(read(text))[0]); }
 
   std::vector<std::string> readFile(const std::string& content) {
     std::vector<std::string> texts;

@@ -23,7 +23,7 @@ class Array {
   /// Views `storage`, which must outlive the array.
   Array(Precision precision, Layout layout, std::byte* storage);
 
-  [[nodiscard]] Precision precision() const { return precision_; }
+  [[nodiscard]] Precision precision() const { return format_->precision; }
 
   /// Of the values: for a CSR matrix, one axis over its entries.
   [[nodiscard]] const Layout& layout() const { return layout_; }
@@ -45,13 +45,8 @@ class Array {
     return static_cast<T*>(storage_.get());
   }
 
-  double operator[](Index position) const {
-    return withType(precision_, [&]<class T>(T) -> double { return storage<T>()[position]; });
-  }
-
-  void set(Index position, double value) const {
-    withType(precision_, [&]<class T>(T) { storage<T>()[position] = static_cast<T>(value); });
-  }
+  double operator[](Index position) const { return format_->decode(storage_.get(), position); }
+  void set(Index position, double value) const { format_->encode(storage_.get(), position, value); }
 
   /// The same storage, read in another way.
   [[nodiscard]] Array viewedAs(Layout layout) const;
@@ -67,7 +62,7 @@ class Array {
   [[nodiscard]] Index countPoison(Index begin, Index end) const;
 
  private:
-  Precision precision_ = Precision::kFloat;
+  const Format* format_ = &formatOf(Precision::kFloat);
   Layout layout_;
   Index size_ = 0;
   std::shared_ptr<const CsrPattern> pattern_;

@@ -47,6 +47,10 @@ bool hasSources(const Case& anyCase);
 Index sumLengthOf(const Case& anyCase);
 bool isSelfProduct(const Case& anyCase);
 
+/// False if the result owes nothing to the products of a sum op: there are none, or alpha is 0.
+bool hasTerms(const Case& anyCase);
+double workspaceFactorOf(const Case& anyCase);
+
 /// Whether the old output is an input too, as it is with a beta.
 bool readsOutput(const Case& anyCase);
 

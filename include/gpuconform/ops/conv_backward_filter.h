@@ -35,6 +35,7 @@ struct ImageStrides {
 struct ConvBackwardFilter : SumOp {
   static constexpr std::string_view kName = "conv_backward_filter";
   static constexpr int kOperands = 3;
+  static constexpr double kWorkspaceFactor = 256;  ///< an FFT gives each pair of channels a plane
 
   template <class T>
   struct Pointers {

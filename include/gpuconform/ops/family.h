@@ -28,12 +28,7 @@ enum class Family : std::uint8_t {
   kSpecial,
   kWide,
 };
-
-inline Names namesOf(Family /*tag*/) {
-  return {"signed",    "positive",  "ones",          "large",    "small",    "nonfinite",    "int8",
-          "spike_a",   "spike_b",   "cross",         "integers", "rounding", "rounding_sum", "powers",
-          "subnormal", "underflow", "near_multiple", "special",  "wide"};
-}
+Names namesOf(Family /*tag*/);
 
 /// What a family promises about the terms of a sum, and so which row of the pass rule applies.
 enum class Terms : std::uint8_t {

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+
+#include "gpuconform/deprecated.h"
 
 namespace gpuconform {
 
@@ -12,12 +15,18 @@ class InputError : public std::runtime_error {
 
 /// Runs `action`, and puts `place` in front of any InputError that it throws.
 template <class Action>
-decltype(auto) at(const std::string& place, Action action) {
+decltype(auto) withPlace(const std::string& place, Action action) {
   try {
     return action();
   } catch (const InputError& error) {
     throw InputError(place + ": " + error.what());
   }
+}
+
+template <class Action>
+GPUCONFORM_DEPRECATED("use withPlace")
+decltype(auto) at(const std::string& place, Action action) {
+  return withPlace(place, action);
 }
 
 }  // namespace gpuconform

@@ -27,6 +27,13 @@ struct Op {
   Precision precision = Precision::kFloat;
   Family data = Family::kSigned;
   Fence fence = Fence::kNone;
+
+  /// How many times the size of its operands a sane subject may want as workspace.
+  static constexpr double kWorkspaceFactor = 1;
+
+ protected:
+  /// `inputs` and then `output`, in the op's precision.
+  [[nodiscard]] Operands withOutput(Operands inputs, Operand output, Role role = Role::kOutput) const;
 };
 
 /// An op whose every output element is alpha * (a sum of products) + beta * (its old value).
@@ -43,6 +50,9 @@ struct SumOp : Op {
   /// `shape`, alpha and beta, `storage`, the keys of generated data, then `sources`.
   Fields sumFields(Fields shape, std::initializer_list<Field> storage, std::initializer_list<Field> sources);
   void checkSum() const;
+
+  /// The old output is read unless beta is 0.
+  [[nodiscard]] Operands sumOperands(Operands factors, Operand output) const;
 };
 
 /// Throws an InputError with `message` unless `condition` holds.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "gpuconform/ops/layout.h"
 #include "gpuconform/ops/names.h"
+#include "gpuconform/ops/precision.h"
 
 namespace gpuconform {
 
@@ -50,7 +52,11 @@ struct Sparsity {
   Columns columns = Columns::kSorted;
 };
 
-/// What a case says about one operand. An op lists its inputs first and its output last.
+/// Whether a subject reads an operand, writes it, or writes it after reading it.
+enum class Role : std::uint8_t { kInput, kOutput, kBoth };
+inline Names namesOf(Role /*tag*/) { return {"input", "output", "both"}; }
+
+/// What a case says about one operand.
 struct Operand {
   std::string_view name;
   std::vector<Axis> axes;
@@ -60,12 +66,25 @@ struct Operand {
   double density = 1;       ///< the share of generated elements that are not zero
   std::optional<Sparsity> sparsity = {};  ///< set for CSR
   std::optional<Fill> fill = {};          ///< set for a symmetric output
+  bool takesAnyShape = false;             ///< of a file or literal, whose elements then count row by row
+  Precision precision = Precision::kFloat;
+  Role role = Role::kInput;
+
+  [[nodiscard]] bool isRead() const { return role != Role::kOutput; }
+  [[nodiscard]] bool isWritten() const { return role != Role::kInput; }
 
   /// The shape before the transposition.
   [[nodiscard]] Indices storedShape() const { return transposed ? layout.transposed().shape : layout.shape; }
 };
 
 using Operands = std::vector<Operand>;
+
+/// Which of them is the one that is written.
+std::size_t outputIndexOf(const Operands& operands);
+Operand outputOf(const Operands& operands);
+
+/// Which of them are the factors of a sum op: the first and the last with a summed axis, which may be the same one.
+std::array<std::size_t, 2> factorIndicesOf(const Operands& operands);
 
 /// The axes of the two factors of a matrix product, and of its result.
 inline const std::vector<Axis> kLeftAxes = {{"row"}, {"column", true}};

@@ -10,6 +10,7 @@ namespace gpuconform {
 struct Spgemm : SparseOp {
   static constexpr std::string_view kName = "spgemm";
   static constexpr int kOperands = 3;
+  static constexpr double kWorkspaceFactor = 32;  ///< it may keep every term
 
   template <class T>
   struct Pointers {

@@ -18,9 +18,7 @@ enum class Arithmetic : std::uint8_t {
   kWinograd3Tf32,
   kWinograd5Tf32
 };
-inline Names namesOf(Arithmetic /*tag*/) {
-  return {"ieee", "tf32", "half", "fft", "winograd3", "winograd5", "emulated", "winograd3_tf32", "winograd5_tf32"};
-}
+Names namesOf(Arithmetic /*tag*/);
 
 /// What a subject declares about itself.
 struct Traits {

@@ -24,6 +24,12 @@ class OutOfMemory : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The device has stopped at an access whose address is no multiple of its size.
+class MisalignedAccess : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// "name", and whatever else tells one machine from another.
 using DeviceFacts = std::map<std::string, std::string>;
 

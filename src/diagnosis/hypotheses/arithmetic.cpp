@@ -10,9 +10,8 @@ namespace gpuconform {
 namespace {
 
 double throughHalf(double value) {
-  if (std::abs(value) >= 65520) return std::copysign(HUGE_VAL, value);
-  return std::abs(value) < 0x1p-14 ? std::nearbyint(value * 0x1p24) * 0x1p-24
-                                   : narrowed(value, 11, Rounding::kNearestEven);
+  const double rounded = narrowed(value, kHalfFormat.bits, Rounding::kNearestEven, kHalfFormat.smallestNormal);
+  return std::abs(rounded) > kHalfFormat.largest ? std::copysign(HUGE_VAL, value) : rounded;
 }
 
 std::string likeness(int bits) {

@@ -24,14 +24,16 @@ bool hasSeveralBad(const Evidence& evidence) {
 }  // namespace
 
 Explanation wrongRule(const Evidence& evidence) {
-  constexpr std::array kWords = {"Python's floor rule", "C's trunc rule",
-                                 "the naive rule, which floors a rounded quotient,"};
-  for (const Rule rule : {Rule::kNaive, Rule::kTrunc, Rule::kFloor}) {
+  constexpr std::array kRules = {std::pair(Rule::kNaive, "the naive rule, which floors a rounded quotient,"),
+                                 std::pair(Rule::kTrunc, "C's trunc rule"),
+                                 std::pair(Rule::kFloor, "Python's floor rule")};
+  for (const auto& each : kRules) {
+    const Rule rule = each.first;
     const auto couldGive = [&](const Observation& seen, double x, double y) {
       return gives(seen, {evidence.precision(), rule}, {x, y});
     };
     if (rule != ruleOf(evidence) && hasSeveralBad(evidence) && evidence.fitsAll(couldGive)) {
-      return fmt::format("{} is used in place of rule={}", kWords[static_cast<int>(rule)], nameOf(ruleOf(evidence)));
+      return fmt::format("{} is used in place of rule={}", each.second, nameOf(ruleOf(evidence)));
     }
   }
   return std::nullopt;

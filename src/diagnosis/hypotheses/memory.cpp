@@ -44,16 +44,18 @@ Explanation neverWritten(const Evidence& evidence) {
 Explanation readsPadding(const Evidence& evidence) {
   const Trial& failure = evidence.failure();
   const Operands operands = operandsOf(evidence.anyCase());
-  const auto hasPadding = [](const Operand& input) { return !input.sparsity && input.layout.hasGaps(); };
+  const auto hasPadding = [](const Operand& input) {
+    return !input.isWritten() && !input.sparsity && input.layout.hasGaps();
+  };
   // Elements that miss the padding still read from the wrong places, and are finite.
   const auto seenNan = std::ranges::find_if(evidence.observations(), [&](const Observation& seen) {
     return seen.trial == &failure && seen.isBad && std::isnan(seen.actual);
   });
-  if (std::none_of(operands.begin(), operands.end() - 1, hasPadding) || seenNan == evidence.observations().end()) {
+  if (std::ranges::none_of(operands, hasPadding) || seenNan == evidence.observations().end()) {
     return std::nullopt;
   }
   Case withOldOutput = evidence.anyCase();
-  if (!readsOutput(withOldOutput)) applySettings(withOldOutput, std::string(operands.back().name) + "=0");
+  if (!readsOutput(withOldOutput)) applySettings(withOldOutput, std::string(outputOf(operands).name) + "=0");
   const std::optional<Trial> trial = evidence.rerun(withOldOutput);
   if (!trial || trial->judgement.values.size() == 0 || !std::isnan(trial->judgement.values[seenNan->position])) {
     return std::nullopt;
@@ -83,7 +85,7 @@ Explanation readsOldOutput(const Evidence& evidence) {
   const auto isComputedNan = [](const Array& values, Index at) {
     return std::isnan(values[at]) && !values.isPoisoned(at);
   };
-  if (partOf<SumOp>(evidence.anyCase())->beta != 0 || output.sparsity || !holdsForAllBad(evidence, isComputedNan)) {
+  if (output.isRead() || output.sparsity || !holdsForAllBad(evidence, isComputedNan)) {
     return std::nullopt;
   }
   if (!evidence.passesWith(std::string(output.name) + "=0")) return std::nullopt;

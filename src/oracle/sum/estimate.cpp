@@ -78,7 +78,7 @@ bool isFull(const Array& array) {
 // Sums of |left * right|^power, in units of `unit`^power.
 template <int kPower>
 Rescaled productOfPowers(const Reference& reference) {
-  const Factors factors = factorsOf(reference.operands());
+  const Factors factors = reference.factors();
   if (kPower == 0 && isFull(factors.left) && isFull(factors.right)) {
     if (std::optional<Array> counts = unevenTermCountsOf(reference.anyCase())) return {std::move(*counts), 1};
   }
@@ -104,7 +104,7 @@ Array estimate(const Reference& reference) {
     vectorized([&] { takeRoots<kPower>(product.powers.storage<float>() + begin, end - begin, unit, values + begin); });
   });
   if (op.beta != 0) {
-    const Array& old = reference.operands().back();
+    const Array& old = reference.oldOutput();
     withType(old.precision(), [&]<class T>(T) {
       forEachElement<2>({result.layout(), old.layout()}, [&, addends = old.storage<T>()](const auto& at) {
         values[at[0]] =
@@ -114,7 +114,7 @@ Array estimate(const Reference& reference) {
   }
   if (const auto fill = reference.output().fill) {
     forEachBlock(result.size(), [&](Index begin, Index end) {
-      forEachFillPart(*fill, result.layout().shape[0], begin, end, [&](Index first, Index last, bool isInside) {
+      forEachFillPart(*fill, result.layout(), begin, end, [&](Index first, Index last, bool isInside) {
         if (!isInside) std::fill(values + first, values + last, Result{0});
       });
     });

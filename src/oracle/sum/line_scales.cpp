@@ -126,15 +126,16 @@ std::optional<LineScales> lineScalesOf(const Reference& reference) {
   const Index length = sumLengthOf(anyCase);
   if (length < kShortestSum || reference.expected().size() < kFewestElements) return std::nullopt;
   const Operands operands = operandsOf(anyCase);
-  const std::optional<int> leftAxis = summedAxisOf(operands.front());
-  const std::optional<int> rightAxis = summedAxisOf(operands[operands.size() - 2]);
+  const auto [left, right] = factorIndicesOf(operands);
+  const std::optional<int> leftAxis = summedAxisOf(operands[left]);
+  const std::optional<int> rightAxis = summedAxisOf(operands[right]);
   if (!leftAxis || !rightAxis || op.beta != 0 || hasSources(anyCase) || !reference.commonTermCount()) {
     return std::nullopt;
   }
 
-  const Factors factors = factorsOf(reference.operands());
+  const Factors factors = reference.factors();
   std::optional<Lines> rows = linesOf(factors.left, *leftAxis);
-  std::optional<Lines> columns = operands.size() == 2 ? rows : linesOf(factors.right, *rightAxis);
+  std::optional<Lines> columns = left == right ? rows : linesOf(factors.right, *rightAxis);
   if (!rows || !columns) return std::nullopt;
   const double v = rows->variation;
   const double w = columns->variation;

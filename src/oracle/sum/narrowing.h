@@ -6,11 +6,6 @@
 
 namespace gpuconform {
 
-inline constexpr int kTf32Bits = 11;
-inline constexpr double kSmallestSubnormalHalf = 0x1p-24;
-inline constexpr double kSmallestNormalHalf = 0x1p-14;
-inline constexpr double kLargestHalf = 65504;
-
 enum class Rounding : std::uint8_t { kNearestEven, kNearestAway, kTowardZero };
 
 /// `value` with a significand of `bits`, of which it loses some below `smallestNormal`. It never overflows.

@@ -145,7 +145,7 @@ double widenBySample(const Reference& reference, const SumBounds& bounds, double
                 [&](Index i) { leeways[picks[i]] = leewayAt(reference, bounds, sample[picks[i]], lanes); });
   }
 
-  const bool isOfDiagonal = bounds.row() == Terms::kRandomSign;
+  const bool isOfDiagonal = bounds.terms() == Terms::kRandomSign;
   long double largest = screened;
   for (Index i = 0; i < std::ssize(sample); ++i) {
     const auto allowanceBy = [&](const Leeway& leeway) {

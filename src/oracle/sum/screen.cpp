@@ -29,10 +29,9 @@ bool isPlainlyRight(const Array& actual, const Array& expected, Index position) 
 template <class Function>
 void forEachChunk(const Reference& reference, Index begin, Index end, Function function) {
   const Fill fill = reference.output().fill.value_or(Fill::kFull);
-  forEachFillPart(fill, reference.expected().layout().shape[0], begin, end,
-                  [&](Index first, Index last, bool isInside) {
-                    for (; isInside && first < last; first += kChunk) function(first, std::min(kChunk, last - first));
-                  });
+  forEachFillPart(fill, reference.expected().layout(), begin, end, [&](Index first, Index last, bool isInside) {
+    for (; isInside && first < last; first += kChunk) function(first, std::min(kChunk, last - first));
+  });
 }
 
 template <class T>
@@ -49,7 +48,7 @@ double thresholdOf(const SumBounds& bounds, double terms) {
 
 // On few terms of unknown structure the worst case allows less. It is on L, which is at least max(|E|, Q).
 double capOf(const SumBounds& bounds, double terms) {
-  const bool isCapped = bounds.relative() == nullptr && bounds.row() == Terms::kArbitrary;
+  const bool isCapped = bounds.relative() == nullptr && bounds.terms() == Terms::kArbitrary;
   return isCapped ? bounds.limit(Terms::kArbitrary, terms).threshold : HUGE_VAL;
 }
 
@@ -296,7 +295,7 @@ std::optional<Screening> screenByLines(const Reference& reference, const SumBoun
   const std::optional<LineScales>& lines = reference.lineScales();
   if (!lines) return std::nullopt;
   std::optional<Screening> screening = Screen(reference, bounds, actual, &*lines).run();
-  if (!screening || bounds.row() != Terms::kRandomSign) return screening;
+  if (!screening || bounds.terms() != Terms::kRandomSign) return screening;
   return screening->rmsInUnits <= kMarginOfEstimates * lines->floor * bounds.rms().value ? screening : std::nullopt;
 }
 
@@ -326,7 +325,7 @@ Screening screenByProducts(const Reference& reference, const SumBounds& bounds, 
 }
 
 Screening screen(const Reference& reference, const SumBounds& bounds, const Array& actual) {
-  if (bounds.row() == Terms::kExact) return screenExactly(reference, actual);
+  if (bounds.terms() == Terms::kExact) return screenExactly(reference, actual);
   std::optional<Screening> quick = screenByLines(reference, bounds, actual);
   return quick ? std::move(*quick) : screenByProducts(reference, bounds, actual);
 }

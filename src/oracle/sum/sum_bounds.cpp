@@ -1,22 +1,28 @@
 #include "src/oracle/sum/sum_bounds.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "src/ops/family_facts.h"
 #include "src/oracle/sum/narrowing.h"
 
 namespace gpuconform {
 namespace {
 
-constexpr double kTf32Truncation = 0x1p-10;  // the most that cutting a value to 11 bits changes it
-
-bool fitsTf32(const SumOp& op) {
-  const bool isNarrowAnyway = op.data == Family::kOnes || op.data == Family::kInt8 || op.data == Family::kPowers;
-  return isNarrowAnyway || (op.bits != 0 && op.bits <= kTf32Bits && op.data < Family::kSubnormal);
+const Threshold& thresholdOf(const Standard& standard, const std::string& key) {
+  const std::string section(classOf(standard.traits.arithmetic).section);
+  return standard.thresholds.at(section.empty() ? key : section + "." + key);
 }
 
-bool fitsTf32(const Sum& sum) {
-  const auto fits = [](const Term& term) {
-    const bool isNarrow = std::max(significantBits(term.left), significantBits(term.right)) <= kTf32Bits;
+bool factorsFit(const SumOp& op, int bits) {
+  const bool isNarrowAnyway = op.data == Family::kOnes || op.data == Family::kInt8 || op.data == Family::kPowers;
+  return isNarrowAnyway || (op.bits != 0 && op.bits <= bits && factsOf(op.data).spread != Spread::kTiny);
+}
+
+bool factorsFit(const Sum& sum, int bits) {
+  const auto fits = [&](const Term& term) {
+    const bool isNarrow = std::max(significantBits(term.left), significantBits(term.right)) <= bits;
     return isNarrow || term.left == 0 || term.right == 0;
   };
   return significantBits(sum.alpha) <= 1 && std::ranges::all_of(sum.terms, fits);
@@ -39,36 +45,42 @@ long double Leeway::distance(double actual, long double exact) const {
   return actual == 0 ? std::max(nearest - smallestResult, 0.0L) : nearest;
 }
 
-bool fitsHalf(const Case& anyCase) {
+bool fitsRange(const Case& anyCase, const NarrowFormat& format) {
   const SumOp& op = *partOf<SumOp>(anyCase);
   const double terms = static_cast<double>(sumLengthOf(anyCase)) * std::abs(op.alpha) + std::abs(op.beta);
   if (op.data == Family::kSigned || op.data == Family::kNonfinite) return true;  // their sums grow as a square root
-  if (op.data == Family::kPositive || op.data == Family::kOnes) return terms < kLargestHalf;
-  return op.data == Family::kInt8 && terms * 127 * 127 < kLargestHalf;
+  if (op.data == Family::kPositive || op.data == Family::kOnes) return terms < format.largest;
+  return op.data == Family::kInt8 && terms * 127 * 127 < format.largest;
+}
+
+std::string whyBeyondRange(const ArithmeticClass& itsClass) {
+  return fmt::format("the {} class is judged only where inputs and sums stay in the range of {} precision",
+                     itsClass.name, itsClass.storage->name);
 }
 
 SumBounds::SumBounds(const Case& anyCase, const Standard& standard)
     : precision_(precisionOf(anyCase)),
       format_(formatOf(precision_)),
       traits_(standard.traits),
-      class_(ruleOf(traits_.arithmetic)),
-      row_(termsOf(anyCase)),
-      hasRandomIntegers_(row_ == Terms::kExact && partOf<Op>(anyCase)->data == Family::kInt8),
+      class_(classOf(traits_.arithmetic)),
+      inputError_(class_.inputBits ? std::ldexp(1.0, 1 - *class_.inputBits) : 0),
+      terms_(termsOf(anyCase)),
+      hasRandomIntegers_(terms_ == Terms::kExact && partOf<Op>(anyCase)->data == Family::kInt8),
       largestFactor_(std::max({1.0, std::abs(partOf<SumOp>(anyCase)->alpha), std::abs(partOf<SumOp>(anyCase)->beta)})),
-      scaled_(standard.thresholds.at(class_.narrowsInputs ? "tf32.scaled" : "scaled")),
-      worstCase_(standard.thresholds.at(class_.narrowsInputs ? "tf32.worst_case" : "worst_case")),
-      rms_(standard.thresholds.at(class_.narrowsInputs ? "tf32.rms" : "rms")),
+      scaled_(thresholdOf(standard, "scaled")),
+      worstCase_(thresholdOf(standard, "worst_case")),
+      rms_(thresholdOf(standard, "rms")),
       versusPlainSum_(standard.thresholds.at("versus_plain_sum")) {
   const SumOp& op = *partOf<SumOp>(anyCase);
-  const bool keepsExactness = !class_.isHalf && (!class_.narrowsInputs || fitsTf32(op));
-  if (row_ == Terms::kExact && !keepsExactness) row_ = Terms::kArbitrary;
+  const bool keepsExactness = !class_.storage && (!class_.inputBits || factorsFit(op, *class_.inputBits));
+  if (terms_ == Terms::kExact && !keepsExactness) terms_ = Terms::kArbitrary;
   const auto relative = standard.thresholds.find("relative");
-  if (relative != standard.thresholds.end() && row_ != Terms::kExact) relative_ = &relative->second;
+  if (relative != standard.thresholds.end() && terms_ != Terms::kExact) relative_ = &relative->second;
 
   // Whoever widens the bounds on their own data means them to hold, whether or not the data happen to be exact.
   const bool isLoosened =
       relative_ != nullptr || scaled_.isLoosened || worstCase_.isLoosened || versusPlainSum_.isLoosened;
-  judgesGivenDataExactly_ = row_ == Terms::kArbitrary && hasSources(anyCase) && !class_.isHalf && !isLoosened;
+  judgesGivenDataExactly_ = terms_ == Terms::kArbitrary && hasSources(anyCase) && !class_.storage && !isLoosened;
   const bool hasShortFactors = roundTo(precision_, op.alpha) == op.alpha && roundTo(precision_, op.beta) == op.beta;
   if (judgesGivenDataExactly_ && !hasShortFactors) longFactors_ = {op.alpha, op.beta};
 }
@@ -93,23 +105,24 @@ bool SumBounds::mustBeExact(const Sum& sum, bool isSumOfSquares) const {
   if (!mayBeExact()) return false;
   const Roundings roundings = roundingsIn(sum, isSumOfSquares);
   if (roundings == Roundings::kSeveral || underflowOfScaledFactors(sum) > 0) return false;
-  if (class_.narrowsInputs && row_ != Terms::kExact) return roundings == Roundings::kNone && fitsTf32(sum);
-  return roundings == Roundings::kNone || !class_.roundsFreely;
+  if (class_.inputBits && terms_ != Terms::kExact)
+    return roundings == Roundings::kNone && factorsFit(sum, *class_.inputBits);
+  return roundings == Roundings::kNone || class_.summation != Summation::kEmulated;
 }
 
 double SumBounds::unit(double count) const {
   const double n = count + kExtraRoundings;
   // Tensor cores truncate their sums, so those errors add up and do not average out.
-  return class_.narrowsInputs ? kTf32Truncation + n * format_.roundoff : format_.roundoff * std::sqrt(n);
+  return truncates() ? inputError_ + n * format_.roundoff : format_.roundoff * std::sqrt(n);
 }
 
-Measure SumBounds::limit(Terms row, double count) const {
+Measure SumBounds::limit(Terms terms, double count) const {
   const double growth = (count + kExtraRoundings) * format_.roundoff;
-  if (row == Terms::kRandomSign) {
-    return {"relative error", 0,
-            class_.narrowsInputs ? scaled_.value * kTf32Truncation + growth : scaled_.value * unit(count), &scaled_};
+  if (terms == Terms::kRandomSign) {
+    return {"relative error", 0, truncates() ? scaled_.value * inputError_ + growth : scaled_.value * unit(count),
+            &scaled_};
   }
-  const double worst = class_.narrowsInputs ? kTf32Truncation + std::expm1(2 * growth) : std::expm1(growth);
+  const double worst = truncates() ? inputError_ + std::expm1(2 * growth) : std::expm1(growth);
   return {"relative error", 0, worstCase_.value * worst, &worstCase_};
 }
 
@@ -125,34 +138,34 @@ long double SumBounds::underflowOfScaledFactors(const Sum& sum) const {
 }
 
 double SumBounds::flushableOfPartialSums(double count) const {
-  const bool mayFlush =
-      class_.narrowsInputs || traits_.flushesToZero || (traits_.atomics && precision_ == Precision::kFloat);
+  const bool mayFlush = truncates() || traits_.flushesToZero || (traits_.atomics && precision_ == Precision::kFloat);
   return mayFlush ? (count + kExtraRoundings) * format_.smallestNormal * largestFactor_ : 0;
 }
 
 long double SumBounds::flushableOfSubnormals(const Sum& sum) const {
-  const bool flushesInputs = class_.narrowsInputs || traits_.flushesToZero;
+  const bool flushesInputs = truncates() || traits_.flushesToZero;
   return flushableOfPartialSums(static_cast<double>(sum.terms.size())) +
          (flushesInputs ? sizeOfTermsWithAFactorBelow(sum, format_.smallestNormal) : 0);
 }
 
 long double SumBounds::flushable(const Sum& sum) const {
   return flushableOfSubnormals(sum) +
-         (class_.isHalf ? sizeOfTermsWithAFactorBelow(sum, kSmallestNormalHalf) + kSmallestNormalHalf : 0);
+         (class_.storage ? sizeOfTermsWithAFactorBelow(sum, smallestStored()) + smallestStored() : 0);
 }
 
 Leeway SumBounds::leewayOf(const Sum& sum, Yardstick plain) const {
   const auto count = static_cast<double>(sum.terms.size());
   Leeway leeway{plain, slack(count) + underflowOfScaledFactors(sum) + flushableOfSubnormals(sum)};
-  if (!class_.narrowsInputs) return leeway;
+  if (!truncates()) return leeway;
   // A tensor core truncates once for several terms. That loses about u / 4 of the partial sum for each.
   leeway.yardstick.error = std::max(plain.error, format_.roundoff / 4 * pathLengthOf(sum));
-  leeway.fixed += 2 * errorOfNarrowInputs(sum, kTf32Bits, class_.isHalf ? kSmallestNormalHalf : 0);
-  if (!class_.isHalf) return leeway;
+  leeway.fixed += 2 * errorOfNarrowInputs(sum, *class_.inputBits, smallestStored());
+  if (!class_.storage) return leeway;
   // Ordinary data reaches down to the subnormals of half, so a bound on all that they could change would be loose.
-  leeway.fixed += kTf32Truncation / 2 * std::abs(exactValue(sum)) + largestFactor_ * kSmallestSubnormalHalf;
-  leeway.flushedPart = flushedPartOf(sum, kSmallestNormalHalf);
-  leeway.smallestResult = kSmallestNormalHalf;
+  leeway.fixed +=
+      std::ldexp(std::abs(exactValue(sum)), -class_.storage->bits) + largestFactor_ * class_.storage->smallestSubnormal;
+  leeway.flushedPart = flushedPartOf(sum, smallestStored());
+  leeway.smallestResult = smallestStored();
   return leeway;
 }
 

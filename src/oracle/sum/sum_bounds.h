@@ -1,7 +1,7 @@
 #pragma once
 
+#include "src/ops/arithmetic_class.h"
 #include "src/oracle/examination.h"
-#include "src/oracle/sum/arithmetic_class.h"
 
 namespace gpuconform {
 
@@ -11,10 +11,9 @@ inline constexpr int kExtraRoundings = 3;
 /// The share of a threshold that may be cleared by Reference::scales(), which are estimates in float.
 inline constexpr double kMarginOfEstimates = 0.98;
 
-/// Whether the inputs and the sums of a case lie in the range of half precision.
-bool fitsHalf(const Case& anyCase);
-inline constexpr std::string_view kBeyondHalf =
-    "the half class is judged only where inputs and sums stay in the range of half precision";
+/// Whether the inputs and the sums of a case lie in the range of `format`.
+bool fitsRange(const Case& anyCase, const NarrowFormat& format);
+std::string whyBeyondRange(const ArithmeticClass& itsClass);
 
 /// How far a sum of unknown structure may be from its exact value: some yardsticks, and a fixed distance.
 struct Leeway {
@@ -35,17 +34,20 @@ class SumBounds {
  public:
   SumBounds(const Case& anyCase, const Standard& standard);
 
-  /// The row of the rule for this case. Under TF32, inputs wider than 11 bits are not exact.
-  [[nodiscard]] Terms row() const { return row_; }
+  /// What the terms promise under this class: inputs that it may narrow are not exact.
+  [[nodiscard]] Terms terms() const { return terms_; }
+  [[nodiscard]] const ArithmeticClass& arithmetic() const { return class_; }
+  /// Below this, the format in which the class may hold inputs and results may flush them.
+  [[nodiscard]] double smallestStored() const { return class_.storage ? class_.storage->smallestNormal : 0; }
   [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] const Traits& traits() const { return traits_; }
-  /// Set if the classic relative test takes the place of the bounded rows.
+  /// Set if the classic relative test takes the place of the other bounds.
   [[nodiscard]] const Threshold* relative() const { return relative_; }
   [[nodiscard]] const Threshold& rms() const { return rms_; }
   [[nodiscard]] const Threshold& versusPlainSum() const { return versusPlainSum_; }
 
   /// Whether some elements may have only one right value. For given data their own terms decide.
-  [[nodiscard]] bool mayBeExact() const { return row_ == Terms::kExact || judgesGivenDataExactly_; }
+  [[nodiscard]] bool mayBeExact() const { return terms_ == Terms::kExact || judgesGivenDataExactly_; }
   [[nodiscard]] bool mustBeExact(const Sum& sum, bool isSumOfSquares) const;
   /// A result from elsewhere may have been scaled by more digits of 0.1 than the precision holds.
   [[nodiscard]] bool isScaledByLongFactors(Sum sum, double value) const;
@@ -53,7 +55,7 @@ class SumBounds {
   /// The expected size of d / (|E| + 2Q) on random signs.
   [[nodiscard]] double unit(double count) const;
   /// The most that d / (|E| + 2Q) may be on random signs, or d / L on anything else.
-  [[nodiscard]] Measure limit(Terms row, double count) const;
+  [[nodiscard]] Measure limit(Terms terms, double count) const;
   /// What underflow may add to d.
   [[nodiscard]] double slack(double count) const {
     return (count + kExtraRoundings) * largestFactor_ * format_.smallestSubnormal;
@@ -74,14 +76,16 @@ class SumBounds {
   [[nodiscard]] long double rmsYardstick(const SampledSum& element, const Leeway& leeway) const;
 
  private:
+  [[nodiscard]] bool truncates() const { return class_.summation == Summation::kTruncated; }
   [[nodiscard]] Roundings roundingsIn(const Sum& sum, bool isSumOfSquares) const;
   [[nodiscard]] long double flushableOfSubnormals(const Sum& sum) const;
 
   Precision precision_;
   Format format_;
   Traits traits_;
-  ClassRule class_;
-  Terms row_;
+  const ArithmeticClass& class_;
+  double inputError_;  // the most that narrowing changes a factor
+  Terms terms_;
   bool hasRandomIntegers_;
   bool judgesGivenDataExactly_ = false;
   std::optional<std::pair<double, double>> longFactors_;  // alpha and beta of given data, if the precision rounds them

@@ -16,17 +16,17 @@ class Element {
         exact_(exactValue(sum)),
         magnitudes_(magnitudesOf(sum)),
         slack_(bounds.slack(static_cast<double>(magnitudes_.nonzero)) + bounds.underflowOfScaledFactors(sum)) {
-    if (bounds.mustBeExact(sum, isSumOfSquares)) row_ = Terms::kExact;
-    if (bounds.row() == Terms::kRandomSign && !isSumOfSquares) row_ = Terms::kRandomSign;
+    if (bounds.mustBeExact(sum, isSumOfSquares)) terms_ = Terms::kExact;
+    if (bounds.terms() == Terms::kRandomSign && !isSumOfSquares) terms_ = Terms::kRandomSign;
   }
 
   [[nodiscard]] Examination examine(double expected, double actual) const {
     Examination found = compareByAllBounds(expected, actual);
     if (found.status == Status::kPass && overflowsUnusually(expected, actual)) {
       found.whySkipped = "a sum overflows where no plain loop does, though some order of its terms might";
-    } else if (found.status == Status::kFail && ruleOf(bounds_.traits().arithmetic).isHalf && std::isfinite(exact_) &&
-               exceeds(sum_, kLargestHalf)) {
-      found.whySkipped = kBeyondHalf;
+    } else if (found.status == Status::kFail && bounds_.arithmetic().storage && std::isfinite(exact_) &&
+               exceeds(sum_, bounds_.arithmetic().storage->largest)) {
+      found.whySkipped = whyBeyondRange(bounds_.arithmetic());
     }
     if (!found.whySkipped.empty()) found.status = Status::kSkipped;
     return found;
@@ -41,14 +41,14 @@ class Element {
 
   [[nodiscard]] Examination compareByAllBounds(double expected, double actual) const {
     const Examination first = compareWithEigen(expected, actual);
-    const bool needsYardstick = row_ == Terms::kArbitrary && bounds_.relative() == nullptr &&
+    const bool needsYardstick = terms_ == Terms::kArbitrary && bounds_.relative() == nullptr &&
                                 first.status != Status::kFail && std::isfinite(actual) && std::isfinite(exact_);
     if (!needsYardstick) return first;
     const Examination second = compareWithYardstick(expected, actual);
     return second.status == Status::kFail || (first.status == Status::kPass && !first.flushed) ? second : first;
   }
 
-  // By the bound of the element's row. For terms of unknown structure that is the worst case.
+  // By the bound that the element's terms allow. For terms of unknown structure that is the worst case.
   [[nodiscard]] Examination compareWithEigen(double expected, double actual) const {
     // Half an ulp, and a little for the error of the exact value itself.
     const long double rounding =
@@ -65,7 +65,7 @@ class Element {
       return {Status::kPass, strict.measure, result.cost, true, flushing.allowance};
     }
     const bool isReferenceOff = !compare(expected, exact_, nullptr, rounding).passes;
-    if (!isReferenceOff && row_ == Terms::kExact && isBetterThanPlain(actual)) return result;
+    if (!isReferenceOff && terms_ == Terms::kExact && isBetterThanPlain(actual)) return result;
     const bool isSubjectOff = !compare(actual, exact_, nullptr, rounding).passes;
     result.status = isReferenceOff && !isSubjectOff ? Status::kReferenceFault : Status::kFail;
     return result;
@@ -74,9 +74,9 @@ class Element {
   [[nodiscard]] Comparison compare(double value, long double target, const Threshold* relative,
                                    long double extra) const {
     const auto count = static_cast<double>(magnitudes_.nonzero);
-    const bool isExact = row_ == Terms::kExact;
-    Measure measure = isExact ? Measure{"relative error"} : bounds_.limit(row_, count);
-    long double scale = row_ == Terms::kRandomSign ? scaleOf(target) : magnitudes_.absolute;
+    const bool isExact = terms_ == Terms::kExact;
+    Measure measure = isExact ? Measure{"relative error"} : bounds_.limit(terms_, count);
+    long double scale = terms_ == Terms::kRandomSign ? scaleOf(target) : magnitudes_.absolute;
     if (relative != nullptr) {
       measure = {"relative error", 0, relative->value, relative};
       scale = std::abs(target);
@@ -140,7 +140,7 @@ class Element {
   long double exact_;
   Magnitudes magnitudes_;
   long double slack_;
-  Terms row_ = Terms::kArbitrary;
+  Terms terms_ = Terms::kArbitrary;
 };
 
 }  // namespace

@@ -29,7 +29,7 @@ bool isReferenceNoisier(const Reference& reference, const Array& actual) {
 
 void applyRmsRule(const Reference& reference, const SumBounds& bounds, const Screening& screening,
                   Judgement& judgement) {
-  const bool isOnAnyData = bounds.row() == Terms::kArbitrary;
+  const bool isOnAnyData = bounds.terms() == Terms::kArbitrary;
   const Measure measure{"RMS of the relative error", screening.rmsInUnits * screening.meanUnit,
                         (isOnAnyData ? bounds.rmsOnAnyData() : bounds.rms().value) * screening.meanUnit, &bounds.rms()};
   if (measure.error <= measure.threshold) return;
@@ -81,13 +81,13 @@ void applySumRule(const Reference& reference, const Standard& standard, Judgemen
   const SumBounds bounds(reference.anyCase(), standard);
   const Array& actual = judgement.values;
   const Index length = sumLengthOf(reference.anyCase());
-  const bool hasRandomSigns = bounds.row() == Terms::kRandomSign;
+  const bool hasRandomSigns = bounds.terms() == Terms::kRandomSign;
   const bool isRelative = bounds.relative() != nullptr;
 
   Screening screening = screen(reference, bounds, actual);
   screening.worst.recordIn(judgement);
   if (hasRandomSigns && screening.measured > 0) judgement.bits = bitsKept(actual.precision(), screening.rmsOverQ);
-  const bool usesYardsticks = bounds.row() == Terms::kArbitrary && !isRelative;
+  const bool usesYardsticks = bounds.terms() == Terms::kArbitrary && !isRelative;
   if (usesYardsticks) screening.suspects = refineSuspects(reference, bounds, actual, std::move(screening.suspects));
 
   const auto examine = [&](Index position) {
@@ -101,7 +101,7 @@ void applySumRule(const Reference& reference, const Standard& standard, Judgemen
                       examine, judgement);
   if (judgement.shown && actual.isPoisoned(*judgement.shown)) judgement.reason = "some of the output was never written";
 
-  const bool isSampled = !isRelative && needsSample(reference, bounds.row());
+  const bool isSampled = !isRelative && needsSample(reference, bounds.terms());
   // Users' operands may have random signs without saying so, as the files of a dump do.
   const bool mayHaveRandomSigns = hasRandomSigns || hasSources(reference.anyCase());
   if (judgement.status == Status::kPass && mayHaveRandomSigns && !isRelative && screening.measured >= kFewestForRms) {
@@ -115,11 +115,10 @@ void applySumRule(const Reference& reference, const Standard& standard, Judgemen
   if (isSampled) allowance = widenBySample(reference, bounds, allowance, worstPosition);
   const auto terms = static_cast<double>(length);
   const double underflow =
-      (bounds.row() == Terms::kExact ? 0 : bounds.slack(terms)) + bounds.flushableOfPartialSums(terms);
+      (bounds.terms() == Terms::kExact ? 0 : bounds.slack(terms)) + bounds.flushableOfPartialSums(terms);
   // A result of zeros has no size to compare a few subnormals with.
   if (underflow > 0 && reference.resultSize().rms > 0) allowance += underflow;
-  const double flushed = ruleOf(standard.traits.arithmetic).isHalf ? kSmallestNormalHalf : 0;
-  judgement.blindSpot = blindSpotOf(reference, std::max({allowance, examined, flushed}));
+  judgement.blindSpot = blindSpotOf(reference, std::max({allowance, examined, bounds.smallestStored()}));
 }
 
 }  // namespace gpuconform

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "src/ops/family_facts.h"
 #include "src/oracle/examination.h"
 #include "src/support/parallel.h"
 
@@ -79,7 +80,7 @@ double rmsOfElements(const Array& operand) {
 bool isFailureDueToData(const Reference& reference, long double typicalScale,
                         const std::function<bool(long double scale)>& passesAt) {
   if (!hasSources(reference.anyCase())) return false;
-  const Factors factors = factorsOf(reference.operands());
+  const Factors factors = reference.factors();
   const auto terms = static_cast<long double>(sumLengthOf(reference.anyCase()));
   const long double product = static_cast<long double>(rmsOfElements(factors.left)) * rmsOfElements(factors.right);
   const Format format = formatOf(reference.precision());
@@ -95,9 +96,7 @@ std::optional<std::string> whyNotForTransforms(const Case& anyCase, const Standa
   for (const std::string& key : {keyOf(standard), std::string("transform.peak")}) {
     if (!standard.thresholds.contains(key)) return fmt::format("the tolerances have no {}.{}", opNameOf(anyCase), key);
   }
-  const Family family = partOf<Op>(anyCase)->data;
-  const bool isOfOneMagnitude = family <= Family::kOnes || family == Family::kInt8;
-  if (isOfOneMagnitude) return std::nullopt;
+  if (factsOf(partOf<Op>(anyCase)->data).spread == Spread::kOne) return std::nullopt;
   return std::string(kNotOfOneMagnitude);
 }
 

@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <memory>
 #include <source_location>
+#include <stdexcept>
 #include <string>
 
 #include "gpuconform/kernels/cuda/version.h"
+#include "gpuconform/ops/precision.h"
 
 namespace gpuconform {
 
@@ -23,8 +25,18 @@ void check(cudaError_t status, std::source_location where = std::source_location
 /// An attribute of the current device.
 int deviceAttribute(cudaDeviceAttr attribute);
 
+constexpr cudaDataType cudaTypeOf(Precision precision) {
+  switch (precision) {
+    case Precision::kFloat:
+      return CUDA_R_32F;
+    case Precision::kDouble:
+      return CUDA_R_64F;
+  }
+  throw std::logic_error("no such precision");
+}
+
 template <class T>
-inline constexpr cudaDataType kCudaType = sizeof(T) == sizeof(float) ? CUDA_R_32F : CUDA_R_64F;
+inline constexpr cudaDataType kCudaType = cudaTypeOf(kPrecisionOf<T>);
 
 /// A library's handle or descriptor, destroyed with its last copy.
 template <class Handle>

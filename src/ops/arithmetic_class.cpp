@@ -1,0 +1,27 @@
+#include "src/ops/arithmetic_class.h"
+
+#include "gpuconform/ops/table.h"
+
+namespace gpuconform {
+namespace {
+
+constexpr auto kClassRows = std::to_array<ArithmeticClass>({
+    {Arithmetic::kIeee, "ieee", Summation::kRounded},
+    {Arithmetic::kEmulated, "emulated", Summation::kEmulated},
+    {Arithmetic::kTf32, "tf32", Summation::kTruncated, "tf32", kTf32Bits},
+    {Arithmetic::kHalf, "half", Summation::kTruncated, "tf32", kHalfFormat.bits, kHalfFormat},
+    {Arithmetic::kFft, "fft", Summation::kTransformed, "transform"},
+    {Arithmetic::kWinograd3, "winograd3", Summation::kTransformed, "transform"},
+    {Arithmetic::kWinograd5, "winograd5", Summation::kTransformed, "transform"},
+    {Arithmetic::kWinograd3Tf32, "winograd3_tf32", Summation::kTransformed, "transform"},
+    {Arithmetic::kWinograd5Tf32, "winograd5_tf32", Summation::kTransformed, "transform"},
+});
+constexpr auto kClasses = tableBy(&ArithmeticClass::arithmetic, kClassRows);
+
+}  // namespace
+
+Names namesOf(Arithmetic /*tag*/) { return namesIn(kClasses); }
+
+const ArithmeticClass& classOf(Arithmetic arithmetic) { return rowOf(kClasses, arithmetic); }
+
+}  // namespace gpuconform

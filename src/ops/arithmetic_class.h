@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "gpuconform/ops/traits.h"
+
+namespace gpuconform {
+
+/// A floating-point format that values may pass through, though no operand has it.
+struct NarrowFormat {
+  std::string_view name;
+  int bits;
+  double smallestSubnormal;
+  double smallestNormal;
+  double largest;
+};
+
+inline constexpr int kTf32Bits = 11;
+inline constexpr NarrowFormat kHalfFormat = {"half", 11, 0x1p-24, 0x1p-14, 65504};
+
+/// What is added up, and how.
+enum class Summation : std::uint8_t {
+  kRounded,     ///< the products, with each step rounded correctly
+  kEmulated,    ///< the products, as accurately on the whole, though a single step need not be rounded correctly
+  kTruncated,   ///< the products, as tensor cores do: sums may be cut, and subnormals flushed
+  kTransformed  ///< other things than the products
+};
+
+/// What an arithmetic class allows a subject to do.
+struct ArithmeticClass {
+  Arithmetic arithmetic;
+  std::string_view name;
+  Summation summation;
+  std::string_view section = {};             ///< of the tolerances, if it has thresholds of its own
+  std::optional<int> inputBits = {};         ///< to which the factors may be rounded or cut
+  std::optional<NarrowFormat> storage = {};  ///< in which inputs and result may be held
+};
+
+const ArithmeticClass& classOf(Arithmetic arithmetic);
+
+}  // namespace gpuconform

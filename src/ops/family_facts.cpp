@@ -1,0 +1,37 @@
+#include "src/ops/family_facts.h"
+
+#include "gpuconform/ops/table.h"
+
+namespace gpuconform {
+namespace {
+
+constexpr auto kFamilyRows = std::to_array<FamilyFacts>({
+    {Family::kSigned, "signed", Spread::kOne, Terms::kRandomSign, Use::kBoth},
+    {Family::kPositive, "positive", Spread::kOne, Terms::kArbitrary, Use::kSums},
+    {Family::kOnes, "ones", Spread::kOne, Terms::kExact, Use::kSums},
+    {Family::kLarge, "large", Spread::kWide, Terms::kRandomSign, Use::kSums},
+    {Family::kSmall, "small", Spread::kWide, Terms::kRandomSign, Use::kSums},
+    {Family::kNonfinite, "nonfinite", Spread::kWide, Terms::kRandomSign, Use::kSums},
+    {Family::kInt8, "int8", Spread::kOne, Terms::kExact, Use::kSums},
+    {Family::kSpikeA, "spike_a", Spread::kWide, Terms::kExact, Use::kSums},
+    {Family::kSpikeB, "spike_b", Spread::kWide, Terms::kExact, Use::kSums},
+    {Family::kCross, "cross", Spread::kWide, Terms::kExact, Use::kSums},
+    {Family::kIntegers, "integers", Spread::kWide, Terms::kExact, Use::kBoth},
+    {Family::kRounding, "rounding", Spread::kWide, Terms::kExact, Use::kSums},
+    {Family::kRoundingSum, "rounding_sum", Spread::kWide, Terms::kExact, Use::kSums},
+    {Family::kPowers, "powers", Spread::kWide, Terms::kExact, Use::kSums},
+    {Family::kSubnormal, "subnormal", Spread::kTiny, Terms::kExact, Use::kSums},
+    {Family::kUnderflow, "underflow", Spread::kTiny, Terms::kExact, Use::kSums},
+    {Family::kNearMultiple, "near_multiple", Spread::kWide, Terms::kArbitrary, Use::kDivision},
+    {Family::kSpecial, "special", Spread::kWide, Terms::kArbitrary, Use::kDivision},
+    {Family::kWide, "wide", Spread::kWide, Terms::kArbitrary, Use::kDivision},
+});
+constexpr auto kFamilies = tableBy(&FamilyFacts::family, kFamilyRows);
+
+}  // namespace
+
+Names namesOf(Family /*tag*/) { return namesIn(kFamilies); }
+
+const FamilyFacts& factsOf(Family family) { return rowOf(kFamilies, family); }
+
+}  // namespace gpuconform

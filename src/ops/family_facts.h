@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string_view>
+
+#include "gpuconform/ops/family.h"
+
+namespace gpuconform {
+
+/// The magnitudes of a family's values.
+enum class Spread : std::uint8_t {
+  kOne,   ///< all finite, and about alike and ordinary
+  kWide,  ///< unlike, extreme or not finite
+  kTiny,  ///< every term is subnormal, or has a subnormal factor
+};
+
+enum class Use : std::uint8_t { kSums, kDivision, kBoth };
+
+/// What the rest of the program may know of an input family. The recipes are in src/inputs.
+struct FamilyFacts {
+  Family family;
+  std::string_view name;
+  Spread spread;
+  Terms terms;  ///< of a sum, where alpha and beta are short
+  Use use;
+
+  [[nodiscard]] bool isForSums() const { return use != Use::kDivision; }
+  [[nodiscard]] bool isForDivision() const { return use != Use::kSums; }
+};
+
+const FamilyFacts& factsOf(Family family);
+
+}  // namespace gpuconform

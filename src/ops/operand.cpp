@@ -1,0 +1,21 @@
+#include "gpuconform/ops/operand.h"
+
+#include <algorithm>
+
+namespace gpuconform {
+
+std::size_t outputIndexOf(const Operands& operands) {
+  return std::ranges::find_if(operands, &Operand::isWritten) - operands.begin();
+}
+
+Operand outputOf(const Operands& operands) { return operands.at(outputIndexOf(operands)); }
+
+std::array<std::size_t, 2> factorIndicesOf(const Operands& operands) {
+  std::vector<std::size_t> factors;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (std::ranges::any_of(operands[i].axes, &Axis::summed)) factors.push_back(i);
+  }
+  return {factors.at(0), factors.back()};
+}
+
+}  // namespace gpuconform
