@@ -184,6 +184,10 @@ void addTerms(const ConvBackwardFilter& op, const Factors& factors, const Indice
   const ImageStrides x = imageStrides(factors.left.layout());
   const ImageStrides dy = imageStrides(factors.right.layout());
   const Index channel = channelOf(op, at);
+  const auto inImage = [](const Indices& positions) {
+    return std::ranges::count_if(positions, [](Index position) { return position >= 0; });
+  };
+  sum.loops = {op.n, inImage(depths), inImage(heights), inImage(widths)};
   sum.terms.reserve(op.sumLength());
   for (Index line = 0; line < op.n * axes[0].output * axes[1].output; ++line) {
     const Index image = line / axes[1].output / axes[0].output;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "src/support/blocks.h"
 #include "src/support/vector_unit.h"
+#include "src/tensor/walk.h"
 
 namespace gpuconform {
 namespace {
@@ -150,12 +152,33 @@ std::vector<Deal> chunkDealsOf(const Sum& sum) {
   return deals;
 }
 
+// One accumulator, under every other nesting of the sum's loops. Returns whether `isEnough` was satisfied.
+bool runOtherNestings(const Sum& sum, Precision precision, const std::function<bool(const PlainRun&)>& isEnough) {
+  Indices loops = sum.loops;
+  std::erase(loops, 1);
+  const Layout given = Layout::rowMajor(loops);
+  if (loops.size() < 2 || given.count() != std::ssize(sum.terms)) return false;
+  const auto isEnoughNested = [&](PlainRun run) {
+    run.order.isNestedOtherwise = true;
+    return isEnough(run);
+  };
+  Sum nested = sum;
+  std::vector<int> nesting(loops.size());
+  std::iota(nesting.begin(), nesting.end(), 0);
+  while (std::ranges::next_permutation(nesting).found) {
+    forEachElement<2>({Layout::packed(loops, nesting), given},
+                      [&](const auto& at) { nested.terms[at[0]] = sum.terms[at[1]]; });
+    if (runWith(nested, precision, {Deal{1}}, isEnoughNested)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void runPlainOrders(const Sum& sum, Precision precision, Lanes lanes,
                     const std::function<bool(const PlainRun&)>& isEnough) {
   if (runWith(sum, precision, singleDealsOf(sum, true), isEnough) || lanes == Lanes::kUsual) return;
-  if (runWith(sum, precision, chunkDealsOf(sum), isEnough)) return;
+  if (runOtherNestings(sum, precision, isEnough) || runWith(sum, precision, chunkDealsOf(sum), isEnough)) return;
   runWith(sum, precision, singleDealsOf(sum, false), isEnough);
 }
 

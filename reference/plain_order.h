@@ -22,6 +22,7 @@ struct PlainOrder {
   bool isBackward = false;
   Scaling scaling = Scaling::kOfSum;
   int chunk = 1;
+  bool isNestedOtherwise = false;  ///< than Sum::loops
 
   bool operator==(const PlainOrder&) const = default;
 };

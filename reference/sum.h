@@ -26,6 +26,9 @@ struct Sum {
   /// Whether one lies anywhere in the channel of an image that the sum draws on.
   bool isNearNonfinite = false;
 
+  /// The lengths of the nested loops that give the terms, the outermost first, if there are several.
+  Indices loops = {};
+
   void meetImplicitZero(double value) { mayBeNan = mayBeNan || !std::isfinite(value); }
 };
 

@@ -69,6 +69,10 @@ int checkCommand(const CheckOptions& options) {
   } else {
     fmt::print("{}: {}", nameOf(verdict.status), printable(verdict.caseText + "\n" + describe(verdict)));
   }
+  if (outputOf(operandsOf(anyCase)).layout.count() == 0) {
+    printNotes({"the result has no elements, so nothing was checked"});
+    return kNothingChecked;
+  }
   if (!wasChecked(verdict.status)) return kNothingChecked;
   return failsTheRun(verdict.status) ? kSomethingFailed : kAllPassed;
 }

@@ -26,6 +26,12 @@ def check(*flags, case=FROM_FILES, actual="c.npy"):
     return gpuconform("check", "--case", case, "--actual", actual, *flags)
 
 
+def test_an_empty_result_checks_nothing():
+    for name, shape in {"a": (0, 4), "b": (4, 3), "c": (0, 3)}.items():
+        np.save(f"{name}.npy", np.ones(shape, np.float32))
+    assert check().status == 3
+
+
 def test_a_pass_states_its_blind_spot_in_text_json_and_records():
     product = save_product()
     stated = json.loads(check("--json").out)["blind_spot"]

@@ -1,5 +1,6 @@
 #include "src/diagnosis/diagnosis.h"
 
+#include "src/oracle/sum/narrowing.h"
 #include "support.h"
 
 namespace gpuconform {
@@ -34,6 +35,22 @@ TEST(Diagnosis, BlamesTheOrderOfColumnsOnlyForAFailureThatRepeats) {
   };
   EXPECT_EQ(causeIf(true), "sorted_columns_assumed");
   EXPECT_NE(causeIf(false), "sorted_columns_assumed");
+}
+
+TEST(Diagnosis, TellsFewerBitsFromAFixedGrid) {
+  const auto causeIfOutputGoesThrough = [](double (*convert)(double)) {
+    const auto run = [&](const Case& anyCase) {
+      return trialOf(anyCase, [&](const Reference& reference) {
+        Array output = reference.expected().clone();
+        for (Index i = 0; i < output.size(); ++i) output.set(i, convert(output[i]));
+        return output;
+      });
+    };
+    return diagnose(run(caseOf("gemm double m=20 n=20 k=1000")), run).value_or(Cause{}).id;
+  };
+  EXPECT_EQ(causeIfOutputGoesThrough([](double value) { return narrowed(value, 15, Rounding::kNearestEven); }),
+            "output_rounded");
+  EXPECT_EQ(causeIfOutputGoesThrough([](double value) { return std::round(value * 1024) / 1024; }), "");
 }
 
 TEST(Diagnosis, DoesNotBlameAnUnwrittenOutputOnGapsInTheInputs) {

@@ -32,6 +32,33 @@ TEST(OwnData, PassesLanesInStepWithAPeriod) {
   }
 }
 
+TEST(OwnData, PassesAConvolutionWhoseLoopsAreNestedOtherwise) {
+  constexpr Index kSide = 40;
+  auto op =
+      std::get<ConvBackwardFilter>(caseOf("conv_backward_filter float n=256 c=4 h=40 w=40 k=4 r=1 s=1 data=positive"));
+  const std::vector<Array> operands = makeInputs(op, 1);
+  for (Index i = 0; i < operands[1].size(); ++i) operands[1].set(i, operands[1][i] * (i % kSide < kSide / 2 ? -1 : 1));
+  op.dy = "dy.npy";
+  Attempt attempt("conv_backward_filter float n=1 c=4 h=1 w=1 k=4 r=1 s=1");
+  attempt.reference = Reference(op, operands);
+  for (Index i = 0; i < attempt.output.size(); ++i) {
+    const std::vector<Term> terms = attempt.reference.sumAt(i).terms;
+    Sum byColumns;
+    for (Index column = 0; column < kSide; ++column) {
+      for (Index term = column; term < std::ssize(terms); term += kSide) byColumns.terms.push_back(terms[term]);
+    }
+    attempt.output.set(i, plainSum(byColumns, Precision::kFloat, 1));
+  }
+  EXPECT_EQ(attempt.status(), Status::kPass);
+  EXPECT_EQ(attempt.statusWith(5, attempt.output[5] + 40), Status::kFail);
+}
+
+TEST(OwnData, TakesAnEmptyOutput) {
+  for (const char* text : {"gemm float m=0 n=3 k=4 b=1", "syrk double n=0 k=4 a=1", "spmm float m=0 k=2 n=3 b=1"}) {
+    EXPECT_EQ(Attempt(text).status(), Status::kPass) << text;
+  }
+}
+
 TEST(OwnData, TakesOneProductWithAlphaAsWrittenOrAsRounded) {
   const Attempt attempt("gemm float a=9 b=1 alpha=0.1");
   const float asRounded = 0.1F * 9;

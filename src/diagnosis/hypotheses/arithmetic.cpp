@@ -144,6 +144,16 @@ Explanation infinityToNan(const Evidence& evidence) {
 
 namespace {
 
+// Rounding to `bits` leaves small values as many as large ones. On one grid for all, as after a subtraction that
+// cancels, they have fewer.
+bool liesOnOneGrid(const std::set<double>& values, int bits) {
+  constexpr std::size_t kFewestToTell = 4;
+  const double largest = std::max(-*values.begin(), *values.rbegin());
+  const std::vector<double> small(values.upper_bound(-largest / 8), values.lower_bound(largest / 8));
+  return small.size() >= kFewestToTell &&
+         std::ranges::all_of(small, [&](double value) { return significantBits(value) < bits - 1; });
+}
+
 // Each output is what a right sum gives in a narrower format. A narrow accumulator strays further.
 Explanation roundingOfOutput(const Evidence& evidence) {
   constexpr int kBitsBeyondChance = 40;
@@ -155,7 +165,8 @@ Explanation roundingOfOutput(const Evidence& evidence) {
     distinct.insert(seen.actual);
   }
   const int lostBits = formatOf(evidence.precision()).bits - bits;
-  if (bits < 4 || lostBits * std::ssize(distinct) < kBitsBeyondChance) return std::nullopt;
+  if (bits < 4 || lostBits * std::ssize(distinct) < kBitsBeyondChance || liesOnOneGrid(distinct, bits))
+    return std::nullopt;
 
   const auto fits = [&](const std::function<double(long double)>& convert) {
     return std::ranges::all_of(evidence.observations(), [&](const Observation& seen) {
@@ -200,10 +211,13 @@ Explanation narrowAccumulator(const Evidence& evidence) {
   std::erase_if(positions, [&](Index position) { return values.isPoisoned(position); });
   int bits = 0;
   int nonzero = 0;
+  double finestStep = HUGE_VAL;
   for (const Index position : positions) {
     if (!std::isfinite(values[position])) return std::nullopt;
     bits = std::max(bits, significantBits(values[position]));
-    nonzero += values[position] != 0 ? 1 : 0;
+    if (values[position] == 0) continue;
+    ++nonzero;
+    finestStep = std::min(finestStep, lowestBit(values[position]));
   }
   if (bits < 4 || (formatOf(evidence.precision()).bits - bits) * nonzero < 40) return std::nullopt;
   const bool isWithinItsRounding = std::ranges::all_of(positions, [&](Index position) {
@@ -213,8 +227,11 @@ Explanation narrowAccumulator(const Evidence& evidence) {
     return std::abs(values[position] - exactValue(sum)) <=
            std::ldexp(4 * std::sqrt(static_cast<long double>(magnitudes.nonzero + kExtraRoundings)) * scale, -bits);
   });
+  const bool isJustOnAGrid = std::ranges::all_of(positions, [&](Index position) {
+    return std::abs(values[position] - exactValue(trial->reference->sumAt(position))) <= finestStep;
+  });
   // If the probe's output is just rounded, nothing shows that the sums are at fault.
-  if (!isWithinItsRounding || roundingOfOutput(Evidence(*trial, {}))) return std::nullopt;
+  if (!isWithinItsRounding || isJustOnAGrid || roundingOfOutput(Evidence(*trial, {}))) return std::nullopt;
   return fmt::format("a narrow accumulator: sums keep {} bits{}", bits, likenessOfStorage(bits));
 }
 

@@ -35,7 +35,8 @@ class BulkClearing {
     std::optional<PlainOrder> found;
     if (!isWithinWorstCase(position)) return found;
     runPlainOrders(reference_.sumAt(position), actual_.precision(), Lanes::kAll, [&](const PlainRun& run) {
-      const bool isNew = run.order.scaling == Scaling::kOfSum && std::ranges::find(tried, run.order) == tried.end();
+      const bool hasAProduct = run.order.scaling == Scaling::kOfSum && !run.order.isNestedOtherwise;
+      const bool isNew = hasAProduct && std::ranges::find(tried, run.order) == tried.end();
       if (isNew && isWithinYardsticks(position, run.value)) found = run.order;
       return found.has_value();
     });

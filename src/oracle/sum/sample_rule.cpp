@@ -126,7 +126,7 @@ void applySampleRule(const Reference& reference, const SumBounds& bounds, Judgem
 
 double widenBySample(const Reference& reference, const SumBounds& bounds, double screened, Index worstPosition) {
   // Generated values have no period and no odd element, so the sample has told all about them.
-  const bool isOwnData = hasSources(reference.anyCase());
+  const bool isOwnData = hasSources(reference.anyCase()) && reference.expected().size() > 0;
   PlainSumSample sample = isOwnData ? samplePlainSums(reference, {worstPosition}) : PlainSumSample{};
   const Index firstOfSample = std::ssize(sample);
   std::ranges::copy(reference.plainSumSample(), std::back_inserter(sample));
