@@ -9,6 +9,7 @@
 #include "kernels/cusparse/spmv.h"
 #include "src/inputs/inputs.h"
 #include "src/oracle/judge.h"
+#include "src/oracle/sum/sum_reference.h"
 
 // Does cuSPARSE need sorted columns, and what would sorting cost? The sizes are those of MAHOUT-2003.
 
@@ -152,10 +153,10 @@ void compare(Pool& pool, std::string_view sizes, std::string_view key,
     const auto referenceWith = [&](std::string_view order) {
       const Case anyCase =
           parseCase(fmt::format("{} double {} density={} {}={}", Op::kName, sizes, density, key, order));
-      return Reference(anyCase, makeInputs(anyCase, 1));
+      return SumReference(anyCase, makeInputs(anyCase, 1));
     };
-    const Reference sorted = referenceWith("sorted");
-    const Reference shuffled = referenceWith("shuffled");
+    const SumReference sorted = referenceWith("sorted");
+    const SumReference shuffled = referenceWith("shuffled");
     const Array& toSort = shuffled.operands()[key == "columns" ? 0 : 1];
     const double hostSort = hostSortTime(toSort);
     const double deviceSort = deviceSortTime(pool, toSort);

@@ -135,7 +135,7 @@ bool passesOn(const Peer& peer, const Specimen& specimen, Gemm op, std::mt19937&
   specimen.run(op, operands);
 
   op.precision = peer.reference;
-  const Reference reference(op, forReference);
+  const SumReference reference(op, forReference);
   const Array& output = operands[2];
   Pairs pairs;
   forEachCoordinate(output.layout(), [&](Index number, const Indices& at) {

@@ -46,7 +46,7 @@ void Specimen::run(Case anyCase, std::vector<Array>& operands) const {
     if (output.fill && !isFilled(output.fill == Fill::kLower ? Fill::kLower : Fill::kUpper, at[0], at[1])) continue;
     const Index position = result.pattern() ? number : result.layout().positionOf(at);
     element.old = result[position];
-    element.sum = sums ? sums->at(at)
+    element.sum = sums ? sums->sumAt(at)
                        : Sum{{{operands[0][division->offset + number * division->xStep()],
                                operands[1][division->offset + number * division->yStep()]}}};
     const std::optional<double> value = compute(element);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gpuconform/ops/traits.h"
-#include "src/oracle/reference.h"
+#include "src/oracle/sum/sum_reference.h"
 
 namespace gpuconform::detection {
 

@@ -54,8 +54,7 @@ void timeStages(const Subject& subject, const Case& anyCase, std::uint64_t seed,
   const SubjectInfo& info = subject.info;
   const Standard standard{Tolerances().lookup(info.op, info.precision, info.name), info.traits};
   auto inputs = laps.time("inputs", [&] { return makeInputs(anyCase, seed); });
-  const auto reference =
-      laps.time("reference", [&] { return std::make_unique<Reference>(anyCase, std::move(inputs)); });
+  const auto reference = laps.time("reference", [&] { return makeReference(anyCase, std::move(inputs)); });
   const Reply reply =
       laps.time("worker", [&] { return subject.worker->run(info.name, "", anyCase, reference->operands()); });
   if (reply.outcome != Reply::Outcome::kOk) throw std::runtime_error(info.name + ": " + reply.reason);

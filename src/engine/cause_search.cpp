@@ -2,7 +2,6 @@
 
 #include "gpuconform/ops/case_text.h"
 #include "src/engine/history.h"
-#include "src/inputs/inputs.h"
 #include "src/inputs/memory_need.h"
 
 namespace gpuconform {
@@ -21,7 +20,7 @@ Names causeIds() {
 }
 
 std::shared_ptr<const Reference> CauseSearch::makeReference(const Case& anyCase) const {
-  return std::make_shared<Reference>(anyCase, makeInputs(anyCase, seed_));
+  return gpuconform::makeReference(anyCase, makeInputs(anyCase, seed_));
 }
 
 std::optional<Cause> CauseSearch::findCauseOfCrash(const Candidate& candidate, const Verdict& verdict,

@@ -23,7 +23,7 @@ Verdict checkResult(const Case& anyCase, std::vector<Array> operands, const Arra
   // Nobody knows what the other triangle held before.
   if (specification.fill && specification.fill != Fill::kFull) applyFill(output, *specification.fill);
 
-  const auto reference = std::make_shared<Reference>(anyCase, std::move(operands));
+  const auto reference = makeReference(anyCase, std::move(operands));
   const Trial trial{reference, judge(*reference, output, standard)};
   verdict.hash = fingerprint(output);
   recordJudgement(*reference, trial.judgement, verdict);

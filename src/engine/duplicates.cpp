@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace gpuconform {
 namespace {
 
@@ -33,17 +35,22 @@ Array readAs(Way way, const Array& matrix) {
 
 std::optional<std::string> otherWayWithDuplicates(const Reference& reference, const Array& output,
                                                   const Standard& standard) {
-  const auto* sparse = partOf<SparseOp>(reference.anyCase());
-  if (sparse == nullptr || sparse->pattern != Pattern::kDuplicates) return std::nullopt;
+  const Operands specifications = operandsOf(reference.anyCase());
+  const auto hasDuplicates = [](const Operand& operand) {
+    return operand.sparsity && operand.sparsity->pattern == Pattern::kDuplicates;
+  };
+  if (std::ranges::none_of(specifications, hasDuplicates)) return std::nullopt;
   // A product of two sparse matrices may walk one and scatter the other, so each has its own way.
-  const bool hasTwo = reference.operands()[1].pattern() != nullptr;
+  const auto [a, b] = factorIndicesOf(specifications);
+  const bool hasTwo = hasDuplicates(specifications[b]);
   for (const Way ofB : {Way::kSum, Way::kFirst, Way::kLast}) {
     for (const Way ofA : {Way::kSum, Way::kFirst, Way::kLast}) {
       if (ofB == Way::kSum ? ofA == Way::kSum : !hasTwo) continue;
       std::vector<Array> operands = reference.operands();
-      operands[0] = readAs(ofA, operands[0]);
-      operands[1] = readAs(ofB, operands[1]);
-      if (judge({reference.anyCase(), std::move(operands)}, output, standard).status != Status::kPass) continue;
+      operands[a] = readAs(ofA, operands[a]);
+      operands[b] = readAs(ofB, operands[b]);
+      if (judge(*makeReference(reference.anyCase(), std::move(operands)), output, standard).status != Status::kPass)
+        continue;
       return fmt::format("duplicate columns are not summed, which nobody promises: {} in a{}", nameOf(ofA),
                          hasTwo ? fmt::format(", and {} in b", nameOf(ofB)) : "");
     }

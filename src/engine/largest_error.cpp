@@ -5,24 +5,11 @@
 namespace gpuconform {
 namespace {
 
-// What the pass rule divides the error of an element by. For a sum it is an estimate, where there is one.
-double scaleAt(const Reference& reference, Index position, double actual) {
-  const double size = std::abs(reference.expected()[position]);
-  if (partOf<SumOp>(reference.anyCase()) == nullptr) {
-    return ulpOf(reference.precision(), std::max(size, std::abs(actual)));
-  }
-  const bool isExact = termsOf(reference.anyCase()) == Terms::kExact;
-  const double norm = reference.scales(isExact ? Norm::kAbsolute : Norm::kEuclidean)[position];
-  if (norm > 0) return isExact ? std::max(size, norm) : size + 2 * norm;
-  const auto absolute = static_cast<double>(magnitudesOf(reference.sumAt(position)).absolute);
-  return absolute > 0 ? absolute : 1;
-}
-
 double errorAt(const Reference& reference, const Array& values, Index position) {
   const double actual = values[position];
   if (sameValue(actual, reference.expected()[position]) && !values.isPoisoned(position)) return 0;
   const double distance = std::abs(actual - reference.expected()[position]);
-  return std::isfinite(distance) ? distance / scaleAt(reference, position, actual) : HUGE_VAL;
+  return std::isfinite(distance) ? distance / reference.errorScaleAt(position, actual) : HUGE_VAL;
 }
 
 }  // namespace

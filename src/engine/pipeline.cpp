@@ -83,7 +83,7 @@ void Pipeline::prepare() {
     const bool willRun = std::any_of(&tasks_[jobStarts_[job->number]], tasks_.data() + jobStarts_[job->number + 1],
                                      [](const Task& task) { return isReady(*task.subject->worker); });
     try {
-      if (willRun && !job->sharedCase->shortfall()) prepareToJudge(*job->sharedCase->reference());
+      if (willRun && !job->sharedCase->shortfall()) job->sharedCase->reference()->prepare();
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first subject meets it again, in its turn
     }
     schedule_.release(*std::move(job));

@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "gpuconform/ops/case_text.h"
-#include "src/inputs/inputs.h"
 #include "src/inputs/memory_need.h"
+#include "src/oracle/oracle.h"
 
 namespace gpuconform {
 namespace {
@@ -31,7 +31,7 @@ bool SharedCase::needsLittleMemory() const {
 
 std::shared_ptr<const Reference> SharedCase::reference() {
   const std::scoped_lock lock(mutex_);
-  if (!reference_) reference_ = std::make_shared<Reference>(case_, makeInputs(case_, seed_));
+  if (!reference_) reference_ = makeReference(case_, makeInputs(case_, seed_));
   return reference_;
 }
 

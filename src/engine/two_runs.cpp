@@ -20,13 +20,14 @@ Status statusOf(Reply::Outcome outcome) {
   return statuses.at(outcome);
 }
 
+constexpr double kLargestExactBytesToRerun = 0x1p23;
+
 // On exact inputs every correct order gives the same bits, so a second pass says little, and a large one is not worth
 // it.
 bool isWorthRerunning(const SharedCase& sharedCase, Status status) {
   const Case& anyCase = sharedCase.anyCase();
-  const bool isExactPass =
-      status == Status::kPass && (partOf<SumOp>(anyCase) == nullptr || termsOf(anyCase) == Terms::kExact);
-  return sharedCase.storageBytes() <= (isExactPass ? 0x1p23 : kLargestBytesToRerun);
+  const bool isExactPass = status == Status::kPass && oracleOf(anyCase).isExact(anyCase);
+  return sharedCase.storageBytes() <= (isExactPass ? kLargestExactBytesToRerun : kLargestBytesToRerun);
 }
 
 // Returns whether the output is wrong only in how it treats duplicate columns, and if so says it in the verdict.

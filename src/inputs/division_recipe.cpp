@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "src/inputs/draw.h"
+#include "src/inputs/inputs.h"
 #include "src/support/hash.h"
 #include "src/support/parallel.h"
 #include "src/support/vector_unit.h"
@@ -77,8 +78,7 @@ void writeBlock(const DivisionOp& op, bool isDivisor, std::uint64_t key, const T
   }
 }
 
-}  // namespace
-
+// Fills those of `x` and `y` that have no source. A family may derive one from the other.
 void generateDivision(const DivisionOp& op, std::uint64_t key, const Array& x, const Array& y) {
   const auto fill = [&](bool isDivisor, bool follows) {
     if (!(isDivisor ? op.y : op.x).empty()) return;
@@ -97,6 +97,18 @@ void generateDivision(const DivisionOp& op, std::uint64_t key, const Array& x, c
   const bool divisorFollows = op.scalar == Scalar::kLeft || !op.x.empty();
   fill(!divisorFollows, false);
   fill(divisorFollows, true);
+}
+
+}  // namespace
+
+std::vector<Array> makeDivisionInputs(const DivisionOp& op, std::uint64_t seed) {
+  std::vector<Array> arrays;
+  for (const Operand& operand : op.operands()) {
+    const bool isAllGenerated = operand.isRead() && operand.source.empty() && !operand.layout.hasGaps();
+    arrays.push_back(isAllGenerated ? Array(operand.precision, operand.layout) : givenStorageOf(operand));
+  }
+  generateDivision(op, valueKeyOf(op, seed), arrays[0], arrays[1]);
+  return arrays;
 }
 
 }  // namespace gpuconform

@@ -10,7 +10,6 @@ namespace gpuconform {
 /// The number of special values. `data=special` with the square of this as its count holds every pair of them.
 inline constexpr Index kSpecialValues = 32;
 
-/// Fills those of `x` and `y` that have no source. A family may derive one from the other.
-void generateDivision(const DivisionOp& op, std::uint64_t key, const Array& x, const Array& y);
+std::vector<Array> makeDivisionInputs(const DivisionOp& op, std::uint64_t seed);
 
 }  // namespace gpuconform

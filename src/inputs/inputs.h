@@ -8,9 +8,11 @@
 
 namespace gpuconform {
 
-/// The storage of every operand of a checked case, as a subject finds it: gaps hold poison, and so does an output
-/// that must not be read. A CSR output is left empty.
-std::vector<Array> makeInputs(const Case& anyCase, std::uint64_t seed);
+/// The key of the generator for the values of a case.
+std::uint64_t valueKeyOf(const Op& op, std::uint64_t seed);
+
+/// What the operand's source holds; without one, unsetStorageOf() it.
+Array givenStorageOf(const Operand& operand);
 
 /// For an operand without values: poison, or nothing if it is CSR.
 Array unsetStorageOf(const Operand& operand);

@@ -1,38 +1,32 @@
 #pragma once
 
-#include <array>
+#include <any>
+#include <memory>
 #include <optional>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
-#include "reference/ops.h"
+#include "gpuconform/ops/array.h"
+#include "gpuconform/ops/case.h"
+#include "src/oracle/pass_rule.h"
 #include "src/oracle/result_size.h"
-#include "src/oracle/sum/line_scales.h"
-#include "src/oracle/sum/plain_sum_sample.h"
 #include "src/support/lazy.h"
 
 namespace gpuconform {
 
-enum class Norm : std::uint8_t { kAbsolute, kEuclidean };
-
-/// The definition of a sum op's output elements, for any inputs.
-class Sums {
- public:
-  Sums(const Case& anyCase, const std::vector<Array>& operands);
-
-  [[nodiscard]] Sum at(const Indices& coordinates) const;
-
- private:
-  TermSource terms_;
-  Array old_;
-  double alpha_;
-  double beta_;
+/// One output element, by the definition of its op.
+struct Definition {
+  long double value;
+  bool mayBeNan;   ///< whether NaN is right too
+  std::any parts;  ///< what it is made of, for the hypotheses of its oracle
 };
 
-/// A case, its inputs, and what is known about its right result. Every subject, variant and rerun shares one.
+/// A case, its inputs, and what its oracle knows about the right result. Every subject, variant and rerun shares one.
 /// A `position` counts the elements of expected(), which has no gaps. Several threads may use it at once.
 class Reference {
  public:
-  Reference(Case anyCase, std::vector<Array> operands);
+  virtual ~Reference() = default;
 
   [[nodiscard]] const Case& anyCase() const { return case_; }
   [[nodiscard]] Precision precision() const { return expected_.precision(); }
@@ -41,34 +35,30 @@ class Reference {
   [[nodiscard]] const std::vector<Array>& operands() const { return operands_; }
   [[nodiscard]] const Operand& output() const { return output_; }
   [[nodiscard]] const Array& oldOutput() const { return oldOutput_; }
-  /// For sum ops.
-  [[nodiscard]] Factors factors() const { return factorsOf(case_, operands_); }
 
   /// Eigen's result in the precision of the case.
   [[nodiscard]] const Array& expected() const { return expected_; }
   [[nodiscard]] const ResultSize& resultSize() const;
-  /// For dense sum ops: the result of plain loops, with alpha applied to the sums. It takes a few products' time.
-  [[nodiscard]] std::optional<Array> resultInOrder(const PlainOrder& order) const;
 
-  /// For sum ops: L or Q of every element, and the number of its non-zero terms. They come from float products of
-  /// the rescaled inputs, so they are a little off, and too small where terms underflow there.
-  /// Both are zero outside a triangle and on the diagonal of a self product, which need the definition.
-  [[nodiscard]] const Array& scales(Norm norm) const;
-  [[nodiscard]] const Array& termCounts() const;
+  /// Computes now what the rule will ask about a correct result in the ieee class.
+  virtual void prepare() const {}
+  /// The rule for `actual`, which is arranged as expected(). It refers to both arguments.
+  [[nodiscard]] virtual std::unique_ptr<PassRule> ruleFor(const Standard& standard, const Array& actual) const = 0;
 
-  /// Cheaper answers, where the case has them: the count that all elements share, and coarser scales.
-  [[nodiscard]] std::optional<Index> commonTermCount() const;
-  [[nodiscard]] const std::optional<LineScales>& lineScales() const;
+  [[nodiscard]] virtual Definition definitionAt(const Indices& coordinates) const = 0;
+  /// What a message on a bad element adds to its expected and actual values.
+  [[nodiscard]] virtual std::string describeAt(Index position) const = 0;
+  /// What the rule divides the error of an element by, or an estimate of that.
+  [[nodiscard]] virtual double errorScaleAt(Index position, double actual) const = 0;
+  /// Set if even correct code in this precision may lose the whole result.
+  [[nodiscard]] virtual std::optional<std::string> whyBeyondPrecision() const { return std::nullopt; }
 
-  [[nodiscard]] const PlainSumSample& plainSumSample() const;
-  /// It can take half a second, so it is kept for the next subject.
-  [[nodiscard]] Yardstick yardstickOfAllOrders(const SampledSum& element) const;
-  [[nodiscard]] Sum sumAt(const Indices& coordinates) const;
-  [[nodiscard]] Sum sumAt(Index position) const { return sumAt(expected_.coordinatesOf(position)); }
+ protected:
+  Reference(Case anyCase, std::vector<Array> operands);
+  Reference(const Reference&) = default;
+  Reference& operator=(const Reference&) = default;
 
-  /// For division ops: the operands of an element, and its value under some way to divide.
-  [[nodiscard]] Term operandsAt(Index position) const;
-  [[nodiscard]] double divide(const Divider& divider, Term operands) const;
+  void setExpected(Array expected) { expected_ = std::move(expected); }
 
  private:
   Case case_;
@@ -77,13 +67,20 @@ class Reference {
   Array oldOutput_;
   Array expected_;
   Lazy<ResultSize> resultSize_;
-  std::array<Lazy<Array>, 2> scales_;
-  Lazy<Array> termCounts_;
-  Lazy<bool> hasEveryTerm_;
-  Lazy<std::optional<LineScales>> lineScales_;
-  Lazy<PlainSumSample> plainSumSample_;
-  LazyMap<Index, Yardstick> yardsticksOfAllOrders_;
-  Lazy<Sums> sums_;
 };
+
+/// The largest error that would have passed, relative to the RMS of the result.
+double blindSpotOf(const Reference& reference, double largestAllowance);
+
+/// `function` of the case as its own op, which the caller knows to derive from `Base`.
+template <class Base, class Result, class Function>
+Result visitAs(const Case& anyCase, Function function) {
+  return std::visit(
+      [&]<class Actual>(const Actual& op) -> Result {
+        if constexpr (std::is_base_of_v<Base, Actual>) return function(op);
+        throw std::logic_error("asked about another kind of op");
+      },
+      anyCase);
+}
 
 }  // namespace gpuconform

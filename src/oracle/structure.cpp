@@ -111,7 +111,7 @@ std::optional<StructureFault> arrangeRows(const Reference& reference, const Arra
       if (positionOfColumn[column] >= expected.indptr[row]) {
         std::memcpy(to + positionOfColumn[column] * width, from + entry * width, width);
       } else if (const double value = output[entry];
-                 !stray && value != 0 && !(std::isnan(value) && reference.sumAt({row, column}).mayBeNan)) {
+                 !stray && value != 0 && !(std::isnan(value) && reference.definitionAt({row, column}).mayBeNan)) {
         stray = {fmt::format("[{}, {}] is {}, but the product has no term there", row, column, value)};
       }
     }

@@ -1,2 +1,2 @@
 target_sources(gpuconform_ops PRIVATE
-  cgroup.cpp cpu.cpp names.cpp spelling.cpp storage.cpp text.cpp text_file.cpp vector_unit.cpp)
+  cgroup.cpp cpu.cpp names.cpp spelling.cpp spread.cpp storage.cpp text.cpp text_file.cpp vector_unit.cpp)

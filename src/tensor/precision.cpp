@@ -1,5 +1,7 @@
 #include "gpuconform/ops/precision.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -19,6 +21,14 @@ double ulpOf(Precision precision, double value) {
   constexpr std::uint64_t kExponentBits = 0x7FF0000000000000;
   const auto bits = std::bit_cast<std::uint64_t>(std::max(std::abs(value), format.smallestNormal));
   return std::bit_cast<double>(bits & kExponentBits) * (2 * format.roundoff);
+}
+
+double flushedToZero(Precision precision, double value) {
+  return std::abs(value) < formatOf(precision).smallestNormal ? std::copysign(0.0, value) : value;
+}
+
+std::string shortestText(Precision precision, double value) {
+  return withType(precision, [&]<class T>(T) { return fmt::to_string(static_cast<T>(value)); });
 }
 
 }  // namespace gpuconform

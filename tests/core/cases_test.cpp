@@ -110,7 +110,7 @@ std::string flawedCases(Wanted wanted, IsFlawed isFlawed) {
   for (const Case& anyCase : writtenCases(Tier::kDefault, 1)) {
     if (storageBytes(anyCase) > 4e6 || !wanted(anyCase)) continue;
     ++examined;
-    if (isFlawed(Reference(anyCase, makeInputs(anyCase, 1)))) flawed += caseText(anyCase) + "\n";
+    if (isFlawed(*anyReferenceOf(anyCase))) flawed += caseText(anyCase) + "\n";
   }
   EXPECT_GT(examined, 0);
   return flawed;
@@ -158,7 +158,8 @@ TEST(DefaultTier, HasExactCasesThatAreOrderFreeOnMostElements) {
     const Indices sample = spreadPositions(reference.expected().size(), 32);
     const auto orderFree = std::ranges::count_if(sample, [&](Index position) {
       return reference.expected().isPoisoned(position) ||
-             isOrderFree(reference.sumAt(position), reference.precision(), hasRandomSigns);
+             isOrderFree(dynamic_cast<const SumReference&>(reference).sumAt(position), reference.precision(),
+                         hasRandomSigns);
     });
     return 2 * orderFree < std::ssize(sample);
   };

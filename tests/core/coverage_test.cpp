@@ -159,7 +159,7 @@ TEST(Coverage, CountsOnlyCasesWithAResultThatShowsALostTerm) {
       const Attempt attempt(caseText(anyCase));
       Array actual = attempt.reference.expected().clone();
       for (const Index position : spreadPositions(actual.size(), 200)) {
-        Sum sum = attempt.reference.sumAt(position);
+        Sum sum = attempt.sums().sumAt(position);
         if (sum.terms.empty() || actual.isPoisoned(position)) continue;
         // One of middling size: the last may be small by chance, and a spike would show in any case.
         const auto middle = sum.terms.begin() + std::ssize(sum.terms) / 2;

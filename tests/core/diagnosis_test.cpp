@@ -7,7 +7,7 @@ namespace gpuconform {
 namespace {
 
 Trial trialOf(const Case& anyCase, const std::function<Array(const Reference&)>& subject) {
-  const auto reference = std::make_shared<Reference>(anyCase, makeInputs(anyCase, 1));
+  const auto reference = anyReferenceOf(anyCase);
   const Standard standard{Tolerances().lookup(opNameOf(anyCase), reference->precision(), "mine"), {}};
   return {reference, judge(*reference, subject(*reference), standard)};
 }

@@ -41,7 +41,7 @@ INSTANTIATE_TEST_SUITE_P(
                       "conv_backward_filter double n=2 c=1 h=1 w=1 k=70001 r=1 s=1"));
 
 TEST_P(TiledProduct, EqualsTheDefinitionOnIntegers) {
-  const Reference reference = referenceOf(std::string(GetParam()) + " data=int8");
+  const SumReference reference = referenceOf(std::string(GetParam()) + " data=int8");
   const Array& expected = reference.expected();
   Indices positions = spreadPositions(expected.size(), 300);
   positions.insert(positions.end(), {0, expected.size() - 1});
@@ -58,7 +58,7 @@ TEST_P(TiledProduct, HasTheSameBitsOnAnyNumberOfThreads) {
 
 TEST(DenseDetour, GivesTheSparseProduct) {
   for (const char* settings : {"", "trans=t a_columns=shuffled", "pattern=duplicates b_columns=reversed"}) {
-    const Reference reference =
+    const SumReference reference =
         referenceOf(std::string("spgemm float m=33 k=40 n=37 density=0.2 data=int8 ") + settings);
     const auto product =
         multiplyAsDense(std::get<Spgemm>(reference.anyCase()), reference.factors(), reference.expected());
@@ -83,7 +83,7 @@ class ByLines : public ::testing::TestWithParam<const char*> {
   ByLines() : attempt(GetParam()), standard(attempt.standard()), bounds(attempt.reference.anyCase(), standard) {}
 
   [[nodiscard]] double allowedAt(Index position) const {
-    const Magnitudes sizes = magnitudesOf(attempt.reference.sumAt(position));
+    const Magnitudes sizes = magnitudesOf(attempt.sums().sumAt(position));
     const double expected = attempt.reference.expected()[position];
     const long double scale = std::abs(expected) + 2 * sizes.euclidean;
     return bounds.limit(Terms::kRandomSign, static_cast<double>(sizes.nonzero)).threshold * static_cast<double>(scale);
@@ -101,9 +101,9 @@ INSTANTIATE_TEST_SUITE_P(
                       "gemm double m=300 n=4 k=300 data=positive", "syrk float n=50 k=400 fill=lower"));
 
 TEST_P(ByLines, NoScaleIsBelowTheFloorOfItsEstimate) {
-  const std::optional<LineScales>& lines = attempt.reference.lineScales();
+  const std::optional<LineScales>& lines = attempt.sums().lineScales();
   ASSERT_TRUE(lines);
-  const Array& scales = attempt.reference.scales(Norm::kEuclidean);
+  const Array& scales = attempt.sums().scales(Norm::kEuclidean);
   std::vector<double> estimates(scales.size());
   lines->write(0, 7, estimates.data());
   lines->write(7, scales.size() - 7, &estimates[7]);
@@ -117,10 +117,10 @@ TEST_P(ByLines, NoScaleIsBelowTheFloorOfItsEstimate) {
 TEST_P(ByLines, ReportsWhatTheProductsWould) {
   const Array& actual = attempt.output;
   for (Index i = 0; i < actual.size(); ++i) {
-    if (!actual.isPoisoned(i)) actual.set(i, plainSum(attempt.reference.sumAt(i), actual.precision(), 2));
+    if (!actual.isPoisoned(i)) actual.set(i, plainSum(attempt.sums().sumAt(i), actual.precision(), 2));
   }
-  const Screening quick = screen(attempt.reference, bounds, actual);
-  const Screening slow = screenByProducts(attempt.reference, bounds, actual);
+  const Screening quick = screenSums(attempt.sums(), bounds, actual);
+  const Screening slow = screenByProducts(attempt.sums(), bounds, actual);
   EXPECT_NE(quick.rmsOverQ, slow.rmsOverQ) << "the line scales were not used";
   EXPECT_NEAR(quick.rmsOverQ, slow.rmsOverQ, 0.005 * slow.rmsOverQ);
   EXPECT_NEAR(quick.rmsInUnits, slow.rmsInUnits, 0.005 * slow.rmsInUnits);
@@ -131,16 +131,16 @@ TEST_P(ByLines, ReportsWhatTheProductsWould) {
 
 // The estimate of that element is the furthest above its scale, so it would hide the most.
 TEST_P(ByLines, FailsOneElementJustBeyondItsThreshold) {
-  const Array& scales = attempt.reference.scales(Norm::kEuclidean);
+  const Array& scales = attempt.sums().scales(Norm::kEuclidean);
   std::vector<double> excess(scales.size());
-  attempt.reference.lineScales()->write(0, scales.size(), excess.data());
+  attempt.sums().lineScales()->write(0, scales.size(), excess.data());
   for (Index i = 0; i < scales.size(); ++i) excess[i] = scales[i] > 0 ? excess[i] / scales[i] : 0;
   const Index position = std::ranges::max_element(excess) - excess.begin();
   const double expected = attempt.reference.expected()[position];
   attempt.output.set(position, expected + 0.9 * allowedAt(position));
-  EXPECT_TRUE(screen(attempt.reference, bounds, attempt.output).suspects.empty());
+  EXPECT_TRUE(screenSums(attempt.sums(), bounds, attempt.output).suspects.empty());
   attempt.output.set(position, expected + 1.02 * allowedAt(position));
-  EXPECT_TRUE(screen(attempt.reference, bounds, attempt.output).suspects[position]);
+  EXPECT_TRUE(screenSums(attempt.sums(), bounds, attempt.output).suspects[position]);
   const double beyondYardsticks = bounds.terms() == Terms::kRandomSign ? 1.02 : 1.5;
   EXPECT_EQ(attempt.statusWith(position, expected + beyondYardsticks * allowedAt(position)), Status::kFail);
   EXPECT_EQ(attempt.judgement().shown, position);
@@ -151,7 +151,7 @@ TEST(LineScales, LeaveAnRmsNearItsThresholdToTheProducts) {
   const auto withAllAt = [&](double units) {
     for (Index i = 0; i < attempt.output.size(); ++i) {
       const double e = attempt.reference.expected()[i];
-      const double scale = std::abs(e) + 2 * attempt.reference.scales(Norm::kEuclidean)[i];
+      const double scale = std::abs(e) + 2 * attempt.sums().scales(Norm::kEuclidean)[i];
       attempt.output.set(i, e + units * 0x1p-53 * std::sqrt(303) * scale);
     }
     return attempt.judgement();
@@ -171,7 +171,7 @@ TEST(Judge, FindsOneWrongElementAtEitherEndOfAnyBlock) {
   for (const char* text : {"gemm float m=331 n=301 k=3 data=int8", "gemm double m=331 n=301 k=3",
                            "modulus float count=99631", "spgemm float m=331 k=3 n=301 density=1"}) {
     const Attempt attempt(text);
-    prepareToJudge(attempt.reference);
+    attempt.reference.prepare();
     for (const Index position : {Index{0}, Index{255}, Index{256}, kBlockSize - 1, kBlockSize, Index{99630}}) {
       const double right = attempt.output[position];
       attempt.output.set(position, right + 1);
@@ -219,7 +219,8 @@ TEST(PositionSet, ListsItsMembersInOrder) {
 TEST(Remainder, EqualsFmodNextToMultiplesAndAtAnyMagnitude) {
   for (const std::string precision : {"float", "double"}) {
     for (const char* data : {"signed", "near_multiple", "wide", "special"}) {
-      const Reference reference = referenceOf("modulus " + precision + " rule=trunc count=20001 data=" + data);
+      const auto reference =
+          referenceOf<DivisionReference>("modulus " + precision + " rule=trunc count=20001 data=" + data);
       for (Index i = 0; i < reference.expected().size(); ++i) {
         const auto [x, y] = reference.operandsAt(i);
         ASSERT_TRUE(isIdentical(reference.expected()[i], std::fmod(x, y))) << x << " mod " << y;

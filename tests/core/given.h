@@ -76,7 +76,7 @@ struct Given {
   Given(const std::string& text, const Values& values, std::uint64_t seed = 1)
       : reference(referenceWith(text, values, seed)), output(reference.expected().clone()) {}
 
-  static Reference referenceWith(const std::string& text, const Values& values, std::uint64_t seed) {
+  static SumReference referenceWith(const std::string& text, const Values& values, std::uint64_t seed) {
     Gemm op = std::get<Gemm>(caseOf(text));
     const std::vector<Array> operands = makeInputs(op, seed);
     Random random(seed);
@@ -107,7 +107,7 @@ struct Given {
     for (Index i = 0; i < output.size(); ++i) output.set(i, factor * reference.expected()[i]);
   }
 
-  Reference reference;
+  SumReference reference;
   Array output;
 };
 

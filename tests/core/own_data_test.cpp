@@ -39,10 +39,9 @@ TEST(OwnData, PassesAConvolutionWhoseLoopsAreNestedOtherwise) {
   const std::vector<Array> operands = makeInputs(op, 1);
   for (Index i = 0; i < operands[1].size(); ++i) operands[1].set(i, operands[1][i] * (i % kSide < kSide / 2 ? -1 : 1));
   op.dy = "dy.npy";
-  Attempt attempt("conv_backward_filter float n=1 c=4 h=1 w=1 k=4 r=1 s=1");
-  attempt.reference = Reference(op, operands);
+  const Attempt attempt(makeReference(op, operands));
   for (Index i = 0; i < attempt.output.size(); ++i) {
-    const std::vector<Term> terms = attempt.reference.sumAt(i).terms;
+    const std::vector<Term> terms = attempt.sums().sumAt(i).terms;
     Sum byColumns;
     for (Index column = 0; column < kSide; ++column) {
       for (Index term = column; term < std::ssize(terms); term += kSide) byColumns.terms.push_back(terms[term]);
@@ -134,7 +133,7 @@ TEST(OwnData, FailsASmallLossThatGeneratedDataWouldShow) {
       Gemm op = std::get<Gemm>(generated.reference.anyCase());
       op.a = "a.npy";
       const Status asFiles =
-          judge(Reference(op, generated.reference.operands()), generated.output, generated.standard()).status;
+          judge(SumReference(op, generated.reference.operands()), generated.output, generated.standard()).status;
       EXPECT_EQ(asFiles, generated.status()) << length << " " << loss;
       failures += asFiles == Status::kFail ? 1 : 0;
     }
@@ -191,7 +190,7 @@ TEST(OwnData, ClearsAPlainLoopOnConstantsInBulk) {
     given.output.set(99, right + given.reference.scales(Norm::kEuclidean)[99] / 4);
     const Standard standard = given.standard();
     const SumBounds bounds(given.reference.anyCase(), standard);
-    PositionSet suspects = screen(given.reference, bounds, given.output).suspects;
+    PositionSet suspects = screenSums(given.reference, bounds, given.output).suspects;
     EXPECT_GT(suspects.size(), 1000) << lanes;
     clearInBulk(given.reference, bounds, given.output, suspects);
     EXPECT_LT(suspects.size(), 500) << lanes;
@@ -203,7 +202,7 @@ TEST(OwnData, ClearsAPlainLoopOnConstantsInBulk) {
 }
 
 TEST(ResultInOrder, HasTheBitsOfPlainOrdersInChunks) {
-  const Reference reference = referenceOf("gemm float m=3 n=2 k=700");
+  const SumReference reference = referenceOf("gemm float m=3 n=2 k=700");
   int compared = 0;
   runPlainOrders(reference.sumAt(4), Precision::kFloat, Lanes::kAll, [&](const PlainRun& run) {
     if (run.order.chunk == 1) return false;
@@ -217,7 +216,7 @@ TEST(ResultInOrder, HasTheBitsOfPlainOrdersInChunks) {
 TEST(ResultInOrder, HasTheBitsOfPlainLoops) {
   for (const char* text : {"gemm float m=70 n=65 k=300 trans=tn batch=2 alpha=0.7 beta=1.3", "syrk double n=9 k=131",
                            "conv_backward_filter float n=3 c=4 h=9 w=9 k=6 r=2 s=3 groups=2"}) {
-    const Reference reference = referenceOf(text);
+    const SumReference reference = referenceOf(text);
     for (const bool isBackward : {false, true}) {
       const Array result = reference.resultInOrder({7, isBackward}).value_or(Array{});
       ASSERT_EQ(result.size(), reference.expected().size());

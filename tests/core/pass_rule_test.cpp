@@ -22,7 +22,7 @@ struct Element {
 using Bound = std::function<double(const Element&)>;
 
 // Puts an element of `values` `share` of its bound away from Eigen's result.
-void shift(const Array& values, const Reference& reference, Index position, double share, const Bound& bound) {
+void shift(const Array& values, const SumReference& reference, Index position, double share, const Bound& bound) {
   const Magnitudes sizes = magnitudesOf(reference.sumAt(position));
   const double e = reference.expected()[position];
   const Element element{std::abs(e), static_cast<double>(sizes.absolute), static_cast<double>(sizes.euclidean),
@@ -31,12 +31,12 @@ void shift(const Array& values, const Reference& reference, Index position, doub
 }
 
 Judgement withFirstAt(const Attempt& attempt, double share, const Bound& bound) {
-  shift(attempt.output, attempt.reference, 0, share, bound);
+  shift(attempt.output, attempt.sums(), 0, share, bound);
   return attempt.judgement();
 }
 
 Judgement withAllAt(const Attempt& attempt, double share, const Bound& bound) {
-  for (Index i = 0; i < attempt.output.size(); ++i) shift(attempt.output, attempt.reference, i, share, bound);
+  for (Index i = 0; i < attempt.output.size(); ++i) shift(attempt.output, attempt.sums(), i, share, bound);
   return attempt.judgement();
 }
 
@@ -116,10 +116,10 @@ TEST(YardstickRow, AllowsEightTimesTheNoiseOfAPlainLoop) {
     const Attempt attempt(text);
     // On the diagonal, and not in the sample.
     Index position = 0;
-    while (std::ranges::count(attempt.reference.plainSumSample(), position, &SampledSum::position) > 0) position += 100;
-    shift(attempt.output, attempt.reference, position, 7.5, noise);
+    while (std::ranges::count(attempt.sums().plainSumSample(), position, &SampledSum::position) > 0) position += 100;
+    shift(attempt.output, attempt.sums(), position, 7.5, noise);
     EXPECT_EQ(attempt.status(), Status::kPass) << text << attempt.judgement().reason;
-    shift(attempt.output, attempt.reference, position, 8.5, noise);
+    shift(attempt.output, attempt.sums(), position, 8.5, noise);
     expectFailure(attempt.judgement(), "relative error");
     EXPECT_THAT(attempt.judgement().reason, HasSubstr("versus_plain_sum"));
   }
@@ -155,7 +155,7 @@ TEST(ExactRow, TakesAKahanSumOfTwoTerms) {
     const Attempt attempt("gemm " + precision + " m=200 n=4 k=9 data=rounding_sum");
     Index moved = 0;
     for (Index i = 0; i < attempt.output.size(); ++i) {
-      attempt.output.set(i, kahanSum(attempt.reference.sumAt(i), attempt.reference.precision()));
+      attempt.output.set(i, kahanSum(attempt.sums().sumAt(i), attempt.reference.precision()));
       moved += attempt.output[i] != attempt.reference.expected()[i] ? 1 : 0;
     }
     EXPECT_GT(moved, 0) << precision;
@@ -403,7 +403,7 @@ TEST(BitsKept, AreThoseToWhichTheInputsWereRounded) {
       factor.set(i, std::ldexp(std::nearbyint(std::ldexp(factor[i], shiftBy)), -shiftBy));
     }
   }
-  attempt.output = Reference(attempt.reference.anyCase(), inputs).expected();
+  attempt.output = SumReference(attempt.reference.anyCase(), inputs).expected();
   EXPECT_NEAR(attempt.judgement().bits.value_or(0), 11, 0.1);
 }
 

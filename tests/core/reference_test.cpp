@@ -63,7 +63,7 @@ TEST(SpmmReference, MultipliesInEitherLayoutAndColumnOrder) {
 }
 
 TEST(SpgemmReference, StoresOnlyTheElementsThatHaveTerms) {
-  const Reference reference = referenceOf("spgemm float a=1,2;0,3 b=4,0;0,5 alpha=2");
+  const SumReference reference = referenceOf("spgemm float a=1,2;0,3 b=4,0;0,5 alpha=2");
   EXPECT_THAT(denseValuesOf(reference.expected()), ElementsAre(8, 20, 0, 30));
   EXPECT_THAT(reference.expected().pattern()->indptr, ElementsAre(0, 2, 3));
 }
@@ -123,7 +123,7 @@ TEST(DivisionReference, AgreesWithTheCodeThatChecksIt) {
   for (const std::string op : {"modulus float", "modulus double", "int_divide float", "int_divide double"}) {
     for (const char* rule : {" rule=floor", " rule=trunc", " rule=naive"}) {
       for (const char* data : {" data=special", " data=near_multiple", " data=wide"}) {
-        const Reference reference = referenceOf(op + rule + data + " count=1024");
+        const auto reference = referenceOf<DivisionReference>(op + rule + data + " count=1024");
         const Divider divider{reference.precision(), partOf<DivisionOp>(reference.anyCase())->rule};
         for (Index i = 0; i < 1024; ++i) {
           const double eigen = reference.expected()[i];
@@ -179,7 +179,7 @@ INSTANTIATE_TEST_SUITE_P(
         "conv_backward_filter double n=2 c=2 d=4 h=5 w=6 k=3 t=2 r=3 s=2 pad=1 layout=nhwc flip=true offset=1"));
 
 TEST_P(EverySumOp, EigenEqualsTheDefinitionOnIntegers) {
-  const Reference reference = referenceOf(std::string(GetParam()) + " data=int8");
+  const SumReference reference = referenceOf(std::string(GetParam()) + " data=int8");
   ASSERT_GT(reference.expected().size(), 0);
   for (Index i = 0; i < reference.expected().size(); ++i) {
     if (reference.expected().isPoisoned(i)) continue;
@@ -189,7 +189,7 @@ TEST_P(EverySumOp, EigenEqualsTheDefinitionOnIntegers) {
 
 TEST_P(EverySumOp, EstimatedScalesMatchTheDefinitionAtAnyMagnitude) {
   for (const char* data : {" data=signed", " data=large", " data=small"}) {
-    const Reference reference = referenceOf(std::string(GetParam()) + data);
+    const SumReference reference = referenceOf(std::string(GetParam()) + data);
     for (Index i = 0; i < reference.expected().size(); ++i) {
       const Indices at = reference.expected().coordinatesOf(i);
       if (reference.expected().isPoisoned(i) || (isSelfProduct(reference.anyCase()) && at[0] == at[1])) continue;
@@ -212,7 +212,7 @@ TEST_P(EverySumOp, TheRoundedExactValuesPass) {
       if (attempt.reference.expected().isPoisoned(i)) continue;
       const Indices at = attempt.reference.expected().coordinatesOf(i);
       output.set(output.pattern() ? i : output.layout().positionOf(at),
-                 roundTo(output.precision(), exactValue(attempt.reference.sumAt(i))));
+                 roundTo(output.precision(), exactValue(attempt.sums().sumAt(i))));
     }
     EXPECT_EQ(attempt.status(), Status::kPass) << data << ": " << attempt.judgement().reason;
   }

@@ -11,7 +11,7 @@ namespace {
 // A correct subject whose order of summation is not Eigen's.
 void computeByPlainLoops(const Attempt& attempt) {
   for (Index i = 0; i < attempt.output.size(); ++i) {
-    attempt.output.set(i, plainSum(attempt.reference.sumAt(i), attempt.reference.precision(), 2));
+    attempt.output.set(i, plainSum(attempt.sums().sumAt(i), attempt.reference.precision(), 2));
   }
 }
 
@@ -43,7 +43,7 @@ TEST(SystemMl1975, ADroppedTransposeFails) {
   std::vector<Array> misread = attempt.reference.operands();
   misread[1] = misread[1].viewedAs(misread[1].layout().transposed());
 
-  attempt.output = Reference(caseOf("gemm float m=1 n=128 k=128"), misread).expected();
+  attempt.output = SumReference(caseOf("gemm float m=1 n=128 k=128"), misread).expected();
 
   EXPECT_EQ(attempt.status(), Status::kFail);
 }
@@ -91,7 +91,7 @@ TEST(Mahout2003, SortingTheColumnsWithoutTheirValuesFails) {
   std::vector<Array> misread = attempt.reference.operands();
   misread[1] = misread[1].viewedAs(referenceOf(kMahout).operands()[1].pattern());
 
-  attempt.output = Reference(attempt.reference.anyCase(), misread).expected();
+  attempt.output = SumReference(attempt.reference.anyCase(), misread).expected();
 
   EXPECT_EQ(attempt.status(), Status::kFail);
 }

@@ -7,8 +7,10 @@
 #include "src/inputs/inputs.h"
 #include "src/inputs/read_case.h"
 #include "src/inputs/source.h"
+#include "src/oracle/elementwise/division_reference.h"
 #include "src/oracle/judge.h"
-#include "src/oracle/reference.h"
+#include "src/oracle/sum/sum_reference.h"
+#include "src/support/spread.h"
 
 namespace gpuconform {
 
@@ -22,9 +24,14 @@ inline Case caseOf(const std::string& text) {
   return readCase(text, notes);
 }
 
-inline Reference referenceOf(const std::string& text) {
+template <class Kind = SumReference>
+Kind referenceOf(const std::string& text) {
   const Case anyCase = caseOf(text);
   return {anyCase, makeInputs(anyCase, 1)};
+}
+
+inline std::shared_ptr<const Reference> anyReferenceOf(const Case& anyCase) {
+  return makeReference(anyCase, makeInputs(anyCase, 1));
 }
 
 /// Row by row, with the zeros that a sparse matrix does not store.
@@ -36,16 +43,21 @@ inline std::vector<double> denseValuesOf(const Array& array) {
   return values;
 }
 
-inline std::vector<double> resultOf(const std::string& text) { return denseValuesOf(referenceOf(text).expected()); }
+inline std::vector<double> resultOf(const std::string& text) {
+  return denseValuesOf(anyReferenceOf(caseOf(text))->expected());
+}
 
 /// A case and a subject's output on it, which is Eigen's until a test changes it.
 struct Attempt {
-  explicit Attempt(const std::string& text, Traits declared = {}) : reference(referenceOf(text)), traits(declared) {
+  explicit Attempt(const std::string& text, Traits declared = {}) : Attempt(anyReferenceOf(caseOf(text)), declared) {}
+  explicit Attempt(std::shared_ptr<const Reference> given, Traits declared = {})
+      : owned(std::move(given)), traits(declared) {
     const Array& expected = reference.expected();
     output = expected.pattern() ? expected.clone() : reference.oldOutput().clone();
     if (!expected.pattern()) copyElements(expected, output);
   }
 
+  [[nodiscard]] const SumReference& sums() const { return dynamic_cast<const SumReference&>(reference); }
   [[nodiscard]] Standard standard() const {
     return {tolerances.lookup(opNameOf(reference.anyCase()), reference.precision(), "mine"), traits};
   }
@@ -56,7 +68,8 @@ struct Attempt {
     return status();
   }
 
-  Reference reference;
+  std::shared_ptr<const Reference> owned;
+  const Reference& reference = *owned;
   Traits traits;
   Tolerances tolerances;
   Array output;

@@ -1,8 +1,8 @@
 #include "src/engine/check.h"
 
-#include "src/inputs/inputs.h"
 #include "src/inputs/read_case.h"
 #include "src/inputs/source.h"
+#include "src/oracle/oracle.h"
 #include "support.h"
 
 namespace gpuconform {

@@ -10,9 +10,9 @@
 
 #include "gpuconform/ops/input_error.h"
 #include "src/engine/check.h"
-#include "src/inputs/inputs.h"
 #include "src/inputs/read_case.h"
 #include "src/inputs/source.h"
+#include "src/oracle/oracle.h"
 
 namespace gpuconform {
 namespace {

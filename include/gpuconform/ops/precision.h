@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -119,6 +120,12 @@ double lowestBit(double value);
 
 /// The distance from `value` to the next number of larger magnitude.
 double ulpOf(Precision precision, double value);
+
+/// A zero of the same sign if `value` is subnormal, and else the value.
+double flushedToZero(Precision precision, double value);
+
+/// The fewest digits that tell `value` from the other numbers of the precision.
+std::string shortestText(Precision precision, double value);
 
 /// Equal, or both NaN.
 template <class Real>

@@ -1,8 +1,9 @@
+#include "src/oracle/elementwise/division_rule.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
-#include "src/oracle/examination.h"
 #include "src/support/parallel.h"
 
 namespace gpuconform {
@@ -16,10 +17,10 @@ double ulpsApart(Precision precision, double actual, double expected) {
 
 // What code that flushes subnormals may give: it may flush its inputs, its result, and the remainder or the quotient
 // on the way. Python's rule then sees nothing to adjust, and gives C's result.
-std::vector<double> flushedResultsOf(const Reference& reference, Divider divider, Term operands) {
+std::vector<double> flushedResultsOf(const DivisionReference& reference, Divider divider, Term operands) {
   const double smallestNormal = formatOf(divider.precision).smallestNormal;
   const auto isTiny = [&](long double value) { return value != 0 && std::abs(value) < smallestNormal; };
-  const auto flushed = [&](double value) { return isTiny(value) ? std::copysign(0.0, value) : value; };
+  const auto flushed = [&](double value) { return flushedToZero(divider.precision, value); };
   const auto [x, y] = operands;
   std::vector<double> results;
   for (const Term taken : {operands, Term{flushed(x), y}, Term{x, flushed(y)}, Term{flushed(x), flushed(y)}}) {
@@ -35,60 +36,80 @@ std::vector<double> flushedResultsOf(const Reference& reference, Divider divider
   return results;
 }
 
-}  // namespace
+class DivisionRule final : public PassRule {
+ public:
+  DivisionRule(const DivisionReference& reference, const Standard& standard, const Array& actual)
+      : reference_(reference),
+        actual_(actual),
+        limit_(standard.thresholds.at("ulp")),
+        mayFlush_(standard.traits.flushesToZero) {}
 
-void applyDivisionRule(const Reference& reference, const Standard& standard, Judgement& judgement) {
-  const Precision precision = reference.precision();
-  const Rule rule = partOf<DivisionOp>(reference.anyCase())->rule;
-  const Threshold& limit = standard.thresholds.at("ulp");
-  const Array& actual = judgement.values;
-  const Array& expected = reference.expected();
+  Suspects screen(Judgement& judgement) override {
+    PositionSet suspects(actual_.size());
+    const auto largestPassing =
+        mapBlocks(actual_.size(), [&](Index begin, Index end) { return screenBlock(begin, end, suspects); });
+    Measure{{}, largestPassing.empty() ? 0 : std::ranges::max(largestPassing), limit_.value}.recordIn(judgement);
+    return {std::move(suspects)};
+  }
+
+  [[nodiscard]] Examination examine(Index position) const override {
+    const Term operands = reference_.operandsAt(position);
+    const Divider plain{reference_.precision(), reference_.op().rule};
+    const Divider fused{plain.precision, plain.rule, true};
+    const auto matches = [&](double result) { return distance(position, result) <= limit_.value; };
+    const Measure measure{"error in ulps", distance(position, reference_.expected()[position]), limit_.value, &limit_};
+    if (matches(reference_.divide(plain, operands))) return {Status::kReferenceFault, measure};
+    if (matches(reference_.divide(fused, operands))) return {Status::kPass, measure};
+    const bool isFlushed = mayFlush_ && (std::ranges::any_of(flushedResultsOf(reference_, plain, operands), matches) ||
+                                         std::ranges::any_of(flushedResultsOf(reference_, fused, operands), matches));
+    return {isFlushed ? Status::kPass : Status::kFail, measure, 1, isFlushed};
+  }
+
+  void conclude(double /*examinedAllowance*/, Judgement& judgement) const override {
+    judgement.blindSpot = 0;
+    if (limit_.value == 0 || reference_.resultSize().rms == 0) return;
+    judgement.blindSpot =
+        blindSpotOf(reference_, limit_.value * ulpOf(reference_.precision(), reference_.resultSize().largest));
+  }
+
+ private:
   // Poison is a NaN, but it is no answer.
-  const auto distance = [&](Index position, double target) {
-    return actual.isPoisoned(position) ? NAN : ulpsApart(precision, actual[position], target);
-  };
+  [[nodiscard]] double distance(Index position, double target) const {
+    return actual_.isPoisoned(position) ? NAN : ulpsApart(reference_.precision(), actual_[position], target);
+  }
 
-  PositionSet suspects(actual.size());
-  const auto largestPassing = mapBlocks(actual.size(), [&](Index begin, Index end) {
-    const Index width = formatOf(precision).bytes;
-    double largest = 0;
+  // Returns the largest distance that passes.
+  double screenBlock(Index begin, Index end, PositionSet& suspects) const {
+    const Array& expected = reference_.expected();
+    const Index width = formatOf(reference_.precision()).bytes;
     // Eigen's result holds no poison, so the same bits are the right answer.
-    if (std::memcmp(&actual.bytes()[begin * width], &expected.bytes()[begin * width], (end - begin) * width) == 0) {
-      return largest;
-    }
+    if (std::memcmp(&actual_.bytes()[begin * width], &expected.bytes()[begin * width], (end - begin) * width) == 0)
+      return 0;
+    double largest = 0;
     for (Index i = begin; i < end; ++i) {
-      if (actual[i] == expected[i] && expected[i] != 0) continue;
-      const double apart = distance(i, expected[i]);
-      if (apart <= limit.value) {
+      const double right = expected[i];
+      if (actual_[i] == right && right != 0) continue;
+      const double apart = distance(i, right);
+      if (apart <= limit_.value) {
         largest = std::max(largest, apart);
       } else {
         suspects.insert(i);
       }
     }
     return largest;
-  });
-  Measure{{}, largestPassing.empty() ? 0 : std::ranges::max(largestPassing), limit.value}.recordIn(judgement);
+  }
 
-  const auto examine = [&](Index position) -> Examination {
-    const Term operands = reference.operandsAt(position);
-    const Measure measure{"error in ulps", distance(position, expected[position]), limit.value, &limit};
-    if (distance(position, reference.divide({precision, rule}, operands)) <= limit.value) {
-      return {Status::kReferenceFault, measure};
-    }
-    const bool matchesFused = distance(position, reference.divide({precision, rule, true}, operands)) <= limit.value;
-    if (matchesFused) return {Status::kPass, measure};
-    const auto matchesFlushed = [&](bool fused) {
-      return std::ranges::any_of(flushedResultsOf(reference, {precision, rule, fused}, operands),
-                                 [&](double result) { return distance(position, result) <= limit.value; });
-    };
-    const bool isFlushed = standard.traits.flushesToZero && (matchesFlushed(false) || matchesFlushed(true));
-    return {isFlushed ? Status::kPass : Status::kFail, measure, 1, isFlushed};
-  };
-  examineSuspects(std::move(suspects), std::nullopt, 1, examine, judgement);
-  if (judgement.status != Status::kPass) return;
-  judgement.blindSpot = limit.value == 0 || reference.resultSize().rms == 0
-                            ? 0
-                            : blindSpotOf(reference, limit.value * ulpOf(precision, reference.resultSize().largest));
+  const DivisionReference& reference_;
+  const Array& actual_;
+  const Threshold& limit_;
+  bool mayFlush_;
+};
+
+}  // namespace
+
+std::unique_ptr<PassRule> makeDivisionRule(const DivisionReference& reference, const Standard& standard,
+                                           const Array& actual) {
+  return std::make_unique<DivisionRule>(reference, standard, actual);
 }
 
 }  // namespace gpuconform

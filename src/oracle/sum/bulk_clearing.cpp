@@ -13,7 +13,7 @@ constexpr int kMostFruitlessProbes = 3;
 constexpr std::size_t kMostOrders = 24;
 
 // A term takes about a hundred times as long when it is spelled out.
-bool isWorthAProduct(const Reference& reference, const PositionSet& suspects) {
+bool isWorthAProduct(const SumReference& reference, const PositionSet& suspects) {
   constexpr Index kFewestSuspects = 256;
   constexpr Index kFewestTerms = Index{1} << 22;
   const Index count = suspects.size();
@@ -23,7 +23,7 @@ bool isWorthAProduct(const Reference& reference, const PositionSet& suspects) {
 
 class BulkClearing {
  public:
-  BulkClearing(const Reference& reference, const SumBounds& bounds, const Array& actual)
+  BulkClearing(const SumReference& reference, const SumBounds& bounds, const Array& actual)
       : reference_(reference),
         bounds_(bounds),
         actual_(actual),
@@ -67,7 +67,7 @@ class BulkClearing {
            kMarginOfEstimates * bounds_.limit(Terms::kArbitrary, terms).threshold * scales_[position];
   }
 
-  const Reference& reference_;
+  const SumReference& reference_;
   const SumBounds& bounds_;
   const Array& actual_;
   const Array& scales_;
@@ -76,7 +76,7 @@ class BulkClearing {
 
 }  // namespace
 
-void clearInBulk(const Reference& reference, const SumBounds& bounds, const Array& actual, PositionSet& suspects) {
+void clearInBulk(const SumReference& reference, const SumBounds& bounds, const Array& actual, PositionSet& suspects) {
   if (!isWorthAProduct(reference, suspects)) return;
   const BulkClearing clearing(reference, bounds, actual);
   std::vector<PlainOrder> tried;

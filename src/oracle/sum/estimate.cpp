@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "src/ops/triangle.h"
-#include "src/oracle/reference.h"
+#include "src/oracle/sum/sum_reference.h"
 #include "src/oracle/survey.h"
 #include "src/support/parallel.h"
 #include "src/support/vector_unit.h"
@@ -77,7 +77,7 @@ bool isFull(const Array& array) {
 
 // Sums of |left * right|^power, in units of `unit`^power.
 template <int kPower>
-Rescaled productOfPowers(const Reference& reference) {
+Rescaled productOfPowers(const SumReference& reference) {
   const Factors factors = reference.factors();
   if (kPower == 0 && isFull(factors.left) && isFull(factors.right)) {
     if (std::optional<Array> counts = unevenTermCountsOf(reference.anyCase())) return {std::move(*counts), 1};
@@ -92,9 +92,9 @@ Rescaled productOfPowers(const Reference& reference) {
 }
 
 template <int kPower>
-Array estimate(const Reference& reference) {
+Array estimate(const SumReference& reference) {
   using Result = std::conditional_t<kPower == 0, float, double>;
-  const SumOp& op = *partOf<SumOp>(reference.anyCase());
+  const SumOp& op = reference.op();
   const Rescaled product = productOfPowers<kPower>(reference);
   const double unit = weightOf<kPower>(op.alpha * product.unit);
 
@@ -127,13 +127,13 @@ Array estimate(const Reference& reference) {
 
 }  // namespace
 
-Array estimateSums(const Reference& reference, int power) {
+Array estimateSums(const SumReference& reference, int power) {
   if (power == 0) return estimate<0>(reference);
   return power == 1 ? estimate<1>(reference) : estimate<2>(reference);
 }
 
-bool hasEveryTerm(const Reference& reference) {
-  const SumOp& op = *partOf<SumOp>(reference.anyCase());
+bool hasEveryTerm(const SumReference& reference) {
+  const SumOp& op = reference.op();
   const auto& operands = reference.operands();
   return op.alpha != 0 && !unevenTermCountsOf(reference.anyCase()) &&
          std::all_of(operands.begin(), operands.end() - (op.beta == 0 ? 1 : 0), isFull);

@@ -4,14 +4,14 @@
 
 namespace gpuconform {
 
-class Reference;
+class SumReference;
 
 /// (sum |t|^power)^(1 / power) of every element in double, from a product in float. For power 0, the number of
 /// non-zero terms, in float.
-Array estimateSums(const Reference& reference, int power);
+Array estimateSums(const SumReference& reference, int power);
 
 /// Whether every element has all the products that the case allows, none of them zero or non-finite, and either every
 /// element has an addend or none has.
-bool hasEveryTerm(const Reference& reference);
+bool hasEveryTerm(const SumReference& reference);
 
 }  // namespace gpuconform

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/oracle/reference.h"
+#include "src/oracle/sum/sum_reference.h"
 #include "src/support/parallel.h"
 #include "src/support/vector_unit.h"
 
@@ -119,7 +119,7 @@ void LineScales::write(Index position, Index count, double* scales) const {
   }
 }
 
-std::optional<LineScales> lineScalesOf(const Reference& reference) {
+std::optional<LineScales> lineScalesOf(const SumReference& reference) {
   const Case& anyCase = reference.anyCase();
   const SumOp& op = *partOf<SumOp>(anyCase);
   if (partOf<Gemm>(anyCase) == nullptr && partOf<Syrk>(anyCase) == nullptr) return std::nullopt;

@@ -7,10 +7,10 @@
 
 namespace gpuconform {
 
-class Reference;
+class SumReference;
 
 /// Q of a matrix product, estimated as a number for its row times a number for its column. That takes a pass over
-/// the factors where Reference::scales() takes a product.
+/// the factors where SumReference::scales() takes a product.
 struct LineScales {
   std::vector<double> ofRow;
   std::vector<double> ofColumn;
@@ -24,6 +24,6 @@ struct LineScales {
 };
 
 /// Nothing unless the case is one large product of generated matrices whose sums are long and have every term.
-std::optional<LineScales> lineScalesOf(const Reference& reference);
+std::optional<LineScales> lineScalesOf(const SumReference& reference);
 
 }  // namespace gpuconform

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/ops/arithmetic_class.h"
+
 namespace gpuconform {
 
 long double errorOfNarrowInputs(const Sum& sum, int bits, double smallestNormal) {
@@ -52,6 +54,17 @@ long double pathLengthOf(const Sum& sum) {
   };
   const std::vector<Term>& terms = sum.terms;
   return std::abs(sum.alpha) * std::max(walk(terms.begin(), terms.end()), walk(terms.rbegin(), terms.rend()));
+}
+
+double throughHalf(double value) {
+  const double rounded = narrowed(value, kHalfFormat.bits, Rounding::kNearestEven, kHalfFormat.smallestNormal);
+  return std::abs(rounded) > kHalfFormat.largest ? std::copysign(HUGE_VAL, value) : rounded;
+}
+
+std::string likeness(int bits) {
+  if (bits == 8) return ", as bfloat16 does";
+  if (bits == 11) return ", as TF32 and half do";
+  return bits == 24 ? ": double through float" : "";
 }
 
 }  // namespace gpuconform

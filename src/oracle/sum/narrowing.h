@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <string>
 
 #include "reference/sum.h"
 
@@ -30,5 +31,11 @@ bool exceeds(const Sum& sum, double largest);
 /// The sum of the sizes of all partial sums, forward or backward, whichever is larger. Additions that truncate err
 /// by a share of that, as their errors do not average out.
 long double pathLengthOf(const Sum& sum);
+
+/// `value` after a round trip through half precision.
+double throughHalf(double value);
+
+/// What else has a significand of `bits`, as the end of a sentence; empty if nothing has.
+std::string likeness(int bits);
 
 }  // namespace gpuconform

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/oracle/reference.h"
-#include "src/support/hash.h"
+#include "src/oracle/sum/sum_reference.h"
 #include "src/support/parallel.h"
+#include "src/support/spread.h"
 
 namespace gpuconform {
 namespace {
@@ -16,7 +16,7 @@ Indices picksOf(const Indices& candidates, Index wanted) {
   return picks;
 }
 
-Indices candidatesOf(const Reference& reference, Index wanted) {
+Indices candidatesOf(const SumReference& reference, Index wanted) {
   const Array& expected = reference.expected();
   const bool isSelf = isSelfProduct(reference.anyCase());
   const Indices diagonal = isSelf ? diagonalOf(expected) : Indices{};
@@ -41,7 +41,7 @@ Indices candidatesOf(const Reference& reference, Index wanted) {
 }
 
 // Nothing if the element has no terms, or is out of range.
-std::optional<SampledSum> sampleAt(const Reference& reference, Index position) {
+std::optional<SampledSum> sampleAt(const SumReference& reference, Index position) {
   const Sum sum = reference.sumAt(position);
   const long double exact = exactValue(sum);
   const Magnitudes magnitudes = magnitudesOf(sum);
@@ -58,22 +58,11 @@ Index sampleSizeFor(Index length) {
   return length > kVeryLong ? 4 : std::clamp<Index>(kTerms / (length + 1), 16, 64);
 }
 
-Indices spreadPositions(Index count, Index wanted) {
-  const Index parts = std::min(count, wanted);
-  Indices positions;
-  for (Index part = 0; part < parts; ++part) {
-    const Index begin = part * count / parts;
-    const Index end = (part + 1) * count / parts;
-    positions.push_back(begin + static_cast<Index>(hashOf(0, part) % static_cast<std::uint64_t>(end - begin)));
-  }
-  return positions;
-}
-
-PlainSumSample samplePlainSums(const Reference& reference) {
+PlainSumSample samplePlainSums(const SumReference& reference) {
   return samplePlainSums(reference, candidatesOf(reference, sampleSizeFor(sumLengthOf(reference.anyCase()))));
 }
 
-PlainSumSample samplePlainSums(const Reference& reference, const Indices& positions) {
+PlainSumSample samplePlainSums(const SumReference& reference, const Indices& positions) {
   const Index length = sumLengthOf(reference.anyCase());
   std::vector<std::optional<SampledSum>> found(positions.size());
   const auto sampleBlock = [&](Index begin, Index end) {

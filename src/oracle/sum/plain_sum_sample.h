@@ -6,7 +6,7 @@
 
 namespace gpuconform {
 
-class Reference;
+class SumReference;
 
 /// An element with its exact value, and how well the usual plain orders do on it.
 struct SampledSum {
@@ -18,15 +18,12 @@ struct SampledSum {
 using PlainSumSample = std::vector<SampledSum>;
 
 /// Up to 64 finite elements whose terms are not known to have random signs; fewer where sums are long.
-PlainSumSample samplePlainSums(const Reference& reference);
+PlainSumSample samplePlainSums(const SumReference& reference);
 
 /// The elements at `positions`, less those that have no terms or are out of range.
-PlainSumSample samplePlainSums(const Reference& reference, const Indices& positions);
+PlainSumSample samplePlainSums(const SumReference& reference, const Indices& positions);
 
 /// How many sums of `length` terms can be spelled out in a moment.
 Index sampleSizeFor(Index length);
-
-/// Up to `wanted` different positions below `count`, evenly spread, and not in step with rows or columns.
-Indices spreadPositions(Index count, Index wanted);
 
 }  // namespace gpuconform

@@ -6,12 +6,13 @@
 #include <set>
 
 #include "src/support/parallel.h"
+#include "src/support/spread.h"
 
 namespace gpuconform {
 namespace {
 
 // With what the class allows, which the sample does not know, and with more plain orders.
-Leeway leewayAt(const Reference& reference, const SumBounds& bounds, const SampledSum& element, Lanes lanes) {
+Leeway leewayAt(const SumReference& reference, const SumBounds& bounds, const SampledSum& element, Lanes lanes) {
   return bounds.leewayOf(reference.sumAt(element.position),
                          lanes == Lanes::kUsual ? element.yardstick : reference.yardstickOfAllOrders(element));
 }
@@ -20,7 +21,7 @@ Leeway plainLeewayOf(const SumBounds& bounds, const SampledSum& element) {
   return {element.yardstick, bounds.slack(static_cast<double>(element.magnitudes.nonzero))};
 }
 
-long double scaleOf(const SampledSum& element) { return std::abs(element.exact) + 2 * element.magnitudes.euclidean; }
+long double scaleOf(const SampledSum& element) { return errorScale(element.exact, element.magnitudes.euclidean); }
 
 double rmsOf(const std::vector<double>& values) {
   return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) /
@@ -35,11 +36,11 @@ double marginFor(const PlainSumSample& sample) {
 }
 
 // Each position's chance follows its share of the squared relative error.
-Indices positionsHoldingTheError(const Reference& reference, const Array& actual) {
+Indices positionsHoldingTheError(const SumReference& reference, const Array& actual) {
   const Array& expected = reference.expected();
   const Array& scales = reference.scales(Norm::kEuclidean);
   const auto weightAt = [&](Index i) {
-    const double error = (actual[i] - expected[i]) / (std::abs(expected[i]) + 2 * scales[i]);
+    const double error = (actual[i] - expected[i]) / errorScale(expected[i], scales[i]);
     return scales[i] > 0 && std::isfinite(error * error) ? error * error : 0;
   };
   double total = 0;
@@ -58,7 +59,7 @@ Indices positionsHoldingTheError(const Reference& reference, const Array& actual
 
 }  // namespace
 
-bool isErrorDueToData(const Reference& reference, const SumBounds& bounds, const Array& actual) {
+bool isErrorDueToData(const SumReference& reference, const SumBounds& bounds, const Array& actual) {
   // Two yardsticks under the built-in threshold. The RMS is beyond its own threshold already, so less must do here.
   const double yardsticks = bounds.versusPlainSum().value / 4;
   const Indices positions = positionsHoldingTheError(reference, actual);
@@ -83,7 +84,7 @@ bool isErrorDueToData(const Reference& reference, const SumBounds& bounds, const
   return explains(Lanes::kUsual) || explains(Lanes::kAll);
 }
 
-void applySampleRule(const Reference& reference, const SumBounds& bounds, Judgement& judgement) {
+void applySampleRule(const SumReference& reference, const SumBounds& bounds, Judgement& judgement) {
   const PlainSumSample& sample = reference.plainSumSample();
   if (sample.empty()) return;
   const Index count = std::ssize(sample);
@@ -124,7 +125,7 @@ void applySampleRule(const Reference& reference, const SumBounds& bounds, Judgem
   judgement.shown = sample[std::ranges::max_element(errors) - errors.begin()].position;
 }
 
-double widenBySample(const Reference& reference, const SumBounds& bounds, double screened, Index worstPosition) {
+double widenBySample(const SumReference& reference, const SumBounds& bounds, double screened, Index worstPosition) {
   // Generated values have no period and no odd element, so the sample has told all about them.
   const bool isOwnData = hasSources(reference.anyCase()) && reference.expected().size() > 0;
   PlainSumSample sample = isOwnData ? samplePlainSums(reference, {worstPosition}) : PlainSumSample{};
@@ -159,7 +160,7 @@ double widenBySample(const Reference& reference, const SumBounds& bounds, double
   return static_cast<double>(largest);
 }
 
-bool isBeyondPrecision(const Reference& reference) {
+bool isBeyondPrecision(const SumReference& reference) {
   constexpr double kLostShare = 1.0 / 64;
   const PlainSumSample& sample = reference.plainSumSample();
   return !sample.empty() && std::ranges::all_of(sample, [](const SampledSum& element) {

@@ -27,7 +27,7 @@ bool isPlainlyRight(const Array& actual, const Array& expected, Index position) 
 
 // Calls `function(begin, count)` on the chunks of a block that the op computes.
 template <class Function>
-void forEachChunk(const Reference& reference, Index begin, Index end, Function function) {
+void forEachChunk(const SumReference& reference, Index begin, Index end, Function function) {
   const Fill fill = reference.output().fill.value_or(Fill::kFull);
   forEachFillPart(fill, reference.expected().layout(), begin, end, [&](Index first, Index last, bool isInside) {
     for (; isInside && first < last; first += kChunk) function(first, std::min(kChunk, last - first));
@@ -175,8 +175,8 @@ double measure(const T* actual, const T* expected, const double* scales, Index c
 
 class Screen {
  public:
-  // By the products of Reference::scales() if `lines` is null.
-  Screen(const Reference& reference, const SumBounds& bounds, const Array& actual, const LineScales* lines)
+  // By the products of SumReference::scales() if `lines` is null.
+  Screen(const SumReference& reference, const SumBounds& bounds, const Array& actual, const LineScales* lines)
       : reference_(reference),
         bounds_(bounds),
         actual_(actual),
@@ -279,7 +279,7 @@ class Screen {
     return {{}, errorAt(element.position, element.scale), thresholdOf(bounds_, termsAt(element.position))};
   }
 
-  const Reference& reference_;
+  const SumReference& reference_;
   const SumBounds& bounds_;
   const Array& actual_;
   const LineScales* lines_;
@@ -290,7 +290,7 @@ class Screen {
 
 // No true scale is below `floor` times its estimate, so no true error, and no RMS of them, is above its estimate
 // divided by `floor`. The line scales may therefore pass what stays within that share of every threshold.
-std::optional<Screening> screenByLines(const Reference& reference, const SumBounds& bounds, const Array& actual) {
+std::optional<Screening> screenByLines(const SumReference& reference, const SumBounds& bounds, const Array& actual) {
   if (bounds.relative() != nullptr) return std::nullopt;
   const std::optional<LineScales>& lines = reference.lineScales();
   if (!lines) return std::nullopt;
@@ -301,7 +301,7 @@ std::optional<Screening> screenByLines(const Reference& reference, const SumBoun
 
 }  // namespace
 
-Screening screenExactly(const Reference& reference, const Array& actual) {
+Screening screenExactly(const SumReference& reference, const Array& actual) {
   const Array& expected = reference.expected();
   Screening screening;
   screening.suspects = PositionSet(actual.size());
@@ -320,17 +320,17 @@ Screening screenExactly(const Reference& reference, const Array& actual) {
   return screening;
 }
 
-Screening screenByProducts(const Reference& reference, const SumBounds& bounds, const Array& actual) {
+Screening screenByProducts(const SumReference& reference, const SumBounds& bounds, const Array& actual) {
   return *Screen(reference, bounds, actual, nullptr).run();
 }
 
-Screening screen(const Reference& reference, const SumBounds& bounds, const Array& actual) {
+Screening screenSums(const SumReference& reference, const SumBounds& bounds, const Array& actual) {
   if (bounds.terms() == Terms::kExact) return screenExactly(reference, actual);
   std::optional<Screening> quick = screenByLines(reference, bounds, actual);
   return quick ? std::move(*quick) : screenByProducts(reference, bounds, actual);
 }
 
-void prepareToScreen(const Reference& reference) {
+void prepareToScreen(const SumReference& reference) {
   const Terms row = termsOf(reference.anyCase());
   if (row == Terms::kExact || reference.lineScales()) return;
   std::ignore = reference.scales(Norm::kEuclidean);

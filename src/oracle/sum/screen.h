@@ -22,15 +22,15 @@ struct Screening {
   double rmsOverQ = 0;
 };
 
-Screening screen(const Reference& reference, const SumBounds& bounds, const Array& actual);
+Screening screenSums(const SumReference& reference, const SumBounds& bounds, const Array& actual);
 
-/// The same, without trying Reference::lineScales() first.
-Screening screenByProducts(const Reference& reference, const SumBounds& bounds, const Array& actual);
+/// The same, without trying SumReference::lineScales() first.
+Screening screenByProducts(const SumReference& reference, const SumBounds& bounds, const Array& actual);
 
 /// Suspects every element that differs from Eigen's.
-Screening screenExactly(const Reference& reference, const Array& actual);
+Screening screenExactly(const SumReference& reference, const Array& actual);
 
-/// Makes the reference compute what screen() needs for a correct result in the ieee class.
-void prepareToScreen(const Reference& reference);
+/// Makes the reference compute what screenSums() needs for a correct result in the ieee class.
+void prepareToScreen(const SumReference& reference);
 
 }  // namespace gpuconform

@@ -40,6 +40,11 @@ long double sizeOfTermsWithAFactorBelow(const Sum& sum, double limit) {
 
 }  // namespace
 
+double bitsKept(Precision precision, double rmsOverQ) {
+  // Rounding both factors to t bits gives an RMS of 0.55 * 2^-t.
+  return std::clamp<double>(-std::log2(rmsOverQ / 0.55), 0, formatOf(precision).bits);
+}
+
 long double Leeway::distance(double actual, long double exact) const {
   const long double nearest = std::min(std::abs(actual - exact), std::abs(actual - (exact - flushedPart)));
   return actual == 0 ? std::max(nearest - smallestResult, 0.0L) : nearest;
@@ -171,7 +176,7 @@ Leeway SumBounds::leewayOf(const Sum& sum, Yardstick plain) const {
 
 long double SumBounds::allowance(long double exact, const Magnitudes& magnitudes, const Leeway& leeway) const {
   const double screened = limit(Terms::kRandomSign, static_cast<double>(magnitudes.nonzero)).threshold;
-  return leeway.fixed + std::max(screened * (std::abs(exact) + 2 * magnitudes.euclidean),
+  return leeway.fixed + std::max(screened * errorScale(exact, magnitudes.euclidean),
                                  versusPlainSum_.value * leeway.yardstick.length());
 }
 
@@ -186,7 +191,7 @@ long double SumBounds::rmsYardstick(const SampledSum& element, const Leeway& lee
   // What is allowed anyway counts so that it passes under the built-in threshold.
   constexpr double kBuiltInYardsticks = 8;
   const long double ofRandomSigns = rmsOnAnyData() * unit(static_cast<double>(element.magnitudes.nonzero)) *
-                                    (std::abs(element.exact) + 2 * element.magnitudes.euclidean);
+                                    errorScale(element.exact, element.magnitudes.euclidean);
   const long double typicalError = std::max(kRmsShare * leeway.yardstick.noise, leeway.yardstick.error);
   return std::max(kRmsShare * typicalError, ofRandomSigns / kBuiltInYardsticks) + leeway.fixed / kBuiltInYardsticks;
 }

@@ -1,14 +1,23 @@
 #pragma once
 
 #include "src/ops/arithmetic_class.h"
-#include "src/oracle/examination.h"
+#include "src/oracle/sum/sum_reference.h"
 
 namespace gpuconform {
 
 /// The roundings of a sum beside those of its terms: alpha, beta and the last addition.
 inline constexpr int kExtraRoundings = 3;
 
-/// The share of a threshold that may be cleared by Reference::scales(), which are estimates in float.
+/// S = |E| + 2Q: the size of the partial sums on their way to `value`, if the terms have random signs.
+template <class Real>
+Real errorScale(Real value, Real euclidean) {
+  return std::abs(value) + 2 * euclidean;
+}
+
+/// The input bits that would explain an RMS of d / Q on uniform data, at most the precision's own.
+double bitsKept(Precision precision, double rmsOverQ);
+
+/// The share of a threshold that may be cleared by SumReference::scales(), which are estimates in float.
 inline constexpr double kMarginOfEstimates = 0.98;
 
 /// Whether the inputs and the sums of a case lie in the range of `format`.

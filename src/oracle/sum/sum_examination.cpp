@@ -133,7 +133,7 @@ class Element {
            !overflowsInAPlainOrder(sum_, bounds_.precision());
   }
 
-  [[nodiscard]] long double scaleOf(long double value) const { return std::abs(value) + 2 * magnitudes_.euclidean; }
+  [[nodiscard]] long double scaleOf(long double value) const { return errorScale(value, magnitudes_.euclidean); }
 
   const SumBounds& bounds_;
   const Sum& sum_;

@@ -1,13 +1,12 @@
+#include "src/oracle/sum/sum_rule.h"
+
 #include <algorithm>
 
 #include "src/oracle/sum/bulk_clearing.h"
-#include "src/oracle/sum/narrowing.h"
 #include "src/oracle/sum/sample_rule.h"
 #include "src/oracle/sum/screen.h"
 #include "src/oracle/sum/sum_examination.h"
-
-// Two steps. A screen clears nearly all elements by the estimated scales, erring only towards suspicion. What it
-// cannot clear is judged by the definition of its sum. Checks over many elements follow.
+#include "src/support/spread.h"
 
 namespace gpuconform {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 constexpr Index kFewestForRms = 256;
 
 // Whether, over a sample, Eigen is further from the exact values than the subject is.
-bool isReferenceNoisier(const Reference& reference, const Array& actual) {
+bool isReferenceNoisier(const SumReference& reference, const Array& actual) {
   long double balance = 0;
   for (const Index position : spreadPositions(actual.size(), 32)) {
     const Sum sum = reference.sumAt(position);
@@ -27,7 +26,7 @@ bool isReferenceNoisier(const Reference& reference, const Array& actual) {
   return balance > 0;
 }
 
-void applyRmsRule(const Reference& reference, const SumBounds& bounds, const Screening& screening,
+void applyRmsRule(const SumReference& reference, const SumBounds& bounds, const Screening& screening,
                   Judgement& judgement) {
   const bool isOnAnyData = bounds.terms() == Terms::kArbitrary;
   const Measure measure{"RMS of the relative error", screening.rmsInUnits * screening.meanUnit,
@@ -38,12 +37,12 @@ void applyRmsRule(const Reference& reference, const SumBounds& bounds, const Scr
   judgement.shown = screening.worstPosition;
 }
 
-bool isOnDiagonal(const Reference& reference, const Indices& coordinates) {
+bool isOnDiagonal(const SumReference& reference, const Indices& coordinates) {
   return isSelfProduct(reference.anyCase()) && coordinates[0] == coordinates[1];
 }
 
 // Given data may be exact without saying so. If it is, any element that differs from Eigen's shows it.
-std::optional<PositionSet> findInexactElements(const Reference& reference, const SumBounds& bounds,
+std::optional<PositionSet> findInexactElements(const SumReference& reference, const SumBounds& bounds,
                                                const Array& actual) {
   PositionSet differing = screenExactly(reference, actual).suspects;
   const Indices ranks = spreadPositions(differing.size(), sampleSizeFor(sumLengthOf(reference.anyCase())));
@@ -55,7 +54,7 @@ std::optional<PositionSet> findInexactElements(const Reference& reference, const
 }
 
 // Those that the screen leaves, with what is known about data of unknown structure.
-PositionSet refineSuspects(const Reference& reference, const SumBounds& bounds, const Array& actual,
+PositionSet refineSuspects(const SumReference& reference, const SumBounds& bounds, const Array& actual,
                            PositionSet suspects) {
   if (bounds.mayBeExact()) {
     if (std::optional<PositionSet> inexact = findInexactElements(reference, bounds, actual)) return std::move(*inexact);
@@ -64,61 +63,77 @@ PositionSet refineSuspects(const Reference& reference, const SumBounds& bounds, 
   return suspects;
 }
 
-bool needsSample(const Reference& reference, Terms row) {
-  return row == Terms::kArbitrary || (row == Terms::kRandomSign && isSelfProduct(reference.anyCase()));
+bool needsSample(const SumReference& reference, Terms terms) {
+  return terms == Terms::kArbitrary || (terms == Terms::kRandomSign && isSelfProduct(reference.anyCase()));
 }
+
+class SumRule final : public PassRule {
+ public:
+  SumRule(const SumReference& reference, const Standard& standard, const Array& actual)
+      : reference_(reference), bounds_(reference.anyCase(), standard), actual_(actual) {}
+
+  Suspects screen(Judgement& judgement) override {
+    screening_ = screenSums(reference_, bounds_, actual_);
+    screening_.worst.recordIn(judgement);
+    if (hasRandomSigns() && screening_.measured > 0)
+      judgement.bits = bitsKept(actual_.precision(), screening_.rmsOverQ);
+    if (bounds_.terms() != Terms::kArbitrary || isRelative()) return {std::move(screening_.suspects)};
+    return {refineSuspects(reference_, bounds_, actual_, std::move(screening_.suspects)), screening_.worstSuspect};
+  }
+
+  [[nodiscard]] Examination examine(Index position) const override {
+    if (actual_.isPoisoned(position)) return {Status::kFail, {"", NAN}};
+    const Indices coordinates = actual_.coordinatesOf(position);
+    return examineSum(bounds_, reference_.sumAt(coordinates), reference_.expected()[position], actual_[position],
+                      isOnDiagonal(reference_, coordinates));
+  }
+
+  void conclude(double examinedAllowance, Judgement& judgement) const override {
+    // Users' operands may have random signs without saying so, as the files of a dump do.
+    const bool mayHaveRandomSigns = hasRandomSigns() || hasSources(reference_.anyCase());
+    if (mayHaveRandomSigns && !isRelative() && screening_.measured >= kFewestForRms) {
+      applyRmsRule(reference_, bounds_, screening_, judgement);
+    }
+    if (judgement.status == Status::kPass && isSampled()) applySampleRule(reference_, bounds_, judgement);
+    if (judgement.status != Status::kPass) return;
+    judgement.blindSpot =
+        blindSpotOf(reference_, std::max({clearedAllowance(), examinedAllowance, bounds_.smallestStored()}));
+  }
+
+ private:
+  [[nodiscard]] bool hasRandomSigns() const { return bounds_.terms() == Terms::kRandomSign; }
+  [[nodiscard]] bool isRelative() const { return bounds_.relative() != nullptr; }
+  [[nodiscard]] bool isSampled() const { return !isRelative() && needsSample(reference_, bounds_.terms()); }
+
+  // The largest distance that would have passed on an element that was not examined.
+  [[nodiscard]] double clearedAllowance() const {
+    double allowance = screening_.largestAllowance;
+    const Index worstPosition = screening_.worstSuspect.value_or(screening_.worstPosition);
+    if (isSampled()) allowance = widenBySample(reference_, bounds_, allowance, worstPosition);
+    const auto count = static_cast<double>(sumLengthOf(reference_.anyCase()));
+    const double underflow =
+        (bounds_.terms() == Terms::kExact ? 0 : bounds_.slack(count)) + bounds_.flushableOfPartialSums(count);
+    // A result of zeros has no size to compare a few subnormals with.
+    return underflow > 0 && reference_.resultSize().rms > 0 ? allowance + underflow : allowance;
+  }
+
+  const SumReference& reference_;
+  SumBounds bounds_;
+  const Array& actual_;
+  Screening screening_;
+};
 
 }  // namespace
 
-void prepareSumRule(const Reference& reference) {
+void prepareSumRule(const SumReference& reference) {
   prepareToScreen(reference);
-  const Terms row = termsOf(reference.anyCase());
-  if (row != Terms::kExact) std::ignore = reference.resultSize();
-  if (needsSample(reference, row)) std::ignore = reference.plainSumSample();
+  const Terms terms = termsOf(reference.anyCase());
+  if (terms != Terms::kExact) std::ignore = reference.resultSize();
+  if (needsSample(reference, terms)) std::ignore = reference.plainSumSample();
 }
 
-void applySumRule(const Reference& reference, const Standard& standard, Judgement& judgement) {
-  const SumBounds bounds(reference.anyCase(), standard);
-  const Array& actual = judgement.values;
-  const Index length = sumLengthOf(reference.anyCase());
-  const bool hasRandomSigns = bounds.terms() == Terms::kRandomSign;
-  const bool isRelative = bounds.relative() != nullptr;
-
-  Screening screening = screen(reference, bounds, actual);
-  screening.worst.recordIn(judgement);
-  if (hasRandomSigns && screening.measured > 0) judgement.bits = bitsKept(actual.precision(), screening.rmsOverQ);
-  const bool usesYardsticks = bounds.terms() == Terms::kArbitrary && !isRelative;
-  if (usesYardsticks) screening.suspects = refineSuspects(reference, bounds, actual, std::move(screening.suspects));
-
-  const auto examine = [&](Index position) {
-    if (actual.isPoisoned(position)) return Examination{Status::kFail, {"", NAN}};
-    const Indices coordinates = actual.coordinatesOf(position);
-    return examineSum(bounds, reference.sumAt(coordinates), reference.expected()[position], actual[position],
-                      isOnDiagonal(reference, coordinates));
-  };
-  const double examined =
-      examineSuspects(std::move(screening.suspects), usesYardsticks ? screening.worstSuspect : std::nullopt, length,
-                      examine, judgement);
-  if (judgement.shown && actual.isPoisoned(*judgement.shown)) judgement.reason = "some of the output was never written";
-
-  const bool isSampled = !isRelative && needsSample(reference, bounds.terms());
-  // Users' operands may have random signs without saying so, as the files of a dump do.
-  const bool mayHaveRandomSigns = hasRandomSigns || hasSources(reference.anyCase());
-  if (judgement.status == Status::kPass && mayHaveRandomSigns && !isRelative && screening.measured >= kFewestForRms) {
-    applyRmsRule(reference, bounds, screening, judgement);
-  }
-  if (judgement.status == Status::kPass && isSampled) applySampleRule(reference, bounds, judgement);
-  if (judgement.status != Status::kPass) return;
-
-  double allowance = screening.largestAllowance;
-  const Index worstPosition = screening.worstSuspect.value_or(screening.worstPosition);
-  if (isSampled) allowance = widenBySample(reference, bounds, allowance, worstPosition);
-  const auto terms = static_cast<double>(length);
-  const double underflow =
-      (bounds.terms() == Terms::kExact ? 0 : bounds.slack(terms)) + bounds.flushableOfPartialSums(terms);
-  // A result of zeros has no size to compare a few subnormals with.
-  if (underflow > 0 && reference.resultSize().rms > 0) allowance += underflow;
-  judgement.blindSpot = blindSpotOf(reference, std::max({allowance, examined, bounds.smallestStored()}));
+std::unique_ptr<PassRule> makeSumRule(const SumReference& reference, const Standard& standard, const Array& actual) {
+  return std::make_unique<SumRule>(reference, standard, actual);
 }
 
 }  // namespace gpuconform

@@ -1,10 +1,12 @@
+#include "src/oracle/sum/transform_rule.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>
 
 #include "src/ops/family_facts.h"
-#include "src/oracle/examination.h"
+#include "src/oracle/sum/sum_bounds.h"
 #include "src/support/parallel.h"
 
 // FFT and Winograd do not add up the original products: their error is spread over all elements and follows the size
@@ -41,7 +43,7 @@ struct Norms {
 };
 
 template <class T>
-Norms normsOf(const Reference& reference, const Array& values, bool hasRandomSigns) {
+Norms normsOf(const SumReference& reference, const Array& values, bool hasRandomSigns) {
   using Wide = std::conditional_t<std::is_same_v<T, float>, double, long double>;  // holds any square
   const T* actual = values.storage<T>();
   const T* expected = reference.expected().storage<T>();
@@ -77,7 +79,7 @@ double rmsOfElements(const Array& operand) {
 
 // A transform mixes all values of a channel, so its error follows the sizes of the factors. On generated inputs Q does
 // too. On users' own, the large values of one factor may meet only the small ones of the other.
-bool isFailureDueToData(const Reference& reference, long double typicalScale,
+bool isFailureDueToData(const SumReference& reference, long double typicalScale,
                         const std::function<bool(long double scale)>& passesAt) {
   if (!hasSources(reference.anyCase())) return false;
   const Factors factors = reference.factors();
@@ -86,9 +88,85 @@ bool isFailureDueToData(const Reference& reference, long double typicalScale,
   const Format format = formatOf(reference.precision());
   const bool isInRange = product == 0 || (product * format.roundoff > format.smallestNormal &&
                                           product * terms * terms < format.largest * format.roundoff);
-  const long double scale = std::abs(partOf<SumOp>(reference.anyCase())->alpha) * std::sqrt(terms) * product;
+  const long double scale = std::abs(reference.op().alpha) * std::sqrt(terms) * product;
   return !isInRange || (scale > 2 * typicalScale && passesAt(scale));
 }
+
+// No element has a bound of its own, so the screen suspects none, and all is decided at the end.
+class TransformRule final : public PassRule {
+ public:
+  TransformRule(const SumReference& reference, const Standard& standard, const Array& actual)
+      : reference_(reference), standard_(standard), actual_(actual) {}
+
+  Suspects screen(Judgement& judgement) override {
+    const Precision precision = reference_.precision();
+    const bool hasRandomSigns = termsOf(reference_.anyCase()) == Terms::kRandomSign;
+    norms_ = withType(precision, [&]<class T>(T) { return normsOf<T>(reference_, actual_, hasRandomSigns); });
+    const bool isEqual = norms_.errors == 0;
+    const Threshold& setting = standard_.thresholds.at(keyOf(standard_));
+    const double roundings = std::hypot(setting.value, errorOfAddingImages(reference_.anyCase(), hasRandomSigns));
+    normwise_ = {"normwise error", isEqual ? 0 : static_cast<double>(std::sqrt(norms_.errors / norms_.scales)),
+                 roundings * formatOf(precision).roundoff, &setting};
+    // A norm over many elements would hide one that is plainly wrong.
+    const Threshold& peakSetting = standard_.thresholds.at("transform.peak");
+    peak_ = {"largest error", isEqual ? 0 : static_cast<double>(norms_.largest / typicalScale()),
+             peakSetting.value * normwise_.threshold, &peakSetting};
+
+    normwise_.recordIn(judgement);
+    if (hasRandomSigns && std::isfinite(normwise_.error)) judgement.bits = bitsKept(precision, normwise_.error);
+    return {PositionSet(actual_.size())};
+  }
+
+  [[nodiscard]] Examination examine(Index position) const override {
+    const long double exact = exactValue(reference_.sumAt(position));
+    const long double ownError = std::abs(actual_[position] - exact);
+    const bool isReferenceOff =
+        std::isfinite(ownError) && !(std::abs(reference_.expected()[position] - exact) <= 4 * ownError);
+    return {isReferenceOff ? Status::kReferenceFault : Status::kFail, worse()};
+  }
+
+  void conclude(double /*examinedAllowance*/, Judgement& judgement) const override {
+    if (worse().error <= worse().threshold) {
+      const long double allowance =
+          std::min(peak_.threshold * typicalScale(), normwise_.threshold * std::sqrt(norms_.scales));
+      judgement.blindSpot = blindSpotOf(reference_, actual_.size() == 0 ? 0 : static_cast<double>(allowance));
+      return;
+    }
+    const auto passesAt = [&](long double scale) {
+      return std::sqrt(norms_.errors / actual_.size()) <= normwise_.threshold * scale &&
+             norms_.largest <= peak_.threshold * scale;
+    };
+    if (!actual_.isPoisoned(norms_.furthest) && isFailureDueToData(reference_, typicalScale(), passesAt)) {
+      judgement.status = Status::kSkipped;
+      judgement.reason = kNotOfOneMagnitude;
+      return;
+    }
+    worse().failIn(judgement, examine(norms_.furthest).status);
+    judgement.shown = norms_.furthest;
+    judgement.isBad = furtherThan(normwise_.threshold * typicalScale());
+  }
+
+ private:
+  [[nodiscard]] long double typicalScale() const { return std::sqrt(norms_.scales / actual_.size()); }
+  [[nodiscard]] const Measure& worse() const { return normwise_.error <= normwise_.threshold ? peak_ : normwise_; }
+
+  [[nodiscard]] PositionSet furtherThan(long double distance) const {
+    PositionSet positions(actual_.size());
+    forEachBlock(actual_.size(), [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) {
+        if (!(std::abs(actual_[i] - reference_.expected()[i]) <= distance)) positions.insert(i);
+      }
+    });
+    return positions;
+  }
+
+  const SumReference& reference_;
+  const Standard& standard_;
+  const Array& actual_;
+  Norms norms_;
+  Measure normwise_;
+  Measure peak_;
+};
 
 }  // namespace
 
@@ -100,54 +178,9 @@ std::optional<std::string> whyNotForTransforms(const Case& anyCase, const Standa
   return std::string(kNotOfOneMagnitude);
 }
 
-void applyTransformRule(const Reference& reference, const Standard& standard, Judgement& judgement) {
-  const Array& actual = judgement.values;
-  const Array& expected = reference.expected();
-  const bool hasRandomSigns = termsOf(reference.anyCase()) == Terms::kRandomSign;
-  const auto [errors, scales, largest, furthest] =
-      withType(actual.precision(), [&]<class T>(T) { return normsOf<T>(reference, actual, hasRandomSigns); });
-  const Threshold& setting = standard.thresholds.at(keyOf(standard));
-  const Measure measure{"normwise error", errors == 0 ? 0 : static_cast<double>(std::sqrt(errors / scales)),
-                        std::hypot(setting.value, errorOfAddingImages(reference.anyCase(), hasRandomSigns)) *
-                            formatOf(reference.precision()).roundoff,
-                        &setting};
-  measure.recordIn(judgement);
-  if (hasRandomSigns && std::isfinite(measure.error)) {
-    judgement.bits = bitsKept(reference.precision(), measure.error);
-  }
-  // A norm over many elements would hide one that is plainly wrong.
-  const Threshold& peakSetting = standard.thresholds.at("transform.peak");
-  const long double typicalScale = std::sqrt(scales / actual.size());
-  const Measure peak{"largest error", errors == 0 ? 0 : static_cast<double>(largest / typicalScale),
-                     peakSetting.value * measure.threshold, &peakSetting};
-  const Measure& worse = measure.error <= measure.threshold ? peak : measure;
-  if (worse.error <= worse.threshold) {
-    const long double allowance = std::min(peak.threshold * typicalScale, measure.threshold * std::sqrt(scales));
-    judgement.blindSpot = blindSpotOf(reference, actual.size() == 0 ? 0 : static_cast<double>(allowance));
-    return;
-  }
-
-  const auto passesAt = [&, error = std::sqrt(errors / actual.size()), peakError = largest](long double scale) {
-    return error <= measure.threshold * scale && peakError <= peak.threshold * scale;
-  };
-  if (!actual.isPoisoned(furthest) && isFailureDueToData(reference, typicalScale, passesAt)) {
-    judgement.status = Status::kSkipped;
-    judgement.reason = kNotOfOneMagnitude;
-    return;
-  }
-
-  const long double exact = exactValue(reference.sumAt(furthest));
-  const long double ownError = std::abs(actual[furthest] - exact);
-  const bool isReferenceOff = std::isfinite(ownError) && !(std::abs(expected[furthest] - exact) <= 4 * ownError);
-  worse.failIn(judgement, isReferenceOff ? Status::kReferenceFault : Status::kFail);
-  judgement.shown = furthest;
-  const long double typical = measure.threshold * typicalScale;
-  judgement.isBad = PositionSet(actual.size());
-  forEachBlock(actual.size(), [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      if (!(std::abs(actual[i] - expected[i]) <= typical)) judgement.isBad.insert(i);
-    }
-  });
+std::unique_ptr<PassRule> makeTransformRule(const SumReference& reference, const Standard& standard,
+                                            const Array& actual) {
+  return std::make_unique<TransformRule>(reference, standard, actual);
 }
 
 }  // namespace gpuconform

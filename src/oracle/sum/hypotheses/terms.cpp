@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "src/diagnosis/hypotheses.h"
+#include "src/oracle/sum/hypotheses/fit.h"
+#include "src/oracle/sum/hypotheses/hypotheses.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -42,14 +43,14 @@ struct Selection {
 
 // The few selections that, counted `extra` more times, come closest to the error of one element.
 std::vector<Selection> likelySelections(const Observation& seen, int extra) {
-  const Index length = std::ssize(seen.sum.terms);
+  const Index length = std::ssize(sumOf(seen).terms);
   std::vector<long double> upTo = {0};
-  for (const Term& term : seen.sum.terms)
+  for (const Term& term : sumOf(seen).terms)
     upTo.push_back(upTo.back() + static_cast<long double>(term.left) * term.right);
   std::vector<std::pair<long double, Selection>> misses;
   const auto consider = [&](Selection selection) {
     const auto [begin, end] = selection.range(length);
-    const long double miss = std::abs(seen.right + extra * seen.sum.alpha * (upTo[end] - upTo[begin]) - seen.actual);
+    const long double miss = std::abs(seen.right + extra * sumOf(seen).alpha * (upTo[end] - upTo[begin]) - seen.actual);
     if (end - begin < length && begin < end && std::isfinite(miss)) misses.emplace_back(miss, selection);
   };
   for (Index number = 0; number < length; ++number) {
@@ -71,16 +72,16 @@ Explanation miscounted(const Evidence& evidence, int extra, std::string_view ver
   // The longest bad sum tells the kinds of selection apart best.
   const auto& observations = evidence.observations();
   const auto lead = std::ranges::max_element(
-      observations, {}, [](const Observation& seen) { return seen.isBad ? seen.sum.terms.size() : 0; });
+      observations, {}, [](const Observation& seen) { return seen.isBad ? sumOf(seen).terms.size() : 0; });
   if (lead == observations.end() || !lead->isBad) return std::nullopt;
   // Among terms of +-1 some term matches any error of one; a real miscount fails on random data too.
   if (observations.front().trial->judgement.status == Status::kPass) return std::nullopt;
   for (const Selection& selection : likelySelections(*lead, extra)) {
     bool keepsTerms = false;
     const auto model = [&](const Observation& seen) {
-      Sum sum = seen.sum;
+      Sum sum = sumOf(seen);
       const auto [begin, end] = selection.range(std::ssize(sum.terms));
-      const auto chosen = std::span(seen.sum.terms).subspan(begin, end - begin);
+      const auto chosen = std::span(sumOf(seen).terms).subspan(begin, end - begin);
       sum.terms.erase(sum.terms.begin() + begin, sum.terms.begin() + end);
       // A change to all that counts is a wrong factor or a missing product, not a miscount.
       keepsTerms =
@@ -88,10 +89,10 @@ Explanation miscounted(const Evidence& evidence, int extra, std::string_view ver
       for (int copy = 0; copy < 1 + extra; ++copy) sum.terms.insert(sum.terms.end(), chosen.begin(), chosen.end());
       return sum;
     };
-    const Index length = std::ssize(lead->sum.terms);
+    const Index length = std::ssize(sumOf(*lead).terms);
     const auto [begin, end] = selection.range(length);
     const bool wasSearchedFor = end - begin > 1 || (begin > 0 && end < length);
-    if (evidence.fit(model, Reach::kBadElements, wasSearchedFor ? length : 1) && keepsTerms) {
+    if (fitOf(evidence, model, Reach::kBadElements, wasSearchedFor ? length : 1) && keepsTerms) {
       return fmt::format("{} {}", selection.text(length), verb);
     }
   }

@@ -1,4 +1,5 @@
-#include "src/diagnosis/hypotheses.h"
+#include "src/oracle/sum/hypotheses/fit.h"
+#include "src/oracle/sum/hypotheses/hypotheses.h"
 
 namespace gpuconform {
 namespace {
@@ -7,26 +8,26 @@ namespace {
 bool isOffByTheSameRatio(const Evidence& evidence, double Sum::* factor, double ratio, std::string_view settings) {
   const auto trial = evidence.rerunWith(settings);
   const auto model = [&](const Observation& seen) {
-    Sum sum = seen.sum;
+    Sum sum = sumOf(seen);
     sum.*factor *= ratio;
     return sum;
   };
-  return trial && trial->judgement.shown && Evidence(*trial, {}).fit(model, Reach::kBadElements);
+  return trial && trial->judgement.shown && fitOf(Evidence(*trial, {}), model, Reach::kBadElements);
 }
 
 // `harmless` sets the factor to a value that `replace` leaves as it is.
 bool fitsWith(const Evidence& evidence, double Sum::* factor, double (*replace)(double), std::string_view harmless) {
   bool predictsAnything = false;
   const auto model = [&](const Observation& seen) {
-    Sum sum = seen.sum;
+    Sum sum = sumOf(seen);
     sum.*factor = replace(sum.*factor);
     const long double predicted = exactValue(sum);
     // Zeros, or the old output left as it was, have too many other explanations.
     predictsAnything = predictsAnything || (predicted != 0 && predicted != sum.addend);
     return sum;
   };
-  if (!evidence.fit(model, Reach::kBadElements) || !predictsAnything) return false;
-  const double given = evidence.observations().front().sum.*factor;
+  if (!fitOf(evidence, model, Reach::kBadElements) || !predictsAnything) return false;
+  const double given = sumOf(evidence.observations().front()).*factor;
   const double ratio = replace(given) / given;
   return ratio == 0 || !isOffByTheSameRatio(evidence, factor, ratio, harmless);  // at beta = 0 a probe is blind
 }

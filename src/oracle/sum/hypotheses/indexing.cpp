@@ -3,7 +3,8 @@
 #include <map>
 
 #include "gpuconform/ops/case_text.h"
-#include "src/diagnosis/hypotheses.h"
+#include "src/oracle/sum/hypotheses/fit.h"
+#include "src/oracle/sum/hypotheses/hypotheses.h"
 
 namespace gpuconform {
 namespace {
@@ -20,9 +21,9 @@ bool fitsReinterpretation(const Evidence& evidence,
       reinterpret(other, operands);
       sums.try_emplace(seen.trial, other, operands);
     }
-    return sums.at(seen.trial).at(reference.expected().coordinatesOf(seen.position));
+    return sums.at(seen.trial).sumAt(reference.expected().coordinatesOf(seen.position));
   };
-  return evidence.fit(model, Reach::kBadElements).has_value();
+  return fitOf(evidence, model, Reach::kBadElements).has_value();
 }
 
 // How code that takes a transposed matrix for a plain one would walk it: with the leading dimension that it was

@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "gpuconform/ops/case_text.h"
+#include "src/diagnosis/hypotheses.h"
+#include "src/inputs/sum_inputs.h"
+#include "src/ops/family_facts.h"
+#include "src/oracle/oracle.h"
+#include "src/oracle/sum/hypotheses/hypotheses.h"
+#include "src/oracle/sum/sum_bounds.h"
+#include "src/oracle/sum/transform_rule.h"
+
+namespace gpuconform {
+namespace {
+
+constexpr auto kSumHypotheses = std::to_array<Hypothesis>({
+    {"race", 0, race},
+    {"never_written", 0, neverWrittenNorPadding},
+    {"reads_old_output", 0, readsOldOutput},
+    {"reads_padding", 0, readsPadding},
+    {"sorted_columns_assumed", 0, sortedColumnsAssumed},
+    {"alpha_ignored", 1, alphaIgnored},
+    {"alpha_twice", 1, alphaAppliedTwice},
+    {"beta_ignored", 1, betaIgnored},
+    {"beta_twice", 1, betaAppliedTwice},
+    {"dropped_transpose", 1, droppedTranspose},
+    {"flipped_filter", 1, flippedFilter},
+    {"lost_term", 1, lostTerm},
+    {"doubled_term", 1, doubledTerm},
+    {"flush_to_zero", 1, flushToZero},
+    {"inputs_rounded", 1, inputsRounded},
+    {"infinity_to_nan", 1, infinityToNan},
+    {"truncation", 2, truncation},
+    {"output_rounded", 2, outputRounded},
+    {"narrow_accumulator", 2, narrowAccumulator},
+    {"zeros", 3, zeros},
+});
+
+// Nothing for a sparse matrix from a file, whose pattern would be lost.
+std::optional<Case> onRandomSigns(Case anyCase) {
+  const auto isGivenPattern = [](const Operand& operand) { return operand.sparsity && !operand.source.empty(); };
+  if (std::ranges::any_of(operandsOf(anyCase), isGivenPattern)) return std::nullopt;
+  for (const Field& field : fieldsOf(anyCase)) {
+    if (auto* source = field.as<std::string>()) source->clear();
+  }
+  applySettings(anyCase, "data=signed bits=0");
+  return anyCase;
+}
+
+class SumOracle final : public Oracle {
+ public:
+  [[nodiscard]] std::vector<Array> makeInputs(const Case& anyCase, std::uint64_t seed) const override {
+    return makeSumInputs(anyCase, seed);
+  }
+
+  [[nodiscard]] std::shared_ptr<const Reference> makeReference(Case anyCase,
+                                                               std::vector<Array> operands) const override {
+    return std::make_shared<SumReference>(std::move(anyCase), std::move(operands));
+  }
+
+  [[nodiscard]] std::optional<std::string> whyNotJudged(const Case& anyCase, const Standard& standard) const override {
+    const ArithmeticClass& itsClass = classOf(standard.traits.arithmetic);
+    if (itsClass.storage && !fitsRange(anyCase, *itsClass.storage)) return whyBeyondRange(itsClass);
+    const bool isAllTiny = factsOf(partOf<Op>(anyCase)->data).spread == Spread::kTiny && !hasSources(anyCase);
+    if (itsClass.summation == Summation::kTruncated && isAllTiny) {
+      return fmt::format("the {} class may flush subnormals, so zeros would pass", itsClass.name);
+    }
+    return itsClass.summation == Summation::kTransformed ? whyNotForTransforms(anyCase, standard) : std::nullopt;
+  }
+
+  [[nodiscard]] bool isExact(const Case& anyCase) const override { return termsOf(anyCase) == Terms::kExact; }
+
+  [[nodiscard]] Inquiry inquiryInto(const Case& failed) const override {
+    constexpr Index kTermsToObserve = 20'000;
+    return {.witness = onRandomSigns(failed),
+            .elementsToObserve = std::clamp<Index>(kTermsToObserve / (sumLengthOf(failed) + 1), 4, 32),
+            .faultsKeepTheirPlaces = true};
+  }
+
+  [[nodiscard]] std::span<const Hypothesis> hypotheses() const override { return kSumHypotheses; }
+};
+
+}  // namespace
+
+const Oracle& oracleOfKind(const SumOp& /*op*/) {
+  static const SumOracle oracle;
+  return oracle;
+}
+
+}  // namespace gpuconform
