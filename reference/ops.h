@@ -6,7 +6,7 @@
 #include "gpuconform/ops/case.h"
 #include "reference/plain_order.h"
 
-// What each op contributes to the reference. Alpha, beta and the scales are added once, in reference.cpp.
+// What each op contributes to the reference. Its oracle adds alpha, beta and the scales, once for all.
 
 namespace gpuconform {
 
@@ -32,9 +32,6 @@ Array multiply(const Spgemm& op, const Factors& factors);
 
 /// That of whichever sum op the case is.
 Array productOf(const Case& anyCase, const Factors& factors);
-
-/// The product of finite float factors on the pattern of `result`, by a dense product; nothing unless that is faster.
-std::optional<Array> multiplyAsDense(const Spgemm& op, const Factors& factors, const Array& result);
 
 /// The number of terms of each element in float, laid out as the product is, if no factor has a zero.
 /// Nothing where that is sumLength() for all, or a pattern decides it.

@@ -43,31 +43,6 @@ Array stacked(const Spgemm& op, const std::vector<CsrMatrix<T>>& bands, Index ro
   return whole;
 }
 
-// Column-major, with duplicates added up. The rows of the CSR matrix become its columns.
-Array denseTransposeOf(const Array& matrix) {
-  const CsrPattern& pattern = *matrix.pattern();
-  Array dense(Precision::kFloat, blasLayout(pattern.columns, pattern.rows, false, 0, 0));
-  const auto spreadRows = [&](Index begin, Index end) {
-    for (Index row = begin; row < end; ++row) {
-      float* values = dense.storage<float>() + row * pattern.columns;
-      std::fill_n(values, pattern.columns, 0.0F);
-      for (Index entry = pattern.indptr[row]; entry < pattern.indptr[row + 1]; ++entry) {
-        values[pattern.indices[entry]] += matrix.storage<float>()[entry];
-      }
-    }
-  };
-  forEachBlock(pattern.rows, spreadRows, partsOf(kBlockSize, pattern.columns));
-  return dense;
-}
-
-// A dense product takes about a fortieth of the time per term, but memory for every element.
-bool isFasterDense(const Spgemm& op, const Factors& factors) {
-  constexpr Index kMostElements = Index{1} << 24;
-  if (std::min({op.m, op.n, op.k}) < 32 || std::max({op.m * op.k, op.k * op.n, op.m * op.n}) > kMostElements)
-    return false;
-  return 40 * factors.left.size() * factors.right.size() > op.m * op.k * op.k * op.n;
-}
-
 }  // namespace
 
 // Eigen's plain sparse product keeps entries that cancel, so the pattern does not depend on the values.
@@ -82,29 +57,6 @@ Array multiply(const Spgemm& op, const Factors& factors) {
     });
     return stacked(op, bands, rows);
   });
-}
-
-std::optional<Array> multiplyAsDense(const Spgemm& op, const Factors& factors, const Array& result) {
-  if (!isFasterDense(op, factors)) return std::nullopt;
-  // The transpose of the product, so that each of its rows lies together.
-  Gemm gemm;
-  gemm.m = op.n;
-  gemm.n = op.m;
-  gemm.k = op.k;
-  const Array a = denseTransposeOf(factors.left);
-  const Array dense =
-      multiply(gemm, {denseTransposeOf(factors.right), op.transposesA() ? a.viewedAs(a.layout().transposed()) : a});
-  Array product = result.blank(Precision::kFloat);
-  const CsrPattern& pattern = *result.pattern();
-  const auto pickRows = [&](Index begin, Index end) {
-    for (Index row = begin; row < end; ++row) {
-      for (Index entry = pattern.indptr[row]; entry < pattern.indptr[row + 1]; ++entry) {
-        product.storage<float>()[entry] = dense.storage<float>()[row * op.n + pattern.indices[entry]];
-      }
-    }
-  };
-  forEachBlock(op.m, pickRows, partsOf(kBlockSize, op.n));
-  return product;
 }
 
 TermSource termSource(const Spgemm& op, const Factors& factors) {

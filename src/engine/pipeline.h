@@ -1,16 +1,15 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
-#include <exception>
-#include <map>
-#include <mutex>
+#include <functional>
+#include <span>
 #include <thread>
 #include <vector>
 
 #include "src/engine/crew.h"
 #include "src/engine/engine.h"
 #include "src/engine/schedule.h"
+#include "src/engine/verdict_queue.h"
 
 namespace gpuconform {
 
@@ -22,8 +21,9 @@ struct Task {
   bool operator==(const Task&) const = default;
 };
 
-/// Works through tasks on threads of its own: references are computed ahead, and all crews work at once.
-/// Neighbours in the list with the same case share its reference.
+/// Works through tasks on threads of its own: a few compute references ahead, and each lane of each crew runs subjects.
+/// Neighbours in the list with the same case form a job, and share its reference. The Schedule says when a thread may
+/// start on a job, and the VerdictQueue puts the results back in order.
 class Pipeline {
  public:
   /// Starts at once. Nobody else may use the workers until it is destroyed.
@@ -34,7 +34,7 @@ class Pipeline {
   /// Waits for the tasks that are under way, and drops the others.
   ~Pipeline();
 
-  [[nodiscard]] bool isNext(const Task& task) const { return nextTask_ < tasks_.size() && tasks_[nextTask_] == task; }
+  [[nodiscard]] bool isNext(const Task& task) const;
 
   /// Waits for the next task, and returns its verdicts on every device. Rethrows what stopped a thread.
   std::vector<Verdict> next();
@@ -42,28 +42,20 @@ class Pipeline {
  private:
   using Members = decltype(Crew::members);
 
-  [[nodiscard]] const Case& caseOf(std::size_t job) const { return *tasks_[jobStarts_[job]].anyCase; }
-  [[nodiscard]] bool crowdsOutNext(double largestBytes, std::size_t job) const;
-  [[nodiscard]] std::vector<double> needs() const;
-  [[nodiscard]] std::vector<int> lanes() const;
-  void start(std::function<void()> work);
+  void startThread(std::function<void()> work);
   void stop();
-  void prepare();
-  void work(int crew, int lane, const Members& members);
-  void help(int crew, int lane);
+  void prepareReferences();
+  void runLane(int crew, int lane, const Members& members);
+  void runFurtherLane(int crew, int lane);
+  void runJob(const Schedule::Job& job, int crew, const Members& members);
 
   Engine& engine_;
   std::vector<Crew> crews_;
   std::vector<Task> tasks_;
-  int readyWorkers_;
-  std::vector<std::size_t> jobStarts_;  // where each run of tasks on one case starts, and where the last one ends
+  std::vector<std::span<const Task>> jobs_;
+  MemoryPolicy memory_;
   Schedule schedule_;
-
-  std::mutex mutex_;
-  std::condition_variable delivered_;
-  std::map<std::size_t, std::map<int, std::vector<Verdict>>> results_;  // by task and crew
-  std::size_t nextTask_ = 0;
-  std::exception_ptr trouble_;
+  VerdictQueue verdicts_;
   std::atomic<bool> isStopping_ = false;
   std::vector<std::jthread> threads_;
 };

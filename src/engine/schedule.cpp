@@ -17,28 +17,20 @@ std::chrono::milliseconds patienceBeside(std::ptrdiff_t busyLanes) {
 
 }  // namespace
 
-Schedule::Schedule(std::vector<double> needs, const std::vector<int>& lanes, double memoryLimit)
-    : needs_(std::move(needs)), memoryLimit_(memoryLimit) {
+Schedule::Schedule(std::vector<double> needs, const std::vector<int>& lanes, MemoryPolicy memory)
+    : needs_(std::move(needs)), memory_(memory) {
   for (const std::size_t count : lanes) {
     crews_.emplace_back().isBusy.resize(count);
     mostLanes_ = std::max(mostLanes_, count);
   }
 }
 
-// Small jobs run far ahead, to even out their costs. Of large ones, each lane gets one, and two are being prepared.
-bool Schedule::hasRoomFor(double need) const {
-  constexpr std::size_t kMostSmallJobs = 256;
-  constexpr double kBytesForSmallJobs = 0x1p31;
-  const double bytes = bytesHeld_ + need;
-  if (jobsHeld_ == 0) return true;
-  if (bytes > memoryLimit_ / 4) return false;
-  return jobsHeld_ < (bytes <= kBytesForSmallJobs ? kMostSmallJobs : mostLanes_ + 2);
-}
-
 std::optional<Schedule::Job> Schedule::admit(const Share& share) {
   std::unique_lock lock(mutex_);
   const auto isOver = [&] { return isStopped_ || admitted_.size() == needs_.size(); };
-  changed_.wait(lock, [&] { return isOver() || hasRoomFor(needs_[admitted_.size()]); });
+  changed_.wait(lock, [&] {
+    return isOver() || memory_.mayHold(jobsHeld_ + 1, bytesHeld_ + needs_[admitted_.size()], mostLanes_);
+  });
   if (isOver()) return std::nullopt;
   Job job{admitted_.size(), share(admitted_.size())};
   admitted_.push_back({job.sharedCase, crews_.size() + 1});

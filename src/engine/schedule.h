@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "src/engine/memory_policy.h"
 #include "src/engine/shared_case.h"
 
 namespace gpuconform {
@@ -23,7 +24,7 @@ class Schedule {
   using Share = std::function<std::shared_ptr<SharedCase>(std::size_t job)>;
 
   /// `needs` has the bytes of each job, and `lanes` the most threads of each crew.
-  Schedule(std::vector<double> needs, const std::vector<int>& lanes, double memoryLimit);
+  Schedule(std::vector<double> needs, const std::vector<int>& lanes, MemoryPolicy memory);
 
   /// Waits until there is room for the next job. Empty when all are admitted, or after stop().
   std::optional<Job> admit(const Share& share);
@@ -54,13 +55,12 @@ class Schedule {
     Clock::time_point lastChange;  // when a job last started or ended
   };
 
-  [[nodiscard]] bool hasRoomFor(double need) const;
   bool awaitTurn(std::unique_lock<std::mutex>& lock, const Progress& crew, bool onlyToHelp);
 
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<double> needs_;
-  double memoryLimit_;
+  MemoryPolicy memory_;
   std::size_t mostLanes_ = 0;
   std::vector<Progress> crews_;
   std::vector<Admitted> admitted_;

@@ -70,15 +70,21 @@ class SiteQueue {
 // A value takes some nanoseconds, so fewer of them are worth a thread than of other work.
 constexpr Index kValuesPerBlock = kBlockSize / 4;
 
-template <class T>
+using Batch = std::array<double, Sites::kMost>;
+
+void store(const Batch& values, Index count, const Array& array, Index first) {
+  withType(array.precision(), [&]<class T>(T) { std::copy_n(values.begin(), count, array.storage<T>() + first); });
+}
+
 void writeDense(const Array& packed, const Layout& lines, const Layout& positions, const SumRecipe& recipe,
                 double density, std::uint64_t key) {
   const auto write = [&](const Sites& sites, Index element) {
-    T* values = packed.storage<T>() + element;
-    recipe.write(sites, values);
+    Batch values;
+    recipe.write(sites, values.data());
     for (Index i = 0; density < 1 && i < sites.count; ++i) {
       if (unitInterval(hashOf(hashOf(key, sites.line[i]), sites.position[i])) > density) values[i] = 0;
     }
+    store(values, sites.count, packed, element);
   };
   const Walk<3> walk({packed.layout(), lines, positions});
   const auto writeBlock = [&, length = positions.span()](Index begin, Index end) {
@@ -96,7 +102,6 @@ void writeDense(const Array& packed, const Layout& lines, const Layout& position
   forEachBlock(packed.size(), writeBlock, kValuesPerBlock);
 }
 
-template <class T>
 void writeSparse(const Array& matrix, bool linesAreRows, bool storesZeros, const SumRecipe& recipe) {
   const CsrPattern& pattern = *matrix.pattern();
   std::vector<CsrIndex> slotsOfColumn = zeros<CsrIndex>(linesAreRows ? 0 : pattern.columns);
@@ -105,11 +110,12 @@ void writeSparse(const Array& matrix, bool linesAreRows, bool storesZeros, const
     slotOfEntry[entry] = slotsOfColumn[pattern.indices[entry]]++;
   }
   const auto write = [&](const Sites& sites, Index entry) {
-    T* values = matrix.storage<T>() + entry;
-    recipe.write(sites, values);
+    Batch values;
+    recipe.write(sites, values.data());
     for (Index i = 0; storesZeros && i < sites.count; ++i) {
       if ((entry + i) % 3 == 1) values[i] = 0;
     }
+    store(values, sites.count, matrix, entry);
   };
   const auto writeBlock = [&](Index begin, Index end) {
     SiteQueue queue(begin, write);
@@ -175,8 +181,7 @@ class Generator {
     const Layout positions = numberedBy(layout, runsAlongLine);
     const Layout lines = numberedBy(layout, [&](int axis) { return !runsAlongLine(axis); });
     const Array packed(operand.precision, layout.withoutGaps());
-    withType(operand.precision,
-             [&]<class T>(T) { writeDense<T>(packed, lines, positions, recipe, operand.density, key); });
+    writeDense(packed, lines, positions, recipe, operand.density, key);
     if (!layout.hasGaps()) return packed.viewedAs(layout);
     Array array = unsetStorageOf(operand);
     copyElements(packed, array);
@@ -185,9 +190,7 @@ class Generator {
 
   [[nodiscard]] Array sparse(const Operand& operand, const SumRecipe& recipe, std::uint64_t key) const {
     Array matrix(operand.precision, std::make_shared<CsrPattern>(generatePattern(operand, key)));
-    withType(operand.precision, [&]<class T>(T) {
-      writeSparse<T>(matrix, operand.axes[1].summed, operand.sparsity->pattern == Pattern::kStoredZeros, recipe);
-    });
+    writeSparse(matrix, operand.axes[1].summed, operand.sparsity->pattern == Pattern::kStoredZeros, recipe);
     if (operand.transposed) matrix = gatherEntries(matrix, transpose(*matrix.pattern()));
     return reorderColumns(matrix, operand.sparsity->columns, hashOf(key, "order"));
   }

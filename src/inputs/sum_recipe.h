@@ -30,33 +30,29 @@ struct Sites {
   std::array<Index, kMost> slots;
 };
 
-/// The input families of the sum ops, for one operand. A value depends on the key and the site alone.
+/// What the families need to know of a case and of one of its operands.
+struct RecipeSetting {
+  Side side;
+  bool isSelfProduct;
+  Format format;
+  int operandBits;   ///< the most that the significand of a factor may have
+  int sumBits;       ///< what adding the terms up may take of the significand
+  int productBits;   ///< what is left for two factors
+  int lineExponent;  ///< a line may be scaled by a power of two, up or down by at most this
+};
+
+/// Generates the values of one operand of a sum op. A value depends on the key and the site alone.
 class SumRecipe {
  public:
   SumRecipe(const Case& anyCase, Side side, std::uint64_t key);
 
   /// Writes a value for each site.
-  template <class T>
-  void write(const Sites& sites, T* values) const;
+  void write(const Sites& sites, double* values) const;
 
  private:
-  [[nodiscard]] double valueAt(const Site& site, std::uint64_t lineBits, std::uint64_t bits) const;
-  [[nodiscard]] double continuous(Side side, const Site& site, std::uint64_t lineBits, std::uint64_t bits) const;
-  [[nodiscard]] double exactFactor(Side side, const Site& site, std::uint64_t lineBits, std::uint64_t bits) const;
-  [[nodiscard]] double unitOf(Side side, std::uint64_t bits) const;
-  [[nodiscard]] double filler(Side side, const Site& site, std::uint64_t bits) const;
-
   Family family_;
-  Side side_;
   std::uint64_t key_;
-  Format format_;
-  bool isSelfProduct_;
-  int lineExponent_ = 0;  // each line is scaled by a power of two, up or down by at most this
-  int operandBits_;
-  int sumBits_;      // what adding the terms up may take of the significand
-  int integerBits_;  // what is left for two factors
-  Index crossLimit_;
-  double factorScale_ = 1;
+  RecipeSetting setting_;
 };
 
 }  // namespace gpuconform

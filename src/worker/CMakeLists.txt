@@ -1,5 +1,6 @@
 # What a worker program links.
 gpuconform_add_layer(worker
-  SOURCES guarded_buffer.cpp host_device.cpp run_guarded.cpp serve.cpp shared_memory.cpp subjects.cpp transfers.cpp
+  SOURCES
+    call.cpp guarded_buffer.cpp host_device.cpp run_guarded.cpp serve.cpp shared_memory.cpp subjects.cpp transfers.cpp
   USES gpuconform::ops
   USES_PRIVATELY $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})

@@ -3,46 +3,49 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <map>
 
 #include "gpuconform/ops/array.h"
-#include "gpuconform/worker/call.h"
 
 namespace gpuconform {
 namespace {
 
 constexpr std::size_t kGuardBytes = 4096;
 
-// Up to this size a call to the device costs more than the bytes, so the payload and its guards move as one copy.
-constexpr std::size_t kSmallBytes = std::size_t{64} << 10;
+std::span<const std::byte> poisonTileOf(Precision precision) {
+  static const std::map<Precision, Array> tiles = [] {
+    std::map<Precision, Array> made;
+    for (const Precision each : kPrecisions) {
+      made[each] = Array(each, Layout::rowMajor({static_cast<Index>(Transfers::kSmallBytes) / formatOf(each).bytes}));
+      made[each].poison();
+    }
+    return made;
+  }();
+  return tiles.at(precision).bytes();
+}
 
-std::span<const std::byte> poisonOf(Precision precision) {
-  const auto poisoned = [](Precision of) {
-    Array tile(of, Layout::rowMajor({static_cast<Index>(kSmallBytes) / formatOf(of).bytes}));
-    tile.poison();
-    return tile;
-  };
-  static const std::array tiles = {poisoned(Precision::kFloat), poisoned(Precision::kDouble)};
-  return tiles[static_cast<int>(precision)].bytes();
+Violation writeBefore(const std::string& name, std::size_t changedByte) {
+  return {"stray_write", fmt::format("memory was written {} bytes before {}", kGuardBytes - changedByte, name)};
+}
+
+Violation writeAfter(const std::string& name, std::size_t changedByte) {
+  return {"stray_write", fmt::format("memory was written at byte {} past the end of {}", changedByte, name)};
+}
+
+Violation changeOfInput(const std::string& name, std::size_t changedByte) {
+  return {"input_changed", fmt::format("input {} was changed, at byte {}", name, changedByte)};
 }
 
 }  // namespace
-
-std::size_t alignmentOf(const Op& op, const Operand& operand) {
-  const Index elements =
-      op.fence == Fence::kEnd ? operand.layout.span() - operand.layout.offset : operand.layout.offset;
-  const auto bytes = static_cast<std::size_t>(elements * formatOf(op.precision).bytes) | 256;
-  return bytes & -bytes;
-}
 
 GuardedBuffer::GuardedBuffer(Transfers& transfers, std::string name, std::span<std::byte> image, bool isOutput,
                              Precision poison, Fence fence, Content content)
     : transfers_(transfers),
       name_(std::move(name)),
-      role_(isOutput ? Role::kOutput : Role::kInput),
+      use_(isOutput ? Use::kOutput : Use::kInput),
       content_(content),
       image_(image),
-      poison_(poisonOf(poison)) {
+      poison_(poisonTileOf(poison)) {
   allocate(image.size(), fence);
   load();
 }
@@ -50,25 +53,25 @@ GuardedBuffer::GuardedBuffer(Transfers& transfers, std::string name, std::span<s
 GuardedBuffer::GuardedBuffer(Transfers& transfers, std::size_t bytes)
     : transfers_(transfers),
       name_("the workspace"),
-      role_(Role::kScratch),
+      use_(Use::kScratch),
       content_(Content::kAllOnes),
-      poison_(poisonOf(Precision::kFloat)) {
+      poison_(poisonTileOf(Precision::kFloat)) {
   allocate(bytes, Fence::kNone);
   load();
 }
 
 void GuardedBuffer::reset() {
-  if (role_ != Role::kInput || violation_) load();
+  if (use_ != Use::kInput || violation_) load();
   violation_.reset();
 }
 
 void GuardedBuffer::finish() {
-  if (role_ == Role::kOutput && !isStaged()) transfers_.device().copy(image_.data(), data(), payload_.size());
-  transfer(&Transfers::download, &GuardedBuffer::inspect, isStaged() || role_ == Role::kInput);
-}
-
-bool GuardedBuffer::isStaged() const {
-  return payload_.size() <= kSmallBytes || (role_ != Role::kScratch && !transfers_.device().copiesAnywhere());
+  transfers_.together([this] {
+    expectIntact(front_, poison_.data(), writeBefore);
+    if (use_ == Use::kInput) expectIntact(payload_, image_.data(), changeOfInput);
+    if (use_ == Use::kOutput) transfers_.read(payload_, image_.data());
+    expectIntact(back_, poison_.data(), writeAfter);
+  });
 }
 
 void GuardedBuffer::allocate(std::size_t bytes, Fence fence) {
@@ -82,62 +85,22 @@ void GuardedBuffer::allocate(std::size_t bytes, Fence fence) {
 }
 
 void GuardedBuffer::load() {
-  if (!isStaged()) loadLargePayload();
-  transfer(&Transfers::upload, &GuardedBuffer::stage, isStaged());
-}
-
-void GuardedBuffer::loadLargePayload() {
-  Device& device = transfers_.device();
-  if (content_ == Content::kImage) return device.copy(data(), image_.data(), payload_.size());
-  if (content_ == Content::kAllOnes) return device.fill(data(), 0xFF, payload_.size());
-  // Poison is wider than a byte, so one tile is uploaded and then doubled on the device.
-  transfers_.upload(payload_.first(kSmallBytes), [this](std::byte* place, std::span<std::byte> staged) {
-    stage(Part::kPayload, place - data(), staged);
+  transfers_.together([this] {
+    transfers_.repeat(front_, poison_);
+    if (content_ == Content::kImage) transfers_.write(payload_, image_.data());
+    if (content_ == Content::kPoison) transfers_.repeat(payload_, poison_);
+    if (content_ == Content::kAllOnes) transfers_.fill(payload_, 0xFF);
+    transfers_.repeat(back_, poison_);
   });
-  for (std::size_t done = kSmallBytes; done < payload_.size(); done *= 2) {
-    device.copy(data() + done, data(), std::min(done, payload_.size() - done));
-  }
 }
 
-void GuardedBuffer::transfer(Direction direction, Exchange exchange, bool withPayload) {
-  const auto onPiece = [this, exchange](std::byte* place, std::span<std::byte> staged) {
-    for (const auto& [part, stretch] :
-         {std::pair(Part::kFront, front_), std::pair(Part::kPayload, payload_), std::pair(Part::kBack, back_)}) {
-      const std::byte* from = std::max(place, stretch.data());
-      const std::byte* to = std::min(place + staged.size(), stretch.data() + stretch.size());
-      if (from < to) (this->*exchange)(part, from - stretch.data(), staged.subspan(from - place, to - from));
-    }
-  };
-  if (withPayload) return (transfers_.*direction)({front_.data(), back_.data() + back_.size()}, onPiece);
-  (transfers_.*direction)(front_, onPiece);
-  (transfers_.*direction)(back_, onPiece);
-}
-
-void GuardedBuffer::stage(Part part, std::size_t offset, std::span<std::byte> staged) {
-  const Content content = part == Part::kPayload ? content_ : Content::kPoison;
-  if (content == Content::kAllOnes) std::ranges::fill(staged, std::byte{0xFF});
-  for (std::size_t done = 0; content == Content::kPoison && done < staged.size();) {
-    const auto rest = poison_.subspan((offset + done) % poison_.size());
-    const auto piece = rest.first(std::min(rest.size(), staged.size() - done));
-    copyBytes(piece, &staged[done]);
-    done += piece.size();
-  }
-  if (content == Content::kImage) copyBytes(image_.subspan(offset, staged.size()), staged.data());
-}
-
-void GuardedBuffer::inspect(Part part, std::size_t offset, std::span<std::byte> staged) {
-  if (part == Part::kPayload && role_ == Role::kOutput) copyBytes(staged, &image_[offset]);
-  if (violation_ || (part == Part::kPayload && role_ != Role::kInput)) return;
-  const std::byte* intact = part == Part::kPayload ? &image_[offset] : &poison_[offset];
-  if (sameBytes(staged, intact)) return;
-  const std::size_t at = offset + (std::mismatch(staged.begin(), staged.end(), intact).first - staged.begin());
-  if (part == Part::kPayload) {
-    violation_ = {"input_changed", fmt::format("input {} was changed, at byte {}", name_, at)};
-  } else if (part == Part::kFront) {
-    violation_ = {"stray_write", fmt::format("memory was written {} bytes before {}", kGuardBytes - at, name_)};
-  } else {
-    violation_ = {"stray_write", fmt::format("memory was written at byte {} past the end of {}", at, name_)};
-  }
+// It compares on the host, since the device is under test.
+void GuardedBuffer::expectIntact(std::span<std::byte> stretch, const std::byte* original, Describe describe) {
+  transfers_.download(stretch, [=, this](std::byte* place, std::span<std::byte> staged) {
+    const std::byte* intact = original + (place - stretch.data());
+    if (violation_ || sameBytes(staged, intact)) return;
+    violation_ = describe(name_, std::mismatch(staged.begin(), staged.end(), intact).second - original);
+  });
 }
 
 }  // namespace gpuconform

@@ -39,22 +39,16 @@ class GuardedBuffer {
   [[nodiscard]] const std::optional<Violation>& violation() const { return violation_; }
 
  private:
-  enum class Role : std::uint8_t { kInput, kOutput, kScratch };
-  enum class Part : std::uint8_t { kFront, kPayload, kBack };
-  using Direction = void (Transfers::*)(std::span<std::byte>, const Transfers::Piece&);
-  using Exchange = void (GuardedBuffer::*)(Part part, std::size_t offset, std::span<std::byte> staged);
+  enum class Use : std::uint8_t { kInput, kOutput, kScratch };
+  using Describe = Violation (*)(const std::string& name, std::size_t changedByte);
 
-  [[nodiscard]] bool isStaged() const;
   void allocate(std::size_t bytes, Fence fence);
   void load();
-  void loadLargePayload();
-  void transfer(Direction direction, Exchange exchange, bool withPayload);
-  void stage(Part part, std::size_t offset, std::span<std::byte> staged);
-  void inspect(Part part, std::size_t offset, std::span<std::byte> staged);
+  void expectIntact(std::span<std::byte> stretch, const std::byte* original, Describe describe);
 
   Transfers& transfers_;
   std::string name_;
-  Role role_;
+  Use use_;
   Content content_;
   std::span<std::byte> image_;
   std::span<const std::byte> poison_;

@@ -9,31 +9,53 @@
 
 namespace gpuconform {
 
-/// Copies to and from a device through its staging memory. Waiting for a GPU costs more than a small copy, so copies
-/// queue up until the staging memory is full or someone flushes.
+/// Moves bytes to and from a device. Waiting for a GPU costs more than a small copy, so copies queue up until the
+/// staging memory is full or someone flushes. Host memory that a call names must stay as it is until then.
 class Transfers {
  public:
   /// Gets one piece of a copy: where that starts on the device, and its bytes in the staging memory.
   using Piece = std::function<void(std::byte* place, std::span<std::byte> staged)>;
 
+  /// Up to this size a call to the device costs more than the bytes.
+  static constexpr std::size_t kSmallBytes = std::size_t{64} << 10;
+
   explicit Transfers(Device& device) : device_(device) {}
 
   [[nodiscard]] Device& device() const { return device_; }
 
-  /// `produce` is called at once.
-  void upload(std::span<std::byte> target, const Piece& produce);
+  void write(std::span<std::byte> target, const std::byte* from);
+  void read(std::span<std::byte> source, std::byte* to);
 
-  /// `consume` is called at the latest by the next flush.
+  /// Fills `target` with copies of `tile`, which has kSmallBytes.
+  void repeat(std::span<std::byte> target, std::span<const std::byte> tile);
+  void fill(std::span<std::byte> target, unsigned char value);
+
+  /// Through the staging memory. `produce` is called at once, and `consume` at the latest by the next flush.
+  void upload(std::span<std::byte> target, const Piece& produce);
   void download(std::span<std::byte> source, const Piece& consume);
+
+  /// Small copies in `copies` that follow each other on the device become one.
+  void together(const std::function<void()>& copies);
 
   /// Waits for the device.
   void flush();
 
  private:
+  struct Copy {
+    std::byte* to = nullptr;
+    const std::byte* from = nullptr;
+    std::size_t bytes = 0;
+  };
+
+  [[nodiscard]] bool goesDirectly(std::size_t bytes) const { return bytes > kSmallBytes && device_.copiesAnywhere(); }
   std::span<std::byte> takeStaging(std::size_t wanted);
+  void queue(Copy copy);
+  void send();
 
   Device& device_;
   std::size_t used_ = 0;
+  bool joinsCopies_ = false;
+  Copy unsent_;
   std::vector<std::function<void()>> pending_;
 };
 

@@ -56,17 +56,6 @@ TEST_P(TiledProduct, HasTheSameBitsOnAnyNumberOfThreads) {
   EXPECT_EQ(onThreads(1, hashOfResult), onThreads(3, hashOfResult));
 }
 
-TEST(DenseDetour, GivesTheSparseProduct) {
-  for (const char* settings : {"", "trans=t a_columns=shuffled", "pattern=duplicates b_columns=reversed"}) {
-    const SumReference reference =
-        referenceOf(std::string("spgemm float m=33 k=40 n=37 density=0.2 data=int8 ") + settings);
-    const auto product =
-        multiplyAsDense(std::get<Spgemm>(reference.anyCase()), reference.factors(), reference.expected());
-    ASSERT_TRUE(product) << settings;
-    EXPECT_EQ(denseValuesOf(*product), denseValuesOf(reference.expected())) << settings;
-  }
-}
-
 TEST(CommonTermCount, IsGivenOnlyWhereEveryElementHasIt) {
   EXPECT_EQ(referenceOf("gemm float m=5 n=4 k=33").commonTermCount(), 33);
   EXPECT_EQ(referenceOf("gemm float m=5 n=4 k=33 beta=2").commonTermCount(), 34);

@@ -58,7 +58,8 @@ class Device {
   /// Host memory through which transfers are fast. Empty if the device's own memory is the host's.
   virtual std::span<std::byte> staging() = 0;
 
-  /// Whether copy() takes any two places, on the host or the device. If not, one of them is in staging().
+  /// Whether copy() takes any two places, on the host or the device, as a new device should. If not, all goes through
+  /// staging(), which is slower.
   [[nodiscard]] virtual bool copiesAnywhere() const { return false; }
 
   /// Says that large copies will start or end in `memory`, which stays mapped until the next call.

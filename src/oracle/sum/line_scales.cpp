@@ -106,14 +106,14 @@ std::optional<int> summedAxisOf(const Operand& factor) {
 }  // namespace
 
 void LineScales::write(Index position, Index count, double* scales) const {
-  const Index rows = std::ssize(ofRow);
-  for (Index column = position / rows, row = position % rows; count > 0; ++column, row = 0) {
-    const Index length = std::min(count, rows - row);
-    vectorized([=, ofRows = &ofRow[row], factor = ofColumn[column]] {
+  const Index size = std::ssize(ofFastAxis);
+  for (Index slow = position / size, fast = position % size; count > 0; ++slow, fast = 0) {
+    const Index length = std::min(count, size - fast);
+    vectorized([=, ofFast = &ofFastAxis[fast], factor = ofSlowAxis[slow]] {
 #pragma omp simd
-      for (Index i = 0; i < length; ++i) scales[i] = ofRows[i] * factor;
+      for (Index i = 0; i < length; ++i) scales[i] = ofFast[i] * factor;
     });
-    if (skipsDiagonal && column >= row && column < row + length) scales[column - row] = 0;
+    if (skipsDiagonal && slow >= fast && slow < fast + length) scales[slow - fast] = 0;
     scales += length;
     count -= length;
   }
@@ -122,7 +122,6 @@ void LineScales::write(Index position, Index count, double* scales) const {
 std::optional<LineScales> lineScalesOf(const SumReference& reference) {
   const Case& anyCase = reference.anyCase();
   const SumOp& op = *partOf<SumOp>(anyCase);
-  if (partOf<Gemm>(anyCase) == nullptr && partOf<Syrk>(anyCase) == nullptr) return std::nullopt;
   const Index length = sumLengthOf(anyCase);
   if (length < kShortestSum || reference.expected().size() < kFewestElements) return std::nullopt;
   const Operands operands = operandsOf(anyCase);
@@ -143,6 +142,7 @@ std::optional<LineScales> lineScalesOf(const SumReference& reference) {
   if (floor < kLowestFloor) return std::nullopt;
   const auto k = static_cast<double>(length);
   for (double& scale : rows->scales) scale *= std::abs(op.alpha) * std::sqrt(k);
+  if (reference.expected().layout().order().back() == 1) std::swap(rows, columns);
   return LineScales{std::move(rows->scales), std::move(columns->scales), isSelfProduct(anyCase), floor};
 }
 

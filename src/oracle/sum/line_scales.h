@@ -12,8 +12,9 @@ class SumReference;
 /// Q of a matrix product, estimated as a number for its row times a number for its column. That takes a pass over
 /// the factors where SumReference::scales() takes a product.
 struct LineScales {
-  std::vector<double> ofRow;
-  std::vector<double> ofColumn;
+  /// For the axis of the result that runs fastest in storage, and for the other.
+  std::vector<double> ofFastAxis;
+  std::vector<double> ofSlowAxis;
   bool skipsDiagonal = false;
 
   /// No element's true scale is less than this share of its estimate.

@@ -10,10 +10,10 @@ struct Screening {
   PositionSet suspects;
 
   /// Of the cleared elements, the one that comes closest to its threshold.
-  Measure worst;
+  Measure worst = {};
   Index worstPosition = 0;
-  std::optional<Index> worstSuspect;  ///< the one furthest off, for its scale
-  double largestAllowance = 0;        ///< the largest distance that an element's threshold allows
+  std::optional<Index> worstSuspect = {};  ///< the one furthest off, for its scale
+  double largestAllowance = 0;             ///< the largest distance that an element's threshold allows
 
   /// Over the elements that have a scale.
   Index measured = 0;
@@ -26,9 +26,6 @@ Screening screenSums(const SumReference& reference, const SumBounds& bounds, con
 
 /// The same, without trying SumReference::lineScales() first.
 Screening screenByProducts(const SumReference& reference, const SumBounds& bounds, const Array& actual);
-
-/// Suspects every element that differs from Eigen's.
-Screening screenExactly(const SumReference& reference, const Array& actual);
 
 /// Makes the reference compute what screenSums() needs for a correct result in the ieee class.
 void prepareToScreen(const SumReference& reference);

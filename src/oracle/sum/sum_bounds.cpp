@@ -80,7 +80,10 @@ SumBounds::SumBounds(const Case& anyCase, const Standard& standard)
   const bool keepsExactness = !class_.storage && (!class_.inputBits || factorsFit(op, *class_.inputBits));
   if (terms_ == Terms::kExact && !keepsExactness) terms_ = Terms::kArbitrary;
   const auto relative = standard.thresholds.find("relative");
-  if (relative != standard.thresholds.end() && terms_ != Terms::kExact) relative_ = &relative->second;
+  if (relative != standard.thresholds.end() && terms_ != Terms::kExact) {
+    relative_ = &relative->second;
+    weightOfTerms_ = 0;
+  }
 
   // Whoever widens the bounds on their own data means them to hold, whether or not the data happen to be exact.
   const bool isLoosened =
@@ -129,6 +132,13 @@ Measure SumBounds::limit(Terms terms, double count) const {
   }
   const double worst = truncates() ? inputError_ + std::expm1(2 * growth) : std::expm1(growth);
   return {"relative error", 0, worstCase_.value * worst, &worstCase_};
+}
+
+// On few terms of unknown structure the worst case allows less. It is on L, which is at least max(|E|, Q).
+ScreenLimits SumBounds::screenLimits(double count) const {
+  if (relative_ != nullptr) return {relative_->value, HUGE_VAL, unit(count)};
+  const double cap = terms_ == Terms::kArbitrary ? limit(Terms::kArbitrary, count).threshold : HUGE_VAL;
+  return {limit(Terms::kRandomSign, count).threshold, cap, unit(count)};
 }
 
 long double SumBounds::underflowOfScaledFactors(const Sum& sum) const {

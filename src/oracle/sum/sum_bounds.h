@@ -37,6 +37,13 @@ struct Leeway {
   [[nodiscard]] long double distance(double actual, long double exact) const;
 };
 
+/// An element is cleared if d / screenScale() is within the threshold, and d / max(|E|, Q) within the cap.
+struct ScreenLimits {
+  double threshold;
+  double cap;
+  double unit;  ///< in which its error enters the RMS
+};
+
 /// The bounds on one element of a sum op, for a standard and a case. docs/pass-rule.md derives them.
 /// `count` is the number of non-zero terms.
 class SumBounds {
@@ -65,6 +72,12 @@ class SumBounds {
   [[nodiscard]] double unit(double count) const;
   /// The most that d / (|E| + 2Q) may be on random signs, or d / L on anything else.
   [[nodiscard]] Measure limit(Terms terms, double count) const;
+  /// For a screen, which knows E, Q and the count of an element, and no more.
+  [[nodiscard]] ScreenLimits screenLimits(double count) const;
+  [[nodiscard]] double screenScale(double expected, double euclidean) const {
+    return errorScale(expected, weightOfTerms_ * euclidean);
+  }
+
   /// What underflow may add to d.
   [[nodiscard]] double slack(double count) const {
     return (count + kExtraRoundings) * largestFactor_ * format_.smallestSubnormal;
@@ -104,6 +117,7 @@ class SumBounds {
   const Threshold& rms_;
   const Threshold& versusPlainSum_;
   const Threshold* relative_ = nullptr;
+  double weightOfTerms_ = 1;  // 0 in the relative test
 };
 
 }  // namespace gpuconform

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "src/ops/triangle.h"
-#include "src/oracle/sum/estimate.h"
 #include "src/oracle/sum/sample_rule.h"
 #include "src/oracle/sum/sum_rule.h"
 #include "src/oracle/sum/transform_rule.h"
@@ -115,11 +114,11 @@ std::optional<Array> SumReference::resultInOrder(const PlainOrder& order) const 
 }
 
 const Array& SumReference::scales(Norm norm) const {
-  return scales_[norm].get([&] { return estimateSums(*this, norm == Norm::kAbsolute ? 1 : 2); });
+  return scales_[norm].get([&] { return estimateScales(*this, norm); });
 }
 
 const Array& SumReference::termCounts() const {
-  return termCounts_.get([&] { return estimateSums(*this, 0); });
+  return termCounts_.get([&] { return countTerms(*this); });
 }
 
 std::optional<Index> SumReference::commonTermCount() const {

@@ -7,11 +7,10 @@
 #include "src/oracle/reference.h"
 #include "src/oracle/sum/line_scales.h"
 #include "src/oracle/sum/plain_sum_sample.h"
+#include "src/oracle/sum/product_scales.h"
 #include "src/support/lazy.h"
 
 namespace gpuconform {
-
-enum class Norm : std::uint8_t { kAbsolute, kEuclidean };
 
 /// The definition of a sum op's output elements, for any inputs.
 class Sums {
@@ -45,9 +44,7 @@ class SumReference final : public Reference {
   /// For dense ops: the result of plain loops, with alpha applied to the sums. It takes a few products' time.
   [[nodiscard]] std::optional<Array> resultInOrder(const PlainOrder& order) const;
 
-  /// L or Q of every element, and the number of its non-zero terms. They come from float products of
-  /// the rescaled inputs, so they are a little off, and too small where terms underflow there.
-  /// Both are zero outside a triangle and on the diagonal of a self product, which need the definition.
+  /// estimateScales() and countTerms(), kept for the next subject.
   [[nodiscard]] const Array& scales(Norm norm) const;
   [[nodiscard]] const Array& termCounts() const;
 

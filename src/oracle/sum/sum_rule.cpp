@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/oracle/sum/bulk_clearing.h"
+#include "src/oracle/sum/differences.h"
 #include "src/oracle/sum/sample_rule.h"
 #include "src/oracle/sum/screen.h"
 #include "src/oracle/sum/sum_examination.h"
@@ -44,7 +45,7 @@ bool isOnDiagonal(const SumReference& reference, const Indices& coordinates) {
 // Given data may be exact without saying so. If it is, any element that differs from Eigen's shows it.
 std::optional<PositionSet> findInexactElements(const SumReference& reference, const SumBounds& bounds,
                                                const Array& actual) {
-  PositionSet differing = screenExactly(reference, actual).suspects;
+  PositionSet differing = findDifferences(reference, actual);
   const Indices ranks = spreadPositions(differing.size(), sampleSizeFor(sumLengthOf(reference.anyCase())));
   const bool isAnyExact = std::ranges::any_of(ranks, [&](Index rank) {
     const Indices coordinates = actual.coordinatesOf(differing.withRank(rank));

@@ -1,0 +1,186 @@
+#include "src/inputs/sum_families.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+#include "src/inputs/draw.h"
+#include "src/support/hash.h"
+#include "src/support/vector_unit.h"
+
+// The exact families rest on one fact: if all terms are multiples of a power of two q and the sum of their magnitudes
+// is at most 2^p q, every partial sum in any order is representable. A spike takes up to 3/4 of that room and the
+// terms of magnitude one up to 1/8.
+
+namespace gpuconform {
+namespace {
+namespace recipes {
+
+// All that one value is made from.
+struct Draw : RecipeSetting, Site {
+  std::uint64_t lineBits;
+  std::uint64_t bits;
+
+  [[nodiscard]] bool isLeft() const { return side == Side::kLeft; }
+  [[nodiscard]] bool isAddend() const { return side == Side::kAddend; }
+  [[nodiscard]] double sign() const { return signOf(bits); }
+
+  // Each line has one chosen slot.
+  [[nodiscard]] Index chosenSlot() const { return between(lineBits, 0, slots - 1); }
+  [[nodiscard]] bool isChosen() const { return slot == chosenSlot(); }
+};
+
+// What several families are made of.
+
+bool isBesidePowerOfTwo(Index position) {
+  const auto place = static_cast<std::uint64_t>(position);
+  return std::has_single_bit(place + 1) || std::has_single_bit(place) || std::has_single_bit(place - 1);
+}
+
+// A random sign, or zero in the left factor of a sum too long for the significand. Kernels change course at the ends
+// and beside powers of two, so those terms stay.
+double filler(const Draw& at) {
+  const Index room = Index{1} << (at.format.bits - 3);
+  const bool kept = !at.isLeft() || at.slots <= room || at.slot == 0 || at.slot >= at.slots - 2 ||
+                    isBesidePowerOfTwo(at.slot) || between(scramble(at.bits), 0, at.slots) < room / 2;
+  return kept ? at.sign() : 0;
+}
+
+// From 1 up to 2 in size, with the last of its bits set.
+double fullSignificand(const Draw& at) {
+  const int width = at.operandBits;
+  return at.sign() * (oddBetween(at.bits, Index{1} << (width - 1), (Index{1} << width) - 1) * powerOfTwo(1 - width));
+}
+
+double smallPowerOfTwo(const Draw& at) { return at.sign() * powerOfTwo(static_cast<int>(between(at.bits, 0, 3))); }
+
+double signedTimes(const Draw& at, double scale) {
+  return signedUniform(at.bits) * scale * (at.isAddend() ? scale : 1);
+}
+
+// Every term is the product of the two units, give or take its sign.
+double signsTimes(const Draw& at, double leftUnit, double rightUnit) {
+  return at.isAddend() ? at.sign() * leftUnit * rightUnit : filler(at) * (at.isLeft() ? leftUnit : rightUnit);
+}
+
+// Makes a family of a function for its factors. A power of two for each line keeps the sums exact, and shows a value
+// that is taken from another line.
+template <double (*kFactor)(const Draw&)>
+double onScaledLines(const Draw& at) {
+  if (at.isAddend()) return at.sign();
+  return kFactor(at) * powerOfTwo(static_cast<int>(between(scramble(at.lineBits), -at.lineExponent, at.lineExponent)));
+}
+
+// The families. docs/cases.md says what each one finds.
+
+double signedValues(const Draw& at) { return signedUniform(at.bits); }
+double positive(const Draw& at) { return unitInterval(at.bits); }
+double ones(const Draw& at) { return std::abs(filler(at)); }
+double int8(const Draw& at) { return static_cast<double>(between(at.bits, -127, 127)); }
+double large(const Draw& at) { return signedTimes(at, powerOfTwo((at.format.maxExponent - at.sumBits - 4) / 2)); }
+double small(const Draw& at) { return signedTimes(at, powerOfTwo(-at.format.maxExponent / 3)); }
+
+// Most lines stay finite, to show a NaN that spreads too far.
+double nonfinite(const Draw& at) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  constexpr std::array kValues = {kInfinity, std::numeric_limits<double>::quiet_NaN(), -kInfinity};
+  const Index period = at.isLeft() ? 6 : 10;
+  const bool isSpoilt = at.line % period == period / 3 && at.isChosen();
+  return isSpoilt ? kValues[at.line / period % 3] : signedUniform(at.bits);
+}
+
+// One value of each line takes all the bits that it may, and up to 3/4 of the room.
+template <Side kSide>
+double spike(const Draw& at) {
+  if (at.side != kSide || !at.isChosen()) return filler(at);
+  return at.sign() * oddBetween(at.bits, Index{1} << (at.operandBits - 1), Index{3} << (at.operandBits - 2));
+}
+
+// The first term does so, with half of its bits from each factor.
+double cross(const Draw& at) {
+  if (at.position != 0) return filler(at);
+  const auto root = static_cast<Index>(std::sqrt(0.75 * powerOfTwo(at.format.bits)));
+  const Index largest = std::min(root, (Index{1} << at.operandBits) - 1);
+  return at.sign() * oddBetween(at.bits, largest * 71 / 100 + 1, largest);
+}
+
+double integers(const Draw& at) {
+  const int width = std::clamp((at.productBits + (at.isLeft() ? 1 : 0)) / 2, 1, at.operandBits);
+  return filler(at) * oddBetween(at.bits, 1, (Index{1} << width) - 1);
+}
+
+// One term, which must be rounded.
+double rounding(const Draw& at) { return !at.isLeft() || at.isChosen() ? fullSignificand(at) : 0; }
+
+// Two exact terms, whose sum must be rounded.
+double roundingSum(const Draw& at) {
+  if (!at.isLeft()) return smallPowerOfTwo(at);
+  const bool isOpposite = at.slot == (at.chosenSlot() + 1 + at.slots / 2) % at.slots;
+  return at.isChosen() || isOpposite ? fullSignificand(at) : 0;
+}
+
+// One term of one bit, which leaves all others to alpha.
+double powers(const Draw& at) { return !at.isLeft() || at.isChosen() ? smallPowerOfTwo(at) : 0; }
+
+// Subnormal factors, and normal terms.
+double subnormal(const Draw& at) { return signsTimes(at, at.format.smallestSubnormal, 0x1p40); }
+
+// Normal factors, and subnormal terms.
+double underflow(const Draw& at) {
+  const int lowest = 3 - at.format.maxExponent - at.format.bits;
+  return signsTimes(at, powerOfTwo(lowest - lowest / 2), powerOfTwo(lowest / 2));
+}
+
+// A loop of its own for each family, in which the compiler sees all of it.
+template <double (*kValue)(const Draw&)>
+void writeAll(const RecipeSetting& setting, const Sites& sites, const RandomBits& random, double* values) {
+  vectorized([&sites, &random, setting, values] {
+    for (Index i = 0, count = sites.count; i < count; ++i) {
+      Draw at{setting,
+              {sites.line[i], sites.position[i], sites.slot[i], sites.slots[i]},
+              random.ofLine[i],
+              random.ofValue[i]};
+      // One matrix is both factors of a self product: its lines take turns, so that unlike lines meet as usual.
+      if (at.isSelfProduct && at.isLeft() && at.line % 2 == 1) at.side = Side::kRight;
+      values[i] = kValue(at);
+    }
+  });
+}
+
+struct Recipe {
+  Family family;
+  void (*write)(const RecipeSetting&, const Sites&, const RandomBits&, double*);
+};
+
+constexpr auto kRecipes = std::to_array<Recipe>({
+    {Family::kSigned, writeAll<signedValues>},
+    {Family::kPositive, writeAll<positive>},
+    {Family::kOnes, writeAll<ones>},
+    {Family::kInt8, writeAll<int8>},
+    {Family::kLarge, writeAll<large>},
+    {Family::kSmall, writeAll<small>},
+    {Family::kNonfinite, writeAll<nonfinite>},
+    {Family::kSpikeA, writeAll<onScaledLines<spike<Side::kLeft>>>},
+    {Family::kSpikeB, writeAll<onScaledLines<spike<Side::kRight>>>},
+    {Family::kCross, writeAll<onScaledLines<cross>>},
+    {Family::kIntegers, writeAll<onScaledLines<integers>>},
+    {Family::kRounding, writeAll<onScaledLines<rounding>>},
+    {Family::kRoundingSum, writeAll<onScaledLines<roundingSum>>},
+    {Family::kPowers, writeAll<onScaledLines<powers>>},
+    {Family::kSubnormal, writeAll<subnormal>},
+    {Family::kUnderflow, writeAll<underflow>},
+});
+
+}  // namespace recipes
+}  // namespace
+
+void writeFamily(Family family, const RecipeSetting& setting, const Sites& sites, const RandomBits& random,
+                 double* values) {
+  const auto* recipe = std::ranges::find(recipes::kRecipes, family, &recipes::Recipe::family);
+  if (recipe == recipes::kRecipes.end()) throw std::logic_error("this family has no recipe for sums");
+  recipe->write(setting, sites, random, values);
+}
+
+}  // namespace gpuconform
