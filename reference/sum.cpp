@@ -25,14 +25,6 @@ long double largerAroundAlpha(const Sum& sum, long double size) {
 
 }  // namespace
 
-Index sumsAtOnce(Index length, Index count) {
-  constexpr Index kTermsWorthAThread = 2048;
-  constexpr Index kLongestOnEveryCore = Index{1} << 21;  // 32 MiB of terms
-  constexpr Index kCostOfAnEmptySum = 8;
-  if (length > kLongestOnEveryCore) return std::max<Index>((count + 3) / 4, 1);
-  return kTermsWorthAThread / (length + kCostOfAnEmptySum) + 1;
-}
-
 Magnitudes magnitudesOf(const Sum& sum) {
   Magnitudes magnitudes;
   forEachTerm(sum, [&](double scale, double left, double right) {

@@ -35,10 +35,6 @@ struct Sum {
 /// Adds the terms of the output element at some coordinates to a sum.
 using TermSource = std::function<void(const Indices& coordinates, Sum& sum)>;
 
-/// The block size for a parallel loop that spells out `count` sums of up to `length` terms. The longest sums get four
-/// blocks only, which bounds the memory.
-Index sumsAtOnce(Index length, Index count);
-
 /// The sizes of a sum's finite terms t, alpha and the addend included. A long double has the range to hold them.
 struct Magnitudes {
   long double absolute = 0;   ///< L = sum |t|

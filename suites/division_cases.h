@@ -2,7 +2,6 @@
 
 #include "fixtures/case_sets.h"
 #include "src/inputs/division_recipe.h"
-#include "src/tensor/walk.h"
 
 // Modulus and integer divide have the same cases.
 

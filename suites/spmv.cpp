@@ -1,4 +1,3 @@
-#include "src/tensor/walk.h"
 #include "suites/spaces/spaces.h"
 #include "suites/sparse_cases.h"
 

@@ -2,7 +2,11 @@
 set(GPUCONFORM_PYTHON python3 CACHE STRING "A Python with pytest, NumPy and SciPy, for the tests")
 set(pytest ${GPUCONFORM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider)
 
+add_test(NAME layers COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_layers.py)
+set_tests_properties(layers PROPERTIES LABELS unit)
+
 add_subdirectory(inputs)
+add_subdirectory(worker)
 add_subdirectory(core)
 add_subdirectory(report)
 add_subdirectory(cli)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "reference/sum.h"
 #include "src/support/parallel.h"
 
 namespace gpuconform {
@@ -56,6 +55,14 @@ double examineSuspects(const PassRule& rule, Suspects suspects, Index sumLength,
     judgement.isBad = std::move(left);
   }
   return largestAllowance;
+}
+
+Index sumsAtOnce(Index length, Index count) {
+  constexpr Index kTermsWorthAThread = 2048;
+  constexpr Index kLongestOnEveryCore = Index{1} << 21;  // 32 MiB of terms
+  constexpr Index kCostOfAnEmptySum = 8;
+  if (length > kLongestOnEveryCore) return std::max<Index>((count + 3) / 4, 1);
+  return kTermsWorthAThread / (length + kCostOfAnEmptySum) + 1;
 }
 
 }  // namespace gpuconform

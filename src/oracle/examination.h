@@ -9,4 +9,8 @@ namespace gpuconform {
 /// terms. Returns the largest allowance of those that pass.
 double examineSuspects(const PassRule& rule, Suspects suspects, Index sumLength, Judgement& judgement);
 
+/// The block size for a parallel loop that spells out `count` sums of up to `length` terms. The longest sums get four
+/// blocks only, which bounds the memory.
+Index sumsAtOnce(Index length, Index count);
+
 }  // namespace gpuconform

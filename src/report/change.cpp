@@ -1,5 +1,6 @@
 #include "src/report/change.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "gpuconform/ops/case_text.h"
@@ -19,9 +20,11 @@ int gravityOf(Status status) {
 double samplesIn(const std::string& caseText) {
   try {
     const Case anyCase = parseCase(caseText);
-    const auto* sparse = partOf<SparseOp>(anyCase);
-    if (hasSources(anyCase) || (sparse != nullptr && sparse->pattern != Pattern{})) return 1;  // one row may dominate
     checkCase(anyCase);
+    const auto mayHaveALeadingRow = [](const Operand& operand) {
+      return !operand.source.empty() || (operand.sparsity && operand.sparsity->pattern != Pattern::kRandom);
+    };
+    if (std::ranges::any_of(operandsOf(anyCase), mayHaveALeadingRow)) return 1;
     return std::max<Index>(outputOf(operandsOf(anyCase)).layout.count(), 1);
   } catch (const InputError&) {
     return 1;  // the case of another version

@@ -1,6 +1,6 @@
 """A worker that claims a GPU and multiplies 1 x 1 matrices: scripted_worker.py OPEN_STATUS ANSWER.
 
-It replies to `open` with OPEN_STATUS, and to a run with k > 1 with the text ANSWER.
+It replies to `open` with OPEN_STATUS, and to a run with k > 1 or a fence with the text ANSWER.
 """
 
 import json
@@ -29,7 +29,7 @@ def serve(open_status: str, answer: str) -> None:
         if request["request"] == "open":
             device = {"name": f"Paper GPU {request['device']}"}
             send(json.dumps({"status": open_status, "reason": f"the driver is {open_status}", "device": device}))
-        elif request["parameters"]["k"] > 1:
+        elif request["parameters"]["k"] > 1 or request["parameters"]["fence"] != "none":
             send(answer)
         else:
             multiply(request)

@@ -1,5 +1,6 @@
 """What a user does with a failure: records, the rerun line, dumps and shrinking."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from conftest import HARMLESS, HOST_WORKER, TRIGGER, bad, cases, gpuconform, read_records, recorded
+from conftest import HARMLESS, HOST_WORKER, TRIGGER, bad, cases, gpuconform, read_records, recorded, scripted
 
 
 def test_records_have_a_header_a_line_per_verdict_and_an_end() -> None:
@@ -86,3 +87,16 @@ def test_shrink_prints_the_smallest_case_and_a_line_that_reruns_it(subject: str,
 def test_shrink_needs_one_subject_and_a_case_that_fails() -> None:
     assert gpuconform("shrink", *bad("*", TRIGGER)).status == 2
     assert gpuconform("shrink", *bad("right", TRIGGER)).status == 3
+
+
+@pytest.mark.parametrize(
+    ("said", "cause"),
+    [
+        ({"reason": "a fault", "cause": "misaligned_access"}, "alignment_assumed"),
+        ({"reason": "cudaErrorMisalignedAddress: as a worker of the first release says"}, "alignment_assumed"),
+        ({"reason": "an illegal address in load_misaligned"}, "stray_access"),
+    ],
+)
+def test_a_crash_at_a_fence_is_named_by_what_the_worker_says(said: dict, cause: str) -> None:
+    worker = scripted(answer=json.dumps({"status": "crash", **said}))
+    assert recorded(*worker, *cases("gemm float m=1 n=1 k=1 fence=end")).verdicts[0]["cause"] == cause

@@ -1,7 +1,7 @@
 # Some installed headers need those of other packages, and the CUDA ones are installed only by a build with CUDA.
 set(header_folders $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
 set(headers_left_out "^$")
-set(ways host_example matchers_example python_examples)
+set(ways internals host_example matchers_example python_examples)
 if(GPUCONFORM_HAS_CUDA)
   list(APPEND ways cuda_example)
   list(APPEND header_folders ${CUDAToolkit_INCLUDE_DIRS})

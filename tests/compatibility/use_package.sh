@@ -23,6 +23,13 @@ matchers_example() {
   prints 'PASSED  ] 1 test' ctest --test-dir build --verbose
 }
 
+internals() {
+  install_package
+  cmake -S "$checkout/tests/compatibility/internals" -B build -DCMAKE_PREFIX_PATH="$prefix"
+  cmake --build build
+  build/internals
+}
+
 # Listing tests needs no GPU.
 cuda_example() {
   build_example cuda

@@ -383,7 +383,7 @@ TEST(ReferenceFault, IsTheVerdictWhenEigenIsWrongUnderTheTransformRule) {
 
 TEST(ReferenceFault, IsTheVerdictWhenEigenIsNoisy) {
   const Attempt attempt("gemm float m=16 n=16 k=1024");
-  for (Index i = 0; i < 256; ++i) shift(attempt.reference.expected(), attempt.reference, i, 1, scaledUnit);
+  for (Index i = 0; i < 256; ++i) shift(attempt.reference.expected(), attempt.sums(), i, 1, scaledUnit);
   EXPECT_EQ(attempt.status(), Status::kReferenceFault);
 }
 

@@ -33,6 +33,11 @@ installed_worker() {
   cmake --build build
   if ctest --test-dir build --output-on-failure >output.txt; then exit 1; fi
   grep 'likely cause' output.txt
+
+  # A type without a precision must not pass for another.
+  echo 'void add(gpuconform::Subjects& subjects) { subjects.add<gpuconform::Gemm, int>("", [](const auto&) {}); }' >>project/my_gemm.cpp
+  if cmake --build build >output.txt; then exit 1; fi
+  grep 'no precision of this type' output.txt
 }
 
 installed_matchers() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "src/oracle/examination.h"
 #include "src/oracle/sum/sum_reference.h"
 #include "src/support/parallel.h"
 #include "src/support/spread.h"

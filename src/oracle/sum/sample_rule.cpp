@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "src/oracle/examination.h"
 #include "src/support/parallel.h"
 #include "src/support/spread.h"
 

@@ -51,6 +51,7 @@ def headers_that_compile(prefix: Path) -> list[str]:
         return subprocess.run(command, input=f"#include <{header}>\n", text=True).returncode == 0
 
     headers = sorted(str(path.relative_to(folders[0])) for path in folders[0].rglob("*.h"))
+    headers = [header for header in headers if "/internal/" not in header]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return [header for header, is_sound in zip(headers, pool.map(compiles, headers), strict=True) if is_sound]
 
