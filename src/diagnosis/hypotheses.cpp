@@ -8,12 +8,14 @@ namespace gpuconform {
 
 // Atomics change the last bits from run to run. Here the gross errors themselves come and go.
 Explanation race(const Evidence& evidence) {
+  constexpr double kGrossError = 1e-3;
   const Trial& first = evidence.failure();
-  const std::optional<Trial> second = first.judgement.error > 1e-3 ? evidence.rerun(evidence.anyCase()) : std::nullopt;
+  const std::optional<Trial> second =
+      first.judgement.error > kGrossError ? evidence.rerun(evidence.anyCase()) : std::nullopt;
   if (!second || second->judgement.values.size() == 0) return std::nullopt;
   const bool errorsMove = std::ranges::any_of(evidence.observations(), [&](const Observation& seen) {
     const long double error = std::abs(seen.actual - seen.right);
-    return seen.trial == &first && seen.isBad && error > 1e-3 * std::abs(seen.right) &&
+    return seen.trial == &first && seen.isBad && error > kGrossError * std::abs(seen.right) &&
            std::abs(second->judgement.values[seen.position] - seen.actual) > error / 4;
   });
   if (!errorsMove) return std::nullopt;

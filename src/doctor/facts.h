@@ -8,7 +8,7 @@
 
 #include "gpuconform/ops/names.h"
 
-// What the examiner in kernels/doctor measures. `eachField` gives each member its JSON key, for the messages between
+// What the examiner in cuda/ measures. `eachField` gives each member its JSON key, for the messages between
 // the two programs and for --json alike.
 
 namespace gpuconform::doctor {

@@ -154,7 +154,8 @@ Assessment assess(const Examination& machine) {
     std::ranges::move(judgeDevice(device, machine), std::back_inserter(findings));
     for (const Check& check : device.checks) assessment.passedChecks += check.problem ? 0 : 1;
   }
-  std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
+  std::ranges::stable_sort(findings, {},
+                           [](const Finding& each) { return std::ranges::find(kGravestFirst, each.severity); });
 
   const Severity gravest = findings.empty() ? kWarning : findings.front().severity;
   if (gravest == kFault) assessment.health = Health::kFaulty;

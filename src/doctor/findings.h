@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "src/doctor/examination.h"
 
 namespace gpuconform::doctor {
@@ -7,6 +9,7 @@ namespace gpuconform::doctor {
 /// An obstacle keeps a check from running; a fault is what a check found.
 enum class Severity : std::uint8_t { kWarning, kObstacle, kFault };
 inline Names namesOf(Severity /*tag*/) { return {"warning", "obstacle", "fault"}; }
+inline constexpr std::array kGravestFirst = {Severity::kFault, Severity::kObstacle, Severity::kWarning};
 
 struct Finding {
   std::string id;

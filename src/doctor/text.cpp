@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "src/doctor/peaks.h"
 #include "src/report/console.h"
@@ -110,12 +111,13 @@ std::string deviceRows(const DeviceExamination& device) {
 std::string outcomeOf(const Examination& machine, const Assessment& assessment) {
   std::string tally =
       counted(assessment.passedChecks, "check") + " passed on " + counted(machine.devices.size(), "GPU");
-  for (const Severity severity : {Severity::kFault, Severity::kObstacle, Severity::kWarning}) {
+  for (const Severity severity : kGravestFirst) {
     const auto count = std::ranges::count(assessment.findings, severity, &Finding::severity);
     if (count > 0) tally += ", " + counted(count, nameOf(severity));
   }
-  const Names outcomes = {"HEALTHY", "FAULTY", "COULD NOT TEST"};
-  return fmt::format("\n{}: {}.\n", outcomes.at(static_cast<std::size_t>(assessment.health)), tally);
+  const std::map<Health, std::string_view> outcomes = {
+      {Health::kHealthy, "HEALTHY"}, {Health::kFaulty, "FAULTY"}, {Health::kUntested, "COULD NOT TEST"}};
+  return fmt::format("\n{}: {}.\n", outcomes.at(assessment.health), tally);
 }
 
 }  // namespace

@@ -45,6 +45,12 @@ Json requestAgain(const char* kind, const std::string& subject) {
   return request;
 }
 
+Opening::State stateNamed(const std::string& status) {
+  using enum Opening::State;
+  constexpr std::array kStates = {kReady, kAbsent, kBroken};
+  return kStates.at(findName({"ok", "absent", "broken"}, status, "status"));
+}
+
 Reply::Outcome outcomeNamed(const std::string& status) {
   using enum Reply::Outcome;
   constexpr std::array kOutcomes = {kOk, kUnsupported, kSkipped, kFail, kCrash};
@@ -93,9 +99,8 @@ Opening WorkerClient::openDevice() {
   const Json request = {
       {"request", "open"}, {"device", options_.device}, {"trace", options_.traces}, {"counters", options_.counters}};
   const Json answer = exchange(protocol::toLine(request), startTimeout(options_));
-  Opening opening{static_cast<Opening::State>(
-                      findName({"ok", "absent", "broken"}, answer.at("status").get<std::string>(), "status")),
-                  answer.value("reason", ""), answer.value("device", DeviceFacts{})};
+  Opening opening{stateNamed(answer.at("status").get<std::string>()), answer.value("reason", ""),
+                  answer.value("device", DeviceFacts{})};
   for (const Json& library : answer.value("libraries", Json::array())) {
     opening.libraries.push_back({library.at("name"), library.at("version"), library.value("path", "")});
   }
@@ -134,8 +139,9 @@ Reply WorkerClient::ask(const Json& request, Seconds timeout, Interpret interpre
       reply.outcome = outcomeNamed(answer.at("status").get<std::string>());
       reply.reason = answer.value("reason", "");
       reply.cause = answer.value("cause", "");
-      // Workers that were built with the first release say so only in CUDA's words.
-      if (reply.reason.starts_with("cudaErrorMisalignedAddress")) reply.cause = protocol::kMisalignedAccess;
+      // A cause is optional, and frameworks pass on CUDA's text without its code.
+      if (reply.cause.empty() && reply.reason.find("misaligned address") != std::string::npos)
+        reply.cause = protocol::kMisalignedAccess;
       reply.trace = protocol::traceOf(answer);
       if (reply.outcome == Reply::Outcome::kOk) interpret(answer, reply);
     });

@@ -18,8 +18,9 @@ double storedEntries(const Operand& operand) { return operand.source.empty() ? e
 double outputElements(const Operands& operands) {
   const Operand output = outputOf(operands);
   if (!output.sparsity) return static_cast<double>(output.layout.count());
+  const auto [left, right] = factorIndicesOf(operands);
   const double products =
-      storedEntries(operands[0]) * storedEntries(operands[1]) / std::max(sizeOf(operands[0], 1), 1.0);
+      storedEntries(operands[left]) * storedEntries(operands[right]) / std::max(sizeOf(operands[left], 1), 1.0);
   return std::min(products, sizeOf(output, 0) * sizeOf(output, 1));
 }
 
@@ -43,16 +44,17 @@ double storageBytes(const Case& anyCase) {
 double memoryNeed(const Case& anyCase, int workers) {
   const Operands operands = operandsOf(anyCase);
   // Ours, each worker's shared copy and a host subject's; the expected result; and for inexact sums, the scales.
+  constexpr double kBytesOfScales = 2 * sizeof(double) + sizeof(float);  // Q, L and the count of terms
   const bool needsScales = partOf<SumOp>(anyCase) != nullptr && termsOf(anyCase) != Terms::kExact;
-  const double perElement = formatOf(precisionOf(anyCase)).bytes + (needsScales ? 20 : 0);
+  const double perElement = formatOf(outputOf(operands).precision).bytes + (needsScales ? kBytesOfScales : 0);
   return (2 + workers) * storageBytes(anyCase) + perElement * outputElements(operands);
 }
 
 std::optional<std::string> memoryShortfall(const Case& anyCase, int workers) {
   const Operands operands = operandsOf(anyCase);
+  constexpr double kMostEntries = 0.99 * kLargestCsrIndex;  // a random pattern may have more than expected
   for (const Operand& operand : operands) {
-    if (operand.sparsity &&
-        (operand.isWritten() ? outputElements(operands) : storedEntries(operand)) > 0.99 * kLargestCsrIndex) {
+    if (operand.sparsity && (operand.isWritten() ? outputElements(operands) : storedEntries(operand)) > kMostEntries) {
       return fmt::format("operand {} would have 2^31 entries or more, and CSR indices have 32 bits", operand.name);
     }
   }

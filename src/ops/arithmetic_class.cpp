@@ -1,5 +1,7 @@
 #include "src/ops/arithmetic_class.h"
 
+#include <algorithm>
+
 #include "gpuconform/ops/table.h"
 
 namespace gpuconform {
@@ -17,6 +19,11 @@ constexpr auto kClassRows = std::to_array<ArithmeticClass>({
     {Arithmetic::kWinograd5Tf32, "winograd5_tf32", Summation::kTransformed, "transform"},
 });
 constexpr auto kClasses = tableBy(&ArithmeticClass::arithmetic, kClassRows);
+
+// The rule has bounds for narrow inputs only where sums are truncated too.
+static_assert(std::ranges::all_of(kClassRows, [](const ArithmeticClass& row) {
+  return row.inputBits.has_value() == (row.summation == Summation::kTruncated) && (row.inputBits || !row.storage);
+}));
 
 }  // namespace
 

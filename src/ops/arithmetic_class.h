@@ -16,6 +16,7 @@ struct NarrowFormat {
   double largest;
 };
 
+inline constexpr int kBfloat16Bits = 8;
 inline constexpr int kTf32Bits = 11;
 inline constexpr NarrowFormat kHalfFormat = {"half", 11, 0x1p-24, 0x1p-14, 65504};
 

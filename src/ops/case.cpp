@@ -80,10 +80,10 @@ Terms termsOf(const Case& anyCase) {
   const auto isGiven = [](const Operand& operand) { return operand.isRead() && !operand.source.empty(); };
   if (std::ranges::any_of(operandsOf(anyCase), isGiven)) return Terms::kArbitrary;
   const SumOp& op = *partOf<SumOp>(anyCase);
-  const Terms promised = factsOf(op.data).terms;
-  // Only powers of two leave room in the significand for a long alpha or beta.
-  const bool hasRoom = op.data == Family::kPowers || std::max(significantBits(op.alpha), significantBits(op.beta)) <= 2;
-  return promised == Terms::kExact && !hasRoom ? Terms::kArbitrary : promised;
+  const FamilyFacts& family = factsOf(op.data);
+  const bool isScaleShort = std::max(significantBits(op.alpha), significantBits(op.beta)) <= 2;
+  const bool hasRoom = isScaleShort || family.sums.hasRoomForAnyScale;
+  return family.terms == Terms::kExact && !hasRoom ? Terms::kArbitrary : family.terms;
 }
 
 void checkCase(const Case& anyCase) {

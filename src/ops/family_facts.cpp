@@ -5,21 +5,28 @@
 namespace gpuconform {
 namespace {
 
+constexpr SumFacts kSumsOfInt8 = {.growth = 127 * 127, .factorBits = 7, .hasRandomIntegers = true};
+
 constexpr auto kFamilyRows = std::to_array<FamilyFacts>({
-    {Family::kSigned, "signed", Spread::kOne, Terms::kRandomSign, Use::kBoth},
-    {Family::kPositive, "positive", Spread::kOne, Terms::kArbitrary, Use::kSums},
-    {Family::kOnes, "ones", Spread::kOne, Terms::kExact, Use::kSums},
+    {Family::kSigned, "signed", Spread::kOne, Terms::kRandomSign, Use::kBoth, {.growth = 0}},
+    {Family::kPositive, "positive", Spread::kOne, Terms::kArbitrary, Use::kSums, {.growth = 1}},
+    {Family::kOnes, "ones", Spread::kOne, Terms::kExact, Use::kSums, {.growth = 1, .factorBits = 1}},
     {Family::kLarge, "large", Spread::kWide, Terms::kRandomSign, Use::kSums},
     {Family::kSmall, "small", Spread::kWide, Terms::kRandomSign, Use::kSums},
-    {Family::kNonfinite, "nonfinite", Spread::kWide, Terms::kRandomSign, Use::kSums},
-    {Family::kInt8, "int8", Spread::kOne, Terms::kExact, Use::kSums},
+    {Family::kNonfinite, "nonfinite", Spread::kWide, Terms::kRandomSign, Use::kSums, {.growth = 0}},
+    {Family::kInt8, "int8", Spread::kOne, Terms::kExact, Use::kSums, kSumsOfInt8},
     {Family::kSpikeA, "spike_a", Spread::kWide, Terms::kExact, Use::kSums},
     {Family::kSpikeB, "spike_b", Spread::kWide, Terms::kExact, Use::kSums},
     {Family::kCross, "cross", Spread::kWide, Terms::kExact, Use::kSums},
     {Family::kIntegers, "integers", Spread::kWide, Terms::kExact, Use::kBoth},
     {Family::kRounding, "rounding", Spread::kWide, Terms::kExact, Use::kSums},
     {Family::kRoundingSum, "rounding_sum", Spread::kWide, Terms::kExact, Use::kSums},
-    {Family::kPowers, "powers", Spread::kWide, Terms::kExact, Use::kSums},
+    {Family::kPowers,
+     "powers",
+     Spread::kWide,
+     Terms::kExact,
+     Use::kSums,
+     {.factorBits = 1, .hasRoomForAnyScale = true}},
     {Family::kSubnormal, "subnormal", Spread::kTiny, Terms::kExact, Use::kSums},
     {Family::kUnderflow, "underflow", Spread::kTiny, Terms::kExact, Use::kSums},
     {Family::kNearMultiple, "near_multiple", Spread::kWide, Terms::kArbitrary, Use::kDivision},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "gpuconform/ops/family.h"
@@ -15,6 +16,16 @@ enum class Spread : std::uint8_t {
 
 enum class Use : std::uint8_t { kSums, kDivision, kBoth };
 
+/// What only some families promise of their sums.
+struct SumFacts {
+  /// The most that a term adds to the size of a sum; 0 where sums grow as a square root. A family without it is not
+  /// judged in a class with a narrow range.
+  std::optional<double> growth = {};
+  std::optional<int> factorBits = {};  ///< the longest significand, whatever the precision
+  bool hasRandomIntegers = false;      ///< of both signs, so that partial sums stay small
+  bool hasRoomForAnyScale = false;     ///< exact under a long alpha or beta too
+};
+
 /// What the rest of the program may know of an input family. The recipes are in src/inputs.
 struct FamilyFacts {
   Family family;
@@ -22,6 +33,7 @@ struct FamilyFacts {
   Spread spread;
   Terms terms;  ///< of a sum, where alpha and beta are short
   Use use;
+  SumFacts sums = {};
 
   [[nodiscard]] bool isForSums() const { return use != Use::kDivision; }
   [[nodiscard]] bool isForDivision() const { return use != Use::kSums; }

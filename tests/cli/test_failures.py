@@ -93,7 +93,8 @@ def test_shrink_needs_one_subject_and_a_case_that_fails() -> None:
     ("said", "cause"),
     [
         ({"reason": "a fault", "cause": "misaligned_access"}, "alignment_assumed"),
-        ({"reason": "cudaErrorMisalignedAddress: as a worker of the first release says"}, "alignment_assumed"),
+        ({"reason": "cudaErrorMisalignedAddress: misaligned address (cuda/cuda_device.cpp:9)"}, "alignment_assumed"),
+        ({"reason": "RuntimeError: CUDA error: misaligned address\nTraceback"}, "alignment_assumed"),
         ({"reason": "an illegal address in load_misaligned"}, "stray_access"),
     ],
 )

@@ -149,6 +149,13 @@ TEST(LineScales, LeaveAnRmsNearItsThresholdToTheProducts) {
   EXPECT_THAT(withAllAt(0.505).reason, HasSubstr("RMS"));
 }
 
+TEST(LineScales, RecordNoErrorWhereEveryElementRightlyOverflows) {
+  const Attempt attempt("gemm float m=32 n=32 k=256 data=positive alpha=1e38");
+  ASSERT_TRUE(attempt.sums().lineScales());
+  ASSERT_EQ(attempt.output[0], kInfinity);
+  EXPECT_EQ(attempt.judgement().error, 0);
+}
+
 TEST(LineScales, AreNotUsedWhereTermsAreMissingOrFew) {
   for (const char* settings :
        {"k=255", "k=300 a_density=0.9", "k=300 beta=1", "k=300 batch=2", "k=300 data=nonfinite"}) {

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "gpuconform/deprecated.h"
 
@@ -26,7 +27,7 @@ decltype(auto) withPlace(const std::string& place, Action action) {
 template <class Action>
 GPUCONFORM_DEPRECATED("use withPlace")
 decltype(auto) at(const std::string& place, Action action) {
-  return withPlace(place, action);
+  return withPlace(place, std::move(action));
 }
 
 }  // namespace gpuconform

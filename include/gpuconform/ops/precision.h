@@ -17,6 +17,7 @@
 namespace gpuconform {
 
 enum class Precision : std::uint8_t { kFloat, kDouble };
+inline constexpr Precision kPrecisions[] = {Precision::kFloat, Precision::kDouble};
 
 /// All that is known of a type of element.
 struct Format {
@@ -83,11 +84,9 @@ constexpr Precision precisionIn(const std::tuple<TypeRow<Known>...>& types) {
 
 inline constexpr auto kFormats =
     std::apply([](const auto&... rows) { return tableBy(&Format::precision, std::array{Format(rows)...}); }, kTypes);
+static_assert(kFormats.size() == std::size(kPrecisions));
 
 }  // namespace detail
-
-inline constexpr auto kPrecisions =
-    std::apply([](const auto&... rows) { return std::array{rows.precision...}; }, detail::kTypes);
 
 template <class T>
 inline constexpr Precision kPrecisionOf = detail::precisionIn<std::remove_cv_t<T>>(detail::kTypes);
@@ -100,7 +99,7 @@ inline Names namesOf(Precision /*tag*/) { return namesIn(detail::kFormats); }
 template <std::size_t kRow = 0, class Function>
 decltype(auto) withType(Precision precision, Function function) {
   using T = typename std::tuple_element_t<kRow, decltype(detail::kTypes)>::Type;
-  if constexpr (kRow + 1 < kPrecisions.size()) {
+  if constexpr (kRow + 1 < std::size(kPrecisions)) {
     return precision == kPrecisionOf<T> ? function(T{}) : withType<kRow + 1>(precision, std::move(function));
   } else {
     return function(T{});

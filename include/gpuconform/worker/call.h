@@ -55,6 +55,7 @@ void forEachPointer(Holder& holder, Function function) {
     auto& [input, output] = pointers;
     onEach(input, output);
   } else {
+    static_assert(Op::kOperands == 3, "add a branch for this number of operands");
     auto& [left, right, output] = pointers;
     onEach(left, right, output);
   }

@@ -1,4 +1,4 @@
-// Takes the steps of `gpuconform doctor` that touch CUDA, one for each line of JSON. doctor/examiner.h asks for them.
+// Takes the steps of `gpuconform doctor` that touch CUDA, one for each line of JSON. ../examiner.h asks for them.
 
 #include <array>
 #include <cstdio>

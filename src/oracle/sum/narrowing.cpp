@@ -62,9 +62,9 @@ double throughHalf(double value) {
 }
 
 std::string likeness(int bits) {
-  if (bits == 8) return ", as bfloat16 does";
-  if (bits == 11) return ", as TF32 and half do";
-  return bits == 24 ? ": double through float" : "";
+  if (bits == kBfloat16Bits) return ", as bfloat16 does";
+  if (bits == kTf32Bits) return ", as TF32 and half do";
+  return bits == formatOf(Precision::kFloat).bits ? ": double through float" : "";
 }
 
 }  // namespace gpuconform

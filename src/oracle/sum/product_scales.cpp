@@ -109,7 +109,8 @@ Array countProducts(const SumReference& reference) {
 Array estimateScales(const SumReference& reference, Norm norm) {
   const Factors factors = reference.factors();
   const Rescaled left = rescaled(factors.left, norm);
-  const Rescaled right = rescaled(factors.right, norm);
+  const auto [first, second] = factorIndicesOf(operandsOf(reference.anyCase()));
+  const Rescaled right = first == second ? left : rescaled(factors.right, norm);
   const Array sums = productOf(reference.anyCase(), {left.weights, right.weights});
 
   Array scales = reference.expected().blank(Precision::kDouble);

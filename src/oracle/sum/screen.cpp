@@ -140,7 +140,8 @@ std::optional<Screening> screenByLines(const SumReference& reference, const SumB
 
   // A line scale is within about 0.3% from this many terms on. Below that, the definition is cheap.
   constexpr Index kLongestToSpellOut = Index{1} << 14;
-  if (sumLengthOf(reference.anyCase()) <= kLongestToSpellOut) {
+  const bool isAnyCleared = screening.worst.threshold > 0;
+  if (isAnyCleared && sumLengthOf(reference.anyCase()) <= kLongestToSpellOut) {
     const auto scale = static_cast<double>(magnitudesOf(reference.sumAt(screening.worstPosition)).euclidean);
     screening.worst.error = screen.errorAt(screening.worstPosition, scale);
   }

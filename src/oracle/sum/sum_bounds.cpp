@@ -16,8 +16,9 @@ const Threshold& thresholdOf(const Standard& standard, const std::string& key) {
 }
 
 bool factorsFit(const SumOp& op, int bits) {
-  const bool isNarrowAnyway = op.data == Family::kOnes || op.data == Family::kInt8 || op.data == Family::kPowers;
-  return isNarrowAnyway || (op.bits != 0 && op.bits <= bits && factsOf(op.data).spread != Spread::kTiny);
+  const FamilyFacts& family = factsOf(op.data);
+  const bool isNarrowAnyway = family.sums.factorBits && *family.sums.factorBits <= bits;
+  return isNarrowAnyway || (op.bits != 0 && op.bits <= bits && family.spread != Spread::kTiny);
 }
 
 bool factorsFit(const Sum& sum, int bits) {
@@ -53,9 +54,8 @@ long double Leeway::distance(double actual, long double exact) const {
 bool fitsRange(const Case& anyCase, const NarrowFormat& format) {
   const SumOp& op = *partOf<SumOp>(anyCase);
   const double terms = static_cast<double>(sumLengthOf(anyCase)) * std::abs(op.alpha) + std::abs(op.beta);
-  if (op.data == Family::kSigned || op.data == Family::kNonfinite) return true;  // their sums grow as a square root
-  if (op.data == Family::kPositive || op.data == Family::kOnes) return terms < format.largest;
-  return op.data == Family::kInt8 && terms * 127 * 127 < format.largest;
+  const std::optional<double> growth = factsOf(op.data).sums.growth;
+  return growth && terms * *growth < format.largest;
 }
 
 std::string whyBeyondRange(const ArithmeticClass& itsClass) {
@@ -70,7 +70,7 @@ SumBounds::SumBounds(const Case& anyCase, const Standard& standard)
       class_(classOf(traits_.arithmetic)),
       inputError_(class_.inputBits ? std::ldexp(1.0, 1 - *class_.inputBits) : 0),
       terms_(termsOf(anyCase)),
-      hasRandomIntegers_(terms_ == Terms::kExact && partOf<Op>(anyCase)->data == Family::kInt8),
+      hasRandomIntegers_(terms_ == Terms::kExact && factsOf(partOf<Op>(anyCase)->data).sums.hasRandomIntegers),
       largestFactor_(std::max({1.0, std::abs(partOf<SumOp>(anyCase)->alpha), std::abs(partOf<SumOp>(anyCase)->beta)})),
       scaled_(thresholdOf(standard, "scaled")),
       worstCase_(thresholdOf(standard, "worst_case")),

@@ -40,7 +40,7 @@ class Element {
   };
 
   [[nodiscard]] Examination compareByAllBounds(double expected, double actual) const {
-    const Examination first = compareWithEigen(expected, actual);
+    Examination first = compareWithEigen(expected, actual);
     const bool needsYardstick = terms_ == Terms::kArbitrary && bounds_.relative() == nullptr &&
                                 first.status != Status::kFail && std::isfinite(actual) && std::isfinite(exact_);
     if (!needsYardstick) return first;

@@ -16,7 +16,7 @@ namespace {
 
 // Turns a product into the op's result.
 Array withAlphaAndBeta(Array result, const SumOp& op, const Array& old, const Operand& output) {
-  withType(op.precision, [&]<class T>(T) {
+  withType(result.precision(), [&]<class T>(T) {
     const auto alpha = static_cast<T>(op.alpha);
     const auto beta = static_cast<T>(op.beta);
     T* values = result.storage<T>();

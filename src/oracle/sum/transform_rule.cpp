@@ -22,7 +22,7 @@ std::string keyOf(const Standard& standard) { return fmt::format("transform.{}",
 double errorOfAddingImages(const Case& anyCase, bool hasRandomSigns) {
   const auto* convolution = partOf<ConvBackwardFilter>(anyCase);
   const auto images = static_cast<double>(convolution != nullptr ? convolution->n : 1);
-  return hasRandomSigns || partOf<Op>(anyCase)->data == Family::kInt8 ? std::sqrt(images) : images / 2;
+  return hasRandomSigns || factsOf(partOf<Op>(anyCase)->data).sums.hasRandomIntegers ? std::sqrt(images) : images / 2;
 }
 
 struct Norms {
@@ -44,7 +44,7 @@ struct Norms {
 
 template <class T>
 Norms normsOf(const SumReference& reference, const Array& values, bool hasRandomSigns) {
-  using Wide = std::conditional_t<std::is_same_v<T, float>, double, long double>;  // holds any square
+  using Wide = std::conditional_t<(sizeof(T) < sizeof(double)), double, long double>;  // holds any square
   const T* actual = values.storage<T>();
   const T* expected = reference.expected().storage<T>();
   const double* q = reference.scales(Norm::kEuclidean).storage<double>();

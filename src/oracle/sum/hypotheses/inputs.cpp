@@ -48,7 +48,8 @@ Explanation flushToZero(const Evidence& evidence) {
 Explanation inputsRounded(const Evidence& evidence) {
   Explanation best;
   double bestFit = 0;
-  const bool sumsAreLong = sumLengthOf(evidence.anyCase()) > 2000;
+  constexpr Index kLongestToTryEveryWidth = 2000;
+  const bool sumsAreLong = sumLengthOf(evidence.anyCase()) > kLongestToTryEveryWidth;
   const auto consider = [&](const std::function<double(double)>& convert, const std::string& text) {
     const double fit = fitOfConversion(evidence, convert).value_or(0);
     if (fit <= bestFit + 1 || (sumsAreLong && singleProductsRefute(evidence, convert))) return;

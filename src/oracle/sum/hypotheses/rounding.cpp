@@ -13,7 +13,7 @@ namespace gpuconform {
 namespace {
 
 // TF32 is a format of factors only.
-std::string likenessOfStorage(int bits) { return bits == 11 ? ", as half does" : likeness(bits); }
+std::string likenessOfStorage(int bits) { return bits == kHalfFormat.bits ? ", as half does" : likeness(bits); }
 
 // Rounding to `bits` leaves small values as many as large ones. On one grid for all, as after a subtraction that
 // cancels, they have fewer.
