@@ -137,7 +137,9 @@ double underflow(const Draw& at) {
 template <double (*kValue)(const Draw&)>
 void writeAll(const RecipeSetting& setting, const Sites& sites, const RandomBits& random, double* values) {
   vectorized([&sites, &random, setting, values] {
-    for (Index i = 0, count = sites.count; i < count; ++i) {
+    const Index count = sites.count;
+#pragma omp simd
+    for (Index i = 0; i < count; ++i) {
       Draw at{setting,
               {sites.line[i], sites.position[i], sites.slot[i], sites.slots[i]},
               random.ofLine[i],
