@@ -18,10 +18,8 @@ namespace {
 
 // A result from elsewhere has seldom seen our generated inputs, so a forgotten file would look like a fault.
 void noteGeneratedInputs(const Case& anyCase) {
-  Operands inputs = operandsOf(anyCase);
-  if (!readsOutput(anyCase)) inputs.pop_back();
-  for (const Operand& input : inputs) {
-    if (input.source.empty())
+  for (const Operand& input : operandsOf(anyCase)) {
+    if (input.isRead() && input.source.empty())
       printNotes({fmt::format("{0} is generated from the seed; add {0}=FILE to use your own", input.name)});
   }
 }
@@ -59,8 +57,12 @@ int checkCommand(const CheckOptions& options) {
     printNotes({fmt::format("{}: values are rounded to {}", options.actualFile, nameOf(precisionOf(anyCase)))});
 
   std::vector<Array> operands = makeInputs(anyCase, options.seed);
-  const Verdict verdict = withPlace(
+  Verdict verdict = withPlace(
       options.actualFile, [&] { return checkResult(anyCase, std::move(operands), actual.array, tolerances, traits); });
+  if (outputOf(operandsOf(anyCase)).layout.count() == 0) {
+    verdict.status = Status::kSkipped;
+    verdict.reason = "the result has no elements, so nothing was checked";
+  }
   if (options.json) {
     fmt::print("{}\n", toJson(verdict));
   } else if (verdict.status == Status::kPass) {
@@ -68,10 +70,6 @@ int checkCommand(const CheckOptions& options) {
     noteLoosenings(options, tolerances, verdict);
   } else {
     fmt::print("{}: {}", nameOf(verdict.status), printable(verdict.caseText + "\n" + describe(verdict)));
-  }
-  if (outputOf(operandsOf(anyCase)).layout.count() == 0) {
-    printNotes({"the result has no elements, so nothing was checked"});
-    return kNothingChecked;
   }
   if (!wasChecked(verdict.status)) return kNothingChecked;
   return failsTheRun(verdict.status) ? kSomethingFailed : kAllPassed;

@@ -30,6 +30,13 @@ def test_an_empty_result_checks_nothing():
     for name, shape in {"a": (0, 4), "b": (4, 3), "c": (0, 3)}.items():
         np.save(f"{name}.npy", np.ones(shape, np.float32))
     assert check().status == 3
+    assert json.loads(check("--json").out)["status"] == "skipped"
+
+
+def test_a_sparse_result_without_entries_passes_where_that_is_right():
+    for name, body in {"a": "40 3 0", "b": "3 1 1\n2 1 1", "c": "40 1 0"}.items():
+        Path(f"{name}.mtx").write_text(f"%%MatrixMarket matrix coordinate real general\n{body}\n")
+    assert check(case="spgemm double a=a.mtx b=b.mtx", actual="c.mtx").status == 0
 
 
 def test_a_pass_states_its_blind_spot_in_text_json_and_records():
