@@ -52,6 +52,34 @@ TEST(OwnData, PassesAConvolutionWhoseLoopsAreNestedOtherwise) {
   EXPECT_EQ(attempt.statusWith(5, attempt.output[5] + 40), Status::kFail);
 }
 
+TEST(OwnData, PassesTermsFarBelowTheSmallestNumber) {
+  for (const char* text : {"gemm double m=1 n=1 k=3 a=1e-320 b=1e-320", "syrk double n=20 k=3 a=1e-310 alpha=1e-20",
+                           "spmv double m=2 k=3 a=1e-320 x=1e-320", "gemm float m=1 n=1 k=3 a=1e-44 b=1e-44"}) {
+    const Attempt attempt(text);
+    const Judgement judgement = attempt.judgement();
+    EXPECT_EQ(judgement.status, Status::kPass) << text;
+    EXPECT_LT(judgement.threshold.value_or(0), 1e-3) << text;
+    EXPECT_EQ(attempt.statusWith(0, formatOf(attempt.reference.precision()).smallestNormal), Status::kFail) << text;
+  }
+}
+
+TEST(OwnData, LetsNoRowOfSubnormalsExcuseTheErrorOfTheOthers) {
+  const Given given("gemm float m=64 n=64 k=512", [](const Place& at, Random& random) {
+    return normal(at, random) * (at.isLeft && at.line == 5 ? 1e-29 : 1e-14);
+  });
+  const auto judgementWithInputsOf = [&](int bits) {
+    given.compute([&](Sum sum, Index) {
+      for (Term& term : sum.terms) {
+        term = {narrowed(term.left, bits, Rounding::kNearestEven), narrowed(term.right, bits, Rounding::kNearestEven)};
+      }
+      return plainSum(sum, Precision::kFloat, 8);
+    });
+    return given.judgement();
+  };
+  EXPECT_EQ(judgementWithInputsOf(24).status, Status::kPass);
+  EXPECT_THAT(judgementWithInputsOf(18).reason, HasSubstr("RMS of the relative error"));
+}
+
 TEST(OwnData, TakesAnEmptyOutput) {
   for (const char* text : {"gemm float m=0 n=3 k=4 b=1", "syrk double n=0 k=4 a=1", "spmm float m=0 k=2 n=3 b=1"}) {
     EXPECT_EQ(Attempt(text).status(), Status::kPass) << text;

@@ -93,8 +93,7 @@ class ChunkMeter {
 
 template <class T>
 double ChunkMeter::measure(const T* actual, const T* expected, const double* scales, Index count) {
-  // Near underflow the spacing of the numbers is no longer relative.
-  constexpr double kSmallestScale = std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon();
+  constexpr double kSmallestScale = smallestScaleInRms(formatOf(kPrecisionOf<T>));
   // These figures are ordered as their bits are, and clang vectorises a maximum of integers only.
   auto largestShare = std::bit_cast<std::int64_t>(kNotMeasured);
   std::int64_t largestAllowance = 0;

@@ -22,8 +22,6 @@ Leeway plainLeewayOf(const SumBounds& bounds, const SampledSum& element) {
   return {element.yardstick, bounds.slack(static_cast<double>(element.magnitudes.nonzero))};
 }
 
-long double scaleOf(const SampledSum& element) { return errorScale(element.exact, element.magnitudes.euclidean); }
-
 double rmsOf(const std::vector<double>& values) {
   return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) /
                    static_cast<double>(values.size()));
@@ -36,13 +34,15 @@ double marginFor(const PlainSumSample& sample) {
   return 1 + 4 / static_cast<double>(distinct.size());
 }
 
-// Each position's chance follows its share of the squared relative error.
+// Each position's chance follows its share of the squared relative error, over the elements that count in its RMS.
 Indices positionsHoldingTheError(const SumReference& reference, const Array& actual) {
   const Array& expected = reference.expected();
   const Array& scales = reference.scales(Norm::kEuclidean);
+  const double smallestScale = smallestScaleInRms(formatOf(reference.precision()));
   const auto weightAt = [&](Index i) {
-    const double error = (actual[i] - expected[i]) / errorScale(expected[i], scales[i]);
-    return scales[i] > 0 && std::isfinite(error * error) ? error * error : 0;
+    const double scale = errorScale(expected[i], scales[i]);
+    const double error = (actual[i] - expected[i]) / scale;
+    return scales[i] > 0 && scale > smallestScale && std::isfinite(error * error) ? error * error : 0;
   };
   double total = 0;
   for (Index i = 0; i < actual.size(); ++i) total += weightAt(i);
@@ -75,8 +75,9 @@ bool isErrorDueToData(const SumReference& reference, const SumBounds& bounds, co
         const SampledSum& element = sample[i];
         const Leeway leeway = leewayAt(reference, bounds, element, lanes);
         const long double typicalError = std::max(leeway.yardstick.noise / 2, leeway.yardstick.error);
-        errors[i] = static_cast<double>(leeway.distance(actual[element.position], element.exact) / scaleOf(element));
-        allowed[i] = static_cast<double>((yardsticks * typicalError + leeway.fixed) / scaleOf(element));
+        const long double scale = bounds.scaleToReport(element.exact, element.magnitudes);
+        errors[i] = static_cast<double>(leeway.distance(actual[element.position], element.exact) / scale);
+        allowed[i] = static_cast<double>((yardsticks * typicalError + leeway.fixed) / scale);
       }
     };
     forEachBlock(count, measureBlock, sumsAtOnce(sumLengthOf(reference.anyCase()), count));
@@ -100,7 +101,7 @@ void applySampleRule(const SumReference& reference, const SumBounds& bounds, Jud
         const Leeway leeway = leewayOf(element);
         const long double yardstick = bounds.rmsYardstick(element, leeway);
         errors[i] = static_cast<double>(leeway.distance(judgement.values[element.position], element.exact) / yardstick);
-        units[i] = static_cast<double>(yardstick / scaleOf(element));
+        units[i] = static_cast<double>(yardstick / bounds.scaleToReport(element.exact, element.magnitudes));
       }
     };
     forEachBlock(count, measureBlock, atOnce);

@@ -190,6 +190,10 @@ long double SumBounds::allowance(long double exact, const Magnitudes& magnitudes
                                  versusPlainSum_.value * leeway.yardstick.length());
 }
 
+long double SumBounds::scaleToReport(long double exact, const Magnitudes& magnitudes) const {
+  return std::max<long double>(errorScale(exact, magnitudes.euclidean), format_.smallestNormal);
+}
+
 double SumBounds::rmsOnAnyData() const {
   constexpr double kBuiltInRmsOverScaled = 1.0 / 8;
   return scaled_.isLoosened ? std::max(rms_.value, kBuiltInRmsOverScaled * scaled_.value) : rms_.value;

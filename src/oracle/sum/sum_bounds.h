@@ -14,6 +14,9 @@ Real errorScale(Real value, Real euclidean) {
   return std::abs(value) + 2 * euclidean;
 }
 
+/// Near underflow the spacing of the numbers is no longer relative, so no smaller scale counts in an RMS.
+constexpr double smallestScaleInRms(const Format& format) { return format.smallestNormal / (2 * format.roundoff); }
+
 /// The input bits that would explain an RMS of d / Q on uniform data, at most the precision's own.
 double bitsKept(Precision precision, double rmsOverQ);
 
@@ -92,6 +95,8 @@ class SumBounds {
   [[nodiscard]] Leeway leewayOf(const Sum& sum, Yardstick plain) const;
   /// The largest distance from the exact value that passes, unless the worst case is less.
   [[nodiscard]] long double allowance(long double exact, const Magnitudes& magnitudes, const Leeway& leeway) const;
+  /// S, but at least the smallest normal number: terms can be so far below it that a ratio to them overflows.
+  [[nodiscard]] long double scaleToReport(long double exact, const Magnitudes& magnitudes) const;
   /// The RMS that passes whatever the yardsticks say, in units. It grows with a loosened `scaled` too.
   [[nodiscard]] double rmsOnAnyData() const;
   /// The unit in which errors enter an RMS.

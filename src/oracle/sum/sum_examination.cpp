@@ -105,7 +105,7 @@ class Element {
         return distance <= allowance();
       });
     }
-    const long double scale = magnitudes_.nonzero == 0 ? 1 : scaleOf(exact_);
+    const long double scale = magnitudes_.nonzero == 0 ? 1 : bounds_.scaleToReport(exact_, magnitudes_);
     const Measure measure{"relative error", static_cast<double>(distance / scale),
                           static_cast<double>(allowance() / scale), &bounds_.versusPlainSum()};
     return {isScreened || distance <= allowance() ? Status::kPass : Status::kFail, measure,

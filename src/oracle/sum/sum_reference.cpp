@@ -101,7 +101,7 @@ double SumReference::errorScaleAt(Index position, double /*actual*/) const {
 
 std::optional<std::string> SumReference::whyBeyondPrecision() const {
   if (!isBeyondPrecision(*this)) return std::nullopt;
-  return fmt::format("the sums are so long that a plain loop in {} loses them", nameOf(precision()));
+  return fmt::format("the sums are so long or so small that a plain loop in {} loses them", nameOf(precision()));
 }
 
 std::optional<Array> SumReference::resultInOrder(const PlainOrder& order) const {
