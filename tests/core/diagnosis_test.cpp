@@ -1,5 +1,6 @@
 #include "src/diagnosis/diagnosis.h"
 
+#include "gpuconform/ops/case_text.h"
 #include "src/oracle/sum/narrowing.h"
 #include "support.h"
 
