@@ -17,6 +17,8 @@
 namespace gpuconform {
 
 enum class Precision : std::uint8_t { kFloat, kDouble };
+
+/// A plain array, and not made from the table below, since programs may take it for a pointer.
 inline constexpr Precision kPrecisions[] = {Precision::kFloat, Precision::kDouble};
 
 /// All that is known of a type of element.
