@@ -38,17 +38,18 @@ float valueOf(long channel) { return static_cast<float>(1 + channel % 3); }
 
 }  // namespace
 
-// The filter gradient of NHWC tensors by one engine of the graph API, added to what dw holds.
+// The filter gradient of NHWC tensors by one engine of the graph API, added to beta times what dw holds.
 int main(int argc, char** argv) {
-  if (argc != 9 && argc != 10) {
+  if (argc < 9 || argc > 11) {
     std::puts(
-        "arguments: ENGINE IMAGES CHANNELS HEIGHT WIDTH FILTERS FILTER_SIZE OFFSET [GROUPS]\n"
-        "FILTER_SIZE is written as 3 or 3x5.");
+        "arguments: ENGINE IMAGES CHANNELS HEIGHT WIDTH FILTERS FILTER_SIZE OFFSET [GROUPS [BETA]]\n"
+        "FILTER_SIZE is written as 3 or 3x5. GROUPS and BETA are 1 unless given.");
     return kNotRun;
   }
   const auto argument = [&](int index) { return std::strtol(argv[index], nullptr, 10); };
   const long n = argument(2), c = argument(3), h = argument(4), w = argument(5), k = argument(6), r = argument(7),
-             offset = argument(8), groups = argc == 10 ? argument(9) : 1;
+             offset = argument(8), groups = argc > 9 ? argument(9) : 1;
+  const auto beta = static_cast<float>(argc > 10 ? argument(10) : 1);
   const char* cross = std::strchr(argv[7], 'x');
   const long s = cross == nullptr ? r : std::strtol(cross + 1, nullptr, 10);
   std::vector<void*> pointers;
@@ -84,7 +85,7 @@ int main(int argc, char** argv) {
           .part(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW, dw)
           .part(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC, convolution)
           .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA, CUDNN_TYPE_FLOAT, std::vector{1.0F})
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA, CUDNN_TYPE_FLOAT, std::vector{1.0F})
+          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA, CUDNN_TYPE_FLOAT, std::vector{beta})
           .done();
   Descriptor graph = Builder(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
                          .part(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)
@@ -117,7 +118,7 @@ int main(int argc, char** argv) {
   std::vector<float> expected(k * r * s * (c / groups));
   for (long i = 0; i < std::ssize(expected); ++i) {
     const long channel = i % (c / groups), filter = i / (c / groups) / (r * s), group = filter / (k / groups);
-    expected[i] = terms * valueOf(group * (c / groups) + channel) * valueOf(filter) + valueOf(channel);
+    expected[i] = terms * valueOf(group * (c / groups) + channel) * valueOf(filter) + beta * valueOf(channel);
   }
   return report(cudnnBackendExecute(handle, plan, pack), static_cast<float*>(pointers[2]), expected);
 }
