@@ -186,5 +186,5 @@ faults:
     library: cudnn
     from: 9.14.0
     through: 9.14.0
-    when: {c: "> 65536", k: "> 65536", groups: 1}
+    when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
     reason: engine 62 returns success, and leaves 2^32 elements of a larger gradient unwritten
