@@ -29,6 +29,7 @@ dependencies:
   - cudnn >=9
   # For scripts/test.
   - python >=3.10
+  - ml_dtypes
   - numpy
   - scipy
   - pytest

@@ -1,5 +1,5 @@
 add_executable(gpuconform-specimens
-  detection/correct.cpp detection/faults.cpp detection/faulty.cpp detection/main.cpp detection/pairs.cpp
+  detection/correct.cpp detection/faults.cpp detection/faulty.cpp detection/main.cpp detection/narrow.cpp detection/pairs.cpp
   detection/peers.cpp detection/specimen.cpp)
 gpuconform_set_flags(gpuconform-specimens)
 target_link_libraries(gpuconform-specimens PRIVATE

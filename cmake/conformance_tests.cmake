@@ -21,12 +21,16 @@ gpuconform_read_list(suites ops/case.h "using Case")
 gpuconform_read_list(precisions ops/precision.h "enum class Precision")
 list(TRANSFORM precisions REPLACE "^k" "")
 list(TRANSFORM precisions TOLOWER)
+list(REMOVE_ITEM precisions int32) # a type of outputs only
 
 # One CTest test per op and precision, not per case: a CUDA process takes most of a second to start.
 foreach(suite IN LISTS suites)
   string(REGEX REPLACE "([a-z])([A-Z])" "\\1_\\2" op ${suite})
   string(TOLOWER ${op} op)
   foreach(precision IN LISTS precisions)
+    if(precision MATCHES "^(e4m3|e5m2|int8)$" AND NOT op STREQUAL gemm)
+      continue()
+    endif()
     add_test(NAME ${op}.${precision} COMMAND gpuconform --gtest_filter=${precision}/${suite}.*)
     set_tests_properties(${op}.${precision} PROPERTIES LABELS "op:${op};precision:${precision}" RESOURCE_GROUPS gpus:1)
   endforeach()

@@ -8,6 +8,7 @@
 int main() {
   gpuconform::Subjects subjects;
   gpuconform::addCublasSubjects(subjects);
+  gpuconform::addCublasExSubjects(subjects);
   gpuconform::addCublasLtSubjects(subjects);
   gpuconform::addCusparseSubjects(subjects);
   gpuconform::addCudnnSubjects(subjects);

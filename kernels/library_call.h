@@ -7,6 +7,34 @@
 
 namespace gpuconform {
 
+inline const std::vector<Precision> kWideTypes = {Precision::kFloat, Precision::kDouble};
+inline const std::vector<Precision> kTypesOf16Bits = {Precision::kHalf, Precision::kBfloat16};
+
+inline std::vector<Precision> operator+(std::vector<Precision> first, const std::vector<Precision>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+inline constexpr Features kFeaturesOfGemm = {Feature::kOut,   Feature::kBType,    Feature::kLayout,
+                                             Feature::kScale, Feature::kBiasAxis, Feature::kActivation};
+
+/// Alpha and beta, for a library that takes pointers to them.
+class Scalars {
+ public:
+  Scalars(const SumOp& op, Precision type) {
+    formatOf(type).encode(alpha_.data(), 0, op.alpha);
+    formatOf(type).encode(beta_.data(), 0, op.beta);
+  }
+  explicit Scalars(const SumOp& op) : Scalars(op, formatOf(op.precision).accumulator) {}
+
+  [[nodiscard]] const void* alpha() const { return alpha_.data(); }
+  [[nodiscard]] const void* beta() const { return beta_.data(); }
+
+ private:
+  alignas(double) std::array<std::byte, sizeof(double)> alpha_{};
+  alignas(double) std::array<std::byte, sizeof(double)> beta_{};
+};
+
 /// Whichever of a library's two functions or constants is for T.
 template <class T, class ForFloat, class ForDouble>
 constexpr auto pick(ForFloat forFloat, ForDouble forDouble) {

@@ -18,8 +18,8 @@ using Column = Eigen::Array<T, Eigen::Dynamic, 1, Eigen::ColMajor, kLongestColum
 /// Evaluates `formula(x, y)` on Eigen arrays, a column at a time.
 template <class Formula>
 Array evaluateDivision(const DivisionOp& op, const Array& x, const Array& y, Formula formula) {
-  Array result(op.precision, Layout::rowMajor({op.count}));
-  withType(op.precision, [&]<class T>(T) {
+  Array result(x.precision(), Layout::rowMajor({op.count}));
+  withType(x.precision(), [&]<class T>(T) {
     forEachBlock(op.count, [&](Index begin, Index end) {
       for (; begin < end; begin += kLongestColumn) {
         const Index count = std::min(kLongestColumn, end - begin);

@@ -15,9 +15,13 @@ Matrices<const T> matricesFrom(const Array& array, Index entry, Index row, Index
           rowStep, columnStep};
 }
 
+Array transposeOf(const Array& matrices) { return matrices.viewedAs(matrices.layout().transposed()); }
+
 }  // namespace
 
 Array multiply(const Gemm& op, const Factors& factors, const std::optional<PlainOrder>& order) {
+  if (op.isRowMajor())
+    return transposeOf(multiply(op.inOtherLayout(), {transposeOf(factors.right), transposeOf(factors.left)}, order));
   const Layout layout =
       op.batch == 1 ? Layout::packed({op.m, op.n}, {1, 0}) : Layout::packed({op.batch, op.m, op.n}, {0, 2, 1});
   Array product(factors.left.precision(), layout);

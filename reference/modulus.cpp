@@ -17,13 +17,13 @@ Array divide(const Modulus& op, const Array& x, const Array& y) {
 
 double divide(const Modulus& /*op*/, const Divider& divider, double x, double y) {
   if (divider.rule == Rule::kNaive || divider.startsFromQuotient) {
-    return withType(divider.precision, [&]<class T>(T) -> double {
-      const double ratio = divider.quotient(x, y);
-      const auto whole = static_cast<T>(divider.rule == Rule::kTrunc ? std::trunc(ratio) : std::floor(ratio));
-      const auto dividend = static_cast<T>(x);
-      const auto divisor = static_cast<T>(y);
-      return divider.fused ? std::fma(-whole, divisor, dividend) : dividend - whole * divisor;
-    });
+    const auto rounded = [&](double value) { return roundTo(divider.precision, value); };
+    const double ratio = divider.quotient(x, y);
+    const double whole = divider.rule == Rule::kTrunc ? std::trunc(ratio) : std::floor(ratio);
+    if (!divider.fused) return rounded(x - rounded(whole * y));
+    return rounded(withType(wideTypeOf(divider.precision), [&]<class T>(T) -> double {
+      return std::fma(static_cast<T>(-whole), static_cast<T>(y), static_cast<T>(x));
+    }));
   }
   const auto remainder = static_cast<double>(std::fmod(static_cast<long double>(x), y));
   if (divider.rule == Rule::kTrunc || std::signbit(remainder) == std::signbit(y)) return remainder;

@@ -21,7 +21,7 @@ inline Factors factorsOf(const Case& anyCase, const std::vector<Array>& operands
   return {operands[left], operands[right]};
 }
 
-/// Eigen's product in the precision of the factors, in the layout of the op's output less its gaps.
+/// Eigen's product in the wide type of the factors, in the layout of the op's output less its gaps.
 /// The dense ops can add up their sums in a plain order instead.
 Array multiply(const Gemm& op, const Factors& factors, const std::optional<PlainOrder>& order = {});
 Array multiply(const Syrk& op, const Factors& factors, const std::optional<PlainOrder>& order = {});
@@ -60,7 +60,7 @@ struct Divider {
   [[nodiscard]] double quotient(double x, double y) const;
 };
 
-/// Eigen's result.
+/// Eigen's result, in the wide type of x and y.
 Array divide(const Modulus& op, const Array& x, const Array& y);
 Array divide(const IntDivide& op, const Array& x, const Array& y);
 

@@ -12,19 +12,10 @@
 namespace gpuconform {
 namespace {
 
-constexpr std::array kUsualLanes = {1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64, 256};
-
 struct Deal {
   int lanes;
   int chunk = 1;
 };
-
-std::vector<Scaling> scalingsOf(const Sum& sum) {
-  std::vector<Scaling> scalings = {Scaling::kOfSum};
-  if (significantBits(sum.alpha) > 1) scalings.push_back(Scaling::kOfTerms);
-  if (sum.beta * sum.addend != 0) scalings.push_back(Scaling::kOntoOld);
-  return scalings;
-}
 
 // The terms of a sum as a loop in T sees them, in one direction.
 template <class T>
@@ -34,7 +25,8 @@ class Loop {
     const auto alpha = static_cast<T>(sum.alpha);
     const T alphaBefore = scaling == Scaling::kOfSum ? 1 : alpha;
     alphaAfter_ = scaling == Scaling::kOfSum ? alpha : 1;
-    (scaling == Scaling::kOntoOld ? start_ : addend_) = static_cast<T>(sum.beta) * static_cast<T>(sum.addend);
+    (scaling == Scaling::kOntoOld ? start_ : addend_) =
+        static_cast<T>(sum.beta) * static_cast<T>(sum.addend) + static_cast<T>(sum.bias);
     std::ranges::transform(sum.terms, terms_.begin(), [&](const Term& term) {
       return alphaBefore * static_cast<T>(term.left) * static_cast<T>(term.right);
     });
@@ -175,6 +167,13 @@ bool runOtherNestings(const Sum& sum, Precision precision, const std::function<b
 
 }  // namespace
 
+std::vector<Scaling> scalingsOf(const Sum& sum) {
+  std::vector<Scaling> scalings = {Scaling::kOfSum};
+  if (significantBits(sum.alpha) > 1) scalings.push_back(Scaling::kOfTerms);
+  if (sum.beta * sum.addend != 0 || sum.bias != 0) scalings.push_back(Scaling::kOntoOld);
+  return scalings;
+}
+
 void runPlainOrders(const Sum& sum, Precision precision, Lanes lanes,
                     const std::function<bool(const PlainRun&)>& isEnough) {
   if (runWith(sum, precision, singleDealsOf(sum, true), isEnough) || lanes == Lanes::kUsual) return;
@@ -189,10 +188,12 @@ bool cancelsAsRandomSignsDo(const Sum& sum, Precision precision) {
   return !strays;
 }
 
-bool overflowsInAPlainOrder(const Sum& sum, Precision precision) {
+bool overflowsInAPlainOrder(const Sum& sum, Precision precision, const Format& range) {
+  const long double largest = range.largest * (sum.alpha == 0 ? 1 : std::min(std::abs(sum.alpha), 1.0));
   bool overflows = false;
-  runPlainOrders(sum, precision, Lanes::kUsual,
-                 [&](const PlainRun& run) { return overflows = !std::isfinite(run.value); });
+  runPlainOrders(sum, precision, Lanes::kUsual, [&](const PlainRun& run) {
+    return overflows = !std::isfinite(run.value) || (range.precision != precision && run.peak > largest);
+  });
   return overflows;
 }
 

@@ -6,6 +6,7 @@
 
 namespace gpuconform {
 
+inline constexpr std::array kUsualLanes = {1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64, 256};
 inline constexpr int kMostLanes = 1024;
 
 /// Where a plain loop applies alpha and beta.
@@ -14,6 +15,9 @@ enum class Scaling : std::uint8_t {
   kOfTerms,  ///< then even a sum of ones rounds at every step
   kOntoOld,  ///< the terms are added to beta times the old value, as in Netlib's BLAS
 };
+
+/// Those that make a difference to `sum`.
+std::vector<Scaling> scalingsOf(const Sum& sum);
 
 /// A way to add up a sum: its terms are dealt out to `lanes` accumulators, `chunk` at a time. These are added at the
 /// end.
@@ -42,7 +46,8 @@ enum class Lanes : std::uint8_t { kUsual, kAll };
 void runPlainOrders(const Sum& sum, Precision precision, Lanes lanes,
                     const std::function<bool(const PlainRun&)>& isEnough);
 
-bool overflowsInAPlainOrder(const Sum& sum, Precision precision);
+/// Or leaves `range` on the way, before or after alpha.
+bool overflowsInAPlainOrder(const Sum& sum, Precision precision, const Format& range);
 
 /// Whether no plain order takes a partial sum further than random signs would.
 bool cancelsAsRandomSignsDo(const Sum& sum, Precision precision);

@@ -9,14 +9,19 @@ namespace {
 
 static_assert(std::numeric_limits<long double>::digits >= 64, "judging double needs a wider type");
 
-// Calls `function(scale, left, right)` for each term, the addend being one more.
+// Calls `function(scale, left, right)` for each term, the addend and the bias being two more.
 template <class Function>
 void forEachTerm(const Sum& sum, Function function) {
   for (const Term& term : sum.terms) function(sum.alpha, term.left, term.right);
   if (sum.beta != 0) function(sum.beta, sum.addend, 1.0);
+  if (sum.bias != 0) function(1.0, sum.bias, 1.0);
 }
 
 long double productOf(long double scale, double left, double right) { return scale * left * right; }
+
+long double lowestBitOf(double scale, double left, double right) {
+  return productOf(lowestBit(scale), lowestBit(left), lowestBit(right));
+}
 
 // Of `size` after alpha is applied, and before.
 long double largerAroundAlpha(const Sum& sum, long double size) {
@@ -60,7 +65,8 @@ double plainSum(const Sum& sum, Precision precision, int lanes) {
     }
     T total = 0;
     for (const T lane : partial) total += lane;
-    return static_cast<T>(sum.alpha) * total + static_cast<T>(sum.beta) * static_cast<T>(sum.addend);
+    const T scaled = static_cast<T>(sum.alpha) * total + static_cast<T>(sum.beta) * static_cast<T>(sum.addend);
+    return sum.bias == 0 ? scaled : scaled + static_cast<T>(sum.bias);
   });
 }
 
@@ -81,8 +87,15 @@ bool mayOverflowTo(double value, const Sum& sum, double largest) {
   return kGrowthByRounding * largerAroundAlpha(sum, reach) > largest;
 }
 
-Roundings roundingsOf(const Sum& sum, Precision precision, bool randomSigns) {
-  const Format format = formatOf(precision);
+long double quantumOf(const Sum& sum) {
+  long double quantum = HUGE_VALL;
+  forEachTerm(sum, [&](double scale, double left, double right) {
+    if (productOf(scale, left, right) != 0) quantum = std::min(quantum, lowestBitOf(scale, left, right));
+  });
+  return quantum;
+}
+
+Roundings roundingsOf(const Sum& sum, const Format& format, bool randomSigns) {
   const long double room = 1 / static_cast<long double>(format.roundoff);
   long double quantum = HUGE_VALL;
   bool termsAreRepresentable = true;
@@ -95,7 +108,7 @@ Roundings roundingsOf(const Sum& sum, Precision precision, bool randomSigns) {
     isFinite = isFinite && std::isfinite(term);
     if (term == 0 || !isFinite) return;
     ++nonzero;
-    const long double lowest = productOf(lowestBit(scale), lowestBit(left), lowestBit(right));
+    const long double lowest = lowestBitOf(scale, left, right);
     quantum = std::min(quantum, lowest);
     if (term < room * lowest) return;
     termsAreRepresentable = false;

@@ -13,7 +13,15 @@ struct Term {
   double right;
 };
 
-/// One output element, spelled out: alpha * sum(left * right) + beta * addend. Nothing here uses Eigen.
+/// The terms of a sum that have a subnormal factor of a narrow type, which no longer shows once it is scaled.
+struct SubnormalTerms {
+  double count = 0;
+  long double size = 0;               ///< of all together, without alpha
+  long double largestAsIfNormal = 0;  ///< of any, with the smallest normal number in place of that factor
+};
+
+/// One output element, spelled out: alpha * sum(left * right) + beta * addend + bias. The factors include their scales.
+/// Nothing here uses Eigen.
 struct Sum {
   std::vector<Term> terms;
   double alpha = 1;
@@ -28,6 +36,12 @@ struct Sum {
 
   /// The lengths of the nested loops that give the terms, the outermost first, if there are several.
   Indices loops = {};
+  double bias = 0;
+  SubnormalTerms subnormals = {};
+
+  [[nodiscard]] Sum withProductsAddingUpTo(double total) const {
+    return {.terms = {{total, 1}}, .alpha = alpha, .beta = beta, .addend = addend, .bias = bias};
+  }
 
   void meetImplicitZero(double value) { mayBeNan = mayBeNan || !std::isfinite(value); }
 };
@@ -61,11 +75,14 @@ inline constexpr int kFurthestRandomWalk = 8;
 /// Which steps of a sum may round, in any order of operations, fused or not.
 enum class Roundings : std::uint8_t { kNone, kLastOnly, kSeveral };
 /// With `randomSigns`, orders whose chance is below 1e-13 do not count.
-Roundings roundingsOf(const Sum& sum, Precision precision, bool randomSigns = false);
+Roundings roundingsOf(const Sum& sum, const Format& format, bool randomSigns = false);
+
+/// The largest power of two that all terms are multiples of. They must be finite.
+long double quantumOf(const Sum& sum);
 
 /// Whether every order gives the same bits.
 inline bool isOrderFree(const Sum& sum, Precision precision, bool randomSigns = false) {
-  return roundingsOf(sum, precision, randomSigns) != Roundings::kSeveral;
+  return roundingsOf(sum, formatOf(precision), randomSigns) != Roundings::kSeveral;
 }
 
 /// For a sum of two terms: whether Kahan's summation can give `value`. Its correction is inexact if the larger term

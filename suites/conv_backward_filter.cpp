@@ -76,6 +76,14 @@ Cases<Conv> walk(Tier tier) {
          boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier);
 }
 
+// The fastest engines want NHWC, and channels in multiples of 8.
+Cases<Conv> narrowTypes() {
+  const auto aligned =
+      grid<Conv>("layout=nhwc")
+          .vary({"n=4 c=64 h=14 w=14 k=64 r=3 s=3 pad=1", "n=8 c=32 h=28 w=28 k=32 r=3 s=3 pad=1 groups=32"});
+  return narrowArithmetic(kernelKinds() + aligned) + inNarrowTypes(channels() + signals() + volumes() + longSums());
+}
+
 // Layers of ResNet, Inception, DeepSpeech and MobileNet.
 Cases<Conv> workloads() {
   const auto layers = grid<Conv>().vary(
@@ -107,13 +115,13 @@ Cases<Conv> past32Bits() {
 std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
   switch (tier) {
     case Tier::kSmoke:
-      return basics();
+      return basics() + inNarrowTypes(basics());
     case Tier::kDefault:
       return geometry() + channels() + kernelKinds().vary(kEveryFamily) + kernelKinds().vary(kScalings) +
              kernelKinds().vary(kFences) + kernelKinds().with("offset=1") + signals() + volumes() + longSums() +
-             walk(tier);
+             walk(tier) + narrowTypes();
     case Tier::kFull:
-      return workloads() + random(seed) + walk(tier) + tiedWalk();
+      return workloads() + inNarrowTypes(workloads()) + random(seed) + walk(tier) + tiedWalk();
     default:
       return past32Bits();
   }

@@ -28,15 +28,22 @@ Cases<Op> scalars() {
 }
 
 template <class Op>
+Cases<Op> inEveryType(const Cases<Op>& cases) {
+  return cases + inNarrowTypes(cases);
+}
+
+template <class Op>
 Cases<Op> divisionCases(Tier tier, std::uint64_t seed) {
   const Settings sides = {"scalar=none", "scalar=left", "scalar=right"};
   const auto tiny = grid<Op>("data=near_multiple");
   switch (tier) {
     case Tier::kSmoke:
-      return underEveryRule<Op>("count=1000 data=near_multiple") + everyPairOfSpecialValues<Op>();
+      return inEveryType(underEveryRule<Op>("count=1000 data=near_multiple") + everyPairOfSpecialValues<Op>());
     case Tier::kDefault:
-      return underEveryRule<Op>("count=4099").vary(sides).vary({"data=signed", "data=integers", "data=near_multiple"}) +
-             underEveryRule<Op>("count=4099 data=wide") + scalars<Op>() +
+      return inEveryType(underEveryRule<Op>("count=4099")
+                             .vary(sides)
+                             .vary({"data=signed", "data=integers", "data=near_multiple"}) +
+                         underEveryRule<Op>("count=4099 data=wide") + scalars<Op>()) +
              underEveryRule<Op>().vary(&Op::count, {0, 2, 3, 31, 32, 33, 255, 256, 257}).spread({"", "offset=1"}) +
              underEveryRule<Op>("count=131").vary(sides).vary(kFences) + boundaryWalk<Op>(tiny, {&Op::count}, tier);
     case Tier::kFull:

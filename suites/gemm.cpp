@@ -69,6 +69,51 @@ Cases<Gemm> workloads() {
   return (deepBench + layers.vary(&Gemm::n, {1, 2048})).spread({"", "data=spike_a"});
 }
 
+// Libraries have FP8 and int8 kernels for aligned sizes and this transposition only.
+Cases<Gemm> narrowBasics() {
+  const auto aligned = grid<Gemm>("m=64 n=48 k=384 trans=tn");
+  return inNarrowTypes(basics() + aligned.vary({"", "data=integers"}) + aligned.vary(kThroughRounding));
+}
+
+Cases<Gemm> narrowTypes() {
+  const auto longAligned = grid<Gemm>("trans=tn").vary({"m=32 n=16 k=32768", "m=16 n=16 k=262144"});
+  return narrowArithmetic(
+             grid<Gemm>().vary({"m=33 n=17 k=65", "m=128 n=64 k=256 trans=tn", "m=16 n=32 k=4096 trans=tn"})) +
+         inNarrowTypes(emptySizes() +
+                       longAligned.vary({"", "data=positive", "data=ones", "data=cancel", "out=float"})) +
+         inNarrowTypes(walk(Tier::kDefault).with("bits=0")).where([](const Gemm& op) {
+           return std::max({op.m, op.n, op.k, op.batch}) % 2 == 1;
+         });
+}
+
+// The features together, as a linear layer has them in PyTorch's terms and in those of BLAS.
+Cases<Gemm> epilogues() {
+  const auto layers = grid<Gemm>("m=160 n=272 k=400")
+                          .vary({"trans=nt layout=row bias_axis=n", "trans=tn bias_axis=m"})
+                          .vary(&Gemm::activation, {Activation::kNone, Activation::kRelu, Activation::kGelu});
+  const auto scaled = layers.vary({"", "scale=tensor", "scale=vector", "scale=block"});
+  const auto all = onRandomAndExactData(scaled) + layers.with("alpha=0.7 beta=1.3");
+  return all + inNarrowTypes(scaled.vary({"", "data=integers"}) + layers.vary({"alpha=0.7 beta=1.3", "data=ties"}));
+}
+
+// The layers of language models, for so many tokens.
+Cases<Gemm> layers(const Settings& weights, const Indices& tokens) {
+  return inNarrowTypes(grid<Gemm>("trans=tn").vary(weights).vary(&Gemm::n, tokens))
+      .spread({"", "data=integers", "data=cancel"});
+}
+
+Cases<Gemm> smallModels() {
+  return layers({"m=2304 k=768", "m=768 k=3072"}, {1, 7, 128}) + layers({"m=768 k=768"}, {2048}) +
+         layers({"m=4096 k=4096"}, {1, 16}) +
+         inNarrowTypes(grid<Gemm>("m=256 n=64 k=7168 trans=tn out=float scale=block").vary({"", "data=cancel"}));
+}
+
+Cases<Gemm> largeModels() {
+  return layers({"m=3072 k=768", "m=30522 k=768", "m=4096 k=4096", "m=14336 k=4096", "m=4096 k=14336"},
+                {1, 2, 33, 512, 2048}) +
+         inNarrowTypes(grid<Gemm>("m=128 n=4096 k=4096 trans=nt layout=row bias_axis=n activation=gelu"));
+}
+
 Cases<Gemm> random(std::uint64_t seed) {
   const auto shapes = randomShapes(grid<Gemm>(), {&Gemm::m, &Gemm::n, &Gemm::k}, 1500, 60, seed);
   return onRandomAndExactData(
@@ -89,12 +134,13 @@ Cases<Gemm> past32Bits() {
 std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
   switch (tier) {
     case Tier::kSmoke:
-      return basics();
+      return basics() + narrowBasics();
     case Tier::kDefault:
       return tileEdges() + kernelKinds().vary(kEveryFamily) + kernelKinds().vary(kScalings) + longSums() + storage() +
-             emptySizes() + zerosInOperands() + walk(tier);
+             emptySizes() + zerosInOperands() + walk(tier) + kernelKinds().with("data=cancel") + narrowTypes() +
+             epilogues() + smallModels();
     case Tier::kFull:
-      return workloads() + random(seed) + walk(tier) +
+      return workloads() + random(seed) + walk(tier) + largeModels() + inNarrowTypes(random(seed)) +
              netlibGrid({&Gemm::m, &Gemm::n, &Gemm::k}).vary(&Gemm::trans, kAllTransposes);
     default:
       return past32Bits();

@@ -47,4 +47,10 @@ Cases<Op> emptySparse(const Cases<Op>& base) {
   return base.vary({"m=5 k=0", "m=0 k=5", "m=5 k=4 density=0"}).vary(&Op::trans, {Trans::kN, Trans::kT});
 }
 
+template <class Op>
+Cases<Op> sparseInNarrowTypes(const Cases<Op>& base) {
+  return inSomeOrder(narrowArithmetic(base.vary({"m=300 k=65 density=0.5", "m=18 k=1500 density=0.5"}))) +
+         inNarrowTypes(emptySparse(base));
+}
+
 }  // namespace gpuconform

@@ -37,11 +37,11 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
   const auto narrow = grid<Spgemm>("n=37");
   switch (tier) {
     case Tier::kSmoke:
-      return basics();
+      return basics() + inNarrowTypes(basics());
     case Tier::kDefault:
       return (sparseShapes(narrow) + sparsePatterns(narrow) + sparseFamilies(narrow) + sparseFences(narrow) + widths())
                  .spread(&Spgemm::bColumns, kColumnOrders) +
-             selfProducts() + scalings() + emptySparse(narrow) + walk(tier);
+             selfProducts() + scalings() + emptySparse(narrow) + walk(tier) + sparseInNarrowTypes(narrow);
     case Tier::kFull: {
       const auto shapes =
           randomShapes<Spgemm>(grid<Spgemm>("density=0.5"), {&Spgemm::m, &Spgemm::k, &Spgemm::n}, 400, 40, seed);

@@ -55,10 +55,11 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
   const auto narrow = grid<Spmm>("n=5");
   switch (tier) {
     case Tier::kSmoke:
-      return basics();
+      return basics() + inNarrowTypes(basics());
     case Tier::kDefault:
       return (sparseShapes(narrow) + sparsePatterns(narrow) + sparseFamilies(narrow)).spread(kLayouts) +
-             sparseFences(narrow.vary(kLayouts)) + widths() + storage() + scalings() + walk(tier);
+             sparseFences(narrow.vary(kLayouts)) + widths() + storage() + scalings() + walk(tier) +
+             sparseInNarrowTypes(narrow).spread(kLayouts) + inNarrowTypes(walk(tier));
     case Tier::kFull: {
       const auto shapes = randomShapes<Spmm>(grid<Spmm>("density=0.5"), {&Spmm::m, &Spmm::k, &Spmm::n}, 1000, 40, seed);
       return workloads() + onRandomAndExactData(inSomeOrder(shapes).spread(kLayouts)) + walk(tier);

@@ -23,10 +23,10 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
   const auto any = grid<Spmv>();
   switch (tier) {
     case Tier::kSmoke:
-      return basics();
+      return basics() + inNarrowTypes(basics());
     case Tier::kDefault:
       return sparseShapes(any) + sparsePatterns(any) + sparseFamilies(any) + sparseFences(any) + scalings() +
-             walk(tier);
+             walk(tier) + sparseInNarrowTypes(any) + inNarrowTypes(walk(tier));
     case Tier::kFull:
       return inEveryOrder(any.with("m=100000 k=100000 density=0.0003")) + walk(tier) +
              onRandomAndExactData(

@@ -38,10 +38,11 @@ Cases<Syrk> walk(Tier tier) {
 std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
   switch (tier) {
     case Tier::kSmoke:
-      return basics();
+      return basics() + inNarrowTypes(basics());
     case Tier::kDefault:
       return tileEdges() + (kernelKinds().vary(kEveryFamily) + kernelKinds().vary(kScalings)).spread(kForms) +
-             longSums() + storage() + emptySizes() + walk(tier);
+             longSums() + storage() + emptySizes() + walk(tier) + narrowArithmetic(kernelKinds()).spread(kForms) +
+             inNarrowTypes(emptySizes());
     case Tier::kFull:
       return grid<Syrk>().vary({"n=2048 k=2048", "n=768 k=30522"}).spread(kForms) + walk(tier) +
              netlibGrid({&Syrk::n, &Syrk::k}).vary(kForms) +

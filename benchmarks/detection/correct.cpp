@@ -2,6 +2,7 @@
 #include <random>
 #include <span>
 
+#include "kernels/library_call.h"
 #include "specimen.h"
 
 namespace gpuconform::detection {
@@ -46,7 +47,8 @@ T inBlocks(Span terms, std::size_t block, bool fused, T total = 0, T scale = 1) 
   return total;
 }
 
-// `order(terms, alpha, beta * addend)` in the precision of the case. Divisions differ only in being fused or not.
+// `order(terms, alpha, beta * addend + bias)` in the wide type of the case. Divisions differ only in being fused or
+// not.
 template <class Order>
 Specimen summing(const char* description, bool fused, Order order) {
   return {description, [=](Element& element) {
@@ -55,7 +57,7 @@ Specimen summing(const char* description, bool fused, Order order) {
             return withType(element.precision(), [&]<class T>(T) -> double {
               const Sum& sum = element.sum;
               return order(element.sum.terms, static_cast<T>(sum.alpha),
-                           static_cast<T>(sum.beta) * static_cast<T>(sum.addend));
+                           static_cast<T>(sum.beta) * static_cast<T>(sum.addend) + static_cast<T>(sum.bias));
             });
           }};
 }
@@ -78,7 +80,7 @@ Specimen honestTf32(const char* description, double (*convert)(int, double)) {
 }  // namespace
 
 std::vector<Specimen> correctSpecimens() {
-  return {
+  std::vector<Specimen> all = {
       {"plain"},
       summing("fused", true,
               []<class T>(Span terms, T alpha, T old) { return std::fma(alpha, inOrder<T>(terms, true), old); }),
@@ -114,6 +116,8 @@ std::vector<Specimen> correctSpecimens() {
       honestTf32("TF32 that rounds, declared as such", roundedTo),
       honestTf32("TF32 that cuts, declared as such", cut),
   };
+  for (Specimen& each : all) each.traits.features = kFeaturesOfGemm;
+  return all;
 }
 
 }  // namespace gpuconform::detection

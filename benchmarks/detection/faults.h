@@ -2,9 +2,29 @@
 
 #include "specimen.h"
 
-// The parts from which faulty.cpp builds its list.
+// The parts from which the lists of faults are built.
 
 namespace gpuconform::detection {
+
+/// The faults of one op and precision.
+class Faults {
+ public:
+  Faults(std::vector<Specimen>& all, std::string_view op, Precision precision, Group group = Group::kListed)
+      : all_(all), op_(op), precision_(precision), group_(group) {}
+
+  Specimen& operator()(const char* description, const char* cause, const Compute& compute = {}) const {
+    Specimen& added = all_.emplace_back(
+        Specimen{.description = description, .op = op_, .precision = precision_, .group = group_, .cause = cause});
+    if (compute) added.compute = compute;
+    return added;
+  }
+
+ private:
+  std::vector<Specimen>& all_;
+  std::string op_;
+  Precision precision_;
+  Group group_;
+};
 
 using Where = std::function<bool(const Element&)>;
 

@@ -7,26 +7,6 @@ namespace {
 
 constexpr const char* kNoHypothesis = "";
 
-// The faults of one op and precision.
-class Faults {
- public:
-  Faults(std::vector<Specimen>& all, std::string_view op, Precision precision, Group group = Group::kListed)
-      : all_(all), op_(op), precision_(precision), group_(group) {}
-
-  Specimen& operator()(const char* description, const char* cause, const Compute& compute = {}) const {
-    Specimen& added = all_.emplace_back(
-        Specimen{.description = description, .op = op_, .precision = precision_, .group = group_, .cause = cause});
-    if (compute) added.compute = compute;
-    return added;
-  }
-
- private:
-  std::vector<Specimen>& all_;
-  std::string op_;
-  Precision precision_;
-  Group group_;
-};
-
 const Gemm& gemmOf(const Element& element) { return std::get<Gemm>(element.anyCase); }
 
 void addGemmArithmetic(const Faults& add, const Faults& addDouble) {

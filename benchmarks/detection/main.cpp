@@ -12,62 +12,53 @@
 //   no arguments   a worker, which offers them under names that tell nothing
 //   key            prints which is which
 //   taken NAME...  reads cases, and prints those that any of these specimens takes
-//   peer NAME      reads GEMM cases, and prints which specimens that peer's test rejects on their shapes
+//   peer NAME      reads GEMM cases of one type, and prints which specimens that peer's test rejects on their shapes
 //   large ...      any of these, with specimens that also take large cases
 
 namespace gpuconform::detection {
 namespace {
 
 std::string nameOf(const Specimen& specimen) {
-  return "s" + std::to_string(hashOf(0, specimen.op + specimen.description) % 1'000'000'000);
+  const bool isNarrow = specimen.precision && !isWide(*specimen.precision);
+  const std::string type(isNarrow ? gpuconform::nameOf(*specimen.precision) : "");
+  return "s" + std::to_string(hashOf(0, specimen.op + type + specimen.description) % 1'000'000'000);
 }
 
-template <class T>
-Array arrayOf(const Operand& operand, T* first) {
-  return {kPrecisionOf<std::remove_const_t<T>>, operand.layout,
-          reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(first) - operand.layout.offset)};
-}
-
-template <class T>
-Array arrayOf(const Operand& /*operand*/, const CsrView<T>& matrix) {
-  const CsrPattern pattern{matrix.rows,
-                           matrix.columns,
-                           {matrix.indptr, matrix.indptr + matrix.rows + 1},
-                           {matrix.indices, matrix.indices + matrix.entries}};
-  return arrayOf(Operand{"", {}, Layout::rowMajor({matrix.entries})}, matrix.data)
+// Nothing for a CSR output.
+Array arrayOf(const Operand& operand, const DeviceOperand& given) {
+  auto* first = static_cast<std::byte*>(given.data);
+  if (!operand.sparsity)
+    return {operand.precision, operand.layout, first - operand.layout.offset * formatOf(operand.precision).bytes};
+  if (operand.isWritten()) return {};
+  const CsrPattern pattern{given.rows,
+                           given.columns,
+                           {given.indptr, given.indptr + given.rows + 1},
+                           {given.indices, given.indices + given.entries}};
+  return Array(operand.precision, Layout::rowMajor({given.entries}), first)
       .viewedAs(std::make_shared<CsrPattern>(pattern));
 }
 
-template <class T>
-Array arrayOf(const Operand& /*operand*/, const CsrOutput<T>& /*matrix*/) {
-  return {};
-}
-
-template <class Op, class T>
-void runOn(const Specimen& specimen, const Call<Op, T>& call) {
-  const Operands specifications = call.op.operands();
+void runOn(const Specimen& specimen, const Case& anyCase, const CallFrame& frame) {
   std::vector<Array> operands;
-  forEachPointer<Op, T>(
-      call, [&](const auto& pointer) { operands.push_back(arrayOf(specifications[operands.size()], pointer)); });
-  specimen.run(call.op, operands);
-  if constexpr (std::is_same_v<Op, Spgemm>) {
-    const CsrPattern& pattern = *operands[2].pattern();
-    const CsrEntries<T> entries = call.c.allocate(pattern.entries());
-    std::ranges::copy(pattern.indptr, call.c.indptr);
-    std::ranges::copy(pattern.indices, entries.indices);
-    std::copy_n(operands[2].storage<T>(), pattern.entries(), entries.data);
-  }
+  for (const Operand& operand : operandsOf(anyCase))
+    operands.push_back(arrayOf(operand, frame.operands[operands.size()]));
+  specimen.run(anyCase, operands);
+  const auto& pattern = operands.back().pattern();
+  if (!pattern) return;
+  const CsrEntries<void> entries = frame.operands.back().allocateEntries(pattern->entries());
+  std::ranges::copy(pattern->indptr, frame.operands.back().indptr);
+  std::ranges::copy(pattern->indices, entries.indices);
+  std::ranges::copy(operands.back().bytes(), static_cast<std::byte*>(entries.data));
 }
 
 void offer(Subjects& subjects, const Specimen& specimen, std::string_view op, Precision precision) {
   const auto addOp = [&]<class Op>(const Op&) {
-    withType(precision, [&]<class T>(T) {
-      subjects.addVariants<Op, T>(nameOf(specimen), [&specimen](const Op& parameters, T) {
-        if (!specimen.takes(parameters)) throw Unsupported("too large for a specimen");
-        return std::vector<Variant<Op, T>>{
-            {"", specimen.traits, [&](const Call<Op, T>& call) { runOn(specimen, call); }}};
-      });
-    });
+    const auto list = [&specimen](const Op& parameters) {
+      if (!specimen.takes(parameters)) throw Unsupported("too large for a specimen");
+      return std::vector<Variant<Op>>{
+          {"", specimen.traits, [&](const auto& call) { runOn(specimen, call.op, call.frame()); }}};
+    };
+    subjects.addUntypedVariants<Op>(nameOf(specimen), {precision}, list, specimen.traits.features);
   };
   std::visit(addOp, defaultCase(op));
 }
@@ -76,7 +67,7 @@ int serveAll(const std::vector<Specimen>& specimens) {
   Subjects subjects;
   for (const Specimen& specimen : specimens) {
     for (const std::string_view op : opNames()) {
-      for (const Precision precision : kPrecisions) {
+      for (const Precision precision : kInputTypes) {
         if (specimen.isFor(op, precision)) offer(subjects, specimen, op, precision);
       }
     }
@@ -85,11 +76,13 @@ int serveAll(const std::vector<Specimen>& specimens) {
 }
 
 nlohmann::json keyOf(const std::vector<Specimen>& specimens) {
-  nlohmann::json key = {{"peers", peerNames()}};
+  nlohmann::json key = {};
+  for (const Precision type : kInputTypes) key["peers"][std::string(gpuconform::nameOf(type))] = peerNames(type);
   for (const Specimen& each : specimens) {
     key["specimens"].push_back({{"name", nameOf(each)},
                                 {"description", each.description},
                                 {"op", each.op},
+                                {"precision", each.precision ? gpuconform::nameOf(*each.precision) : ""},
                                 {"group", gpuconform::nameOf(each.group)},
                                 {"cause", each.cause}});
   }
@@ -112,9 +105,9 @@ nlohmann::json verdictsOfPeer(const std::string& peer, const std::vector<Specime
   for (std::string line; std::getline(std::cin, line);) shapes.push_back(std::get<Gemm>(parseCase(line)));
   nlohmann::json rejects;
   for (const Specimen& each : specimens) {
-    const bool isFloatGemm = each.isFor(Gemm::kName, Precision::kFloat);
-    const bool isCompared = each.group == Group::kCorrect || each.group == Group::kListed;
-    if (isFloatGemm && isCompared && each.traits.arithmetic == Arithmetic::kIeee)
+    const bool isOfType = each.isFor(Gemm::kName, shapes.at(0).precision);
+    const bool isCompared = each.group != Group::kPair && each.group != Group::kOwnData;
+    if (isOfType && isCompared && each.traits.arithmetic == Arithmetic::kIeee)
       rejects[nameOf(each)] = peerRejects(peer, each, shapes);
   }
   return rejects;
@@ -127,7 +120,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run.py 
   using namespace gpuconform::detection;
   std::vector<Specimen> specimens = faultySpecimens();
   std::ranges::move(pairSpecimens(), std::back_inserter(specimens));
-  std::ranges::move(correctSpecimens(), std::back_inserter(specimens));
+  for (const auto more : {narrowFaultySpecimens, correctSpecimens, narrowCorrectSpecimens})
+    std::ranges::move(more(), std::back_inserter(specimens));
   std::vector<std::string> words(argv + 1, argv + argc);
   if (!words.empty() && words[0] == "large") {
     for (Specimen& each : specimens) each.takesLargeCases = true;

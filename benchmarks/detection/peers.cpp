@@ -23,6 +23,7 @@ struct Pair {
   double actual;
   double expected;
   double magnitudes;  // L
+  double unrounded;   // of a narrow output
 
   [[nodiscard]] double distance() const { return std::abs(actual - expected); }
 };
@@ -37,7 +38,8 @@ struct Peer {
   bool checksGaps = false;
   bool checksInputs = false;
   bool poisonsOutput = false;
-  Precision reference = Precision::kFloat;
+  Precision reference = Precision::kFloat;  // for a wide type
+  std::vector<Precision> types = {Precision::kFloat};
 };
 
 template <auto kHolds>
@@ -51,9 +53,50 @@ double normOf(const Pairs& pairs, const std::function<double(const Pair&)>& part
   return std::sqrt(squares);
 }
 
-const std::vector<Peer>& peers() {
+double normal(const Draw& draw) { return std::normal_distribution()(draw.random); }
+
+bool isWithinTwiceTheErrorOfRounding(const Pairs& pairs) {
+  double own = 0;
+  double ofRounding = 0;
+  for (const Pair& pair : pairs) {
+    own = std::isnan(pair.actual) ? HUGE_VAL : std::max(own, std::abs(pair.actual - pair.unrounded));
+    ofRounding = std::max(ofRounding, std::abs(pair.expected - pair.unrounded));
+  }
+  return own <= 2 * ofRounding;
+}
+
+bool hasCosineOf99(const Pairs& pairs) {
+  double product = 0;
+  for (const Pair& pair : pairs) product += pair.actual * pair.expected;
+  return product >= 0.99 * normOf(pairs, &Pair::actual) * normOf(pairs, &Pair::expected);
+}
+
+template <int kDigits>
+bool isWithinShareOfSquares(const Pairs& pairs) {
+  return normOf(pairs, &Pair::distance) <=
+         std::pow(10, -kDigits / 2.0) * std::hypot(normOf(pairs, &Pair::actual), normOf(pairs, &Pair::expected));
+}
+
+std::vector<Peer> peersOnNarrowTypes() {
+  using enum Precision;
+  const auto peer = [](const char* name, const std::vector<Precision>& types, bool (*passes)(const Pairs&)) {
+    return Peer{.name = name, .input = normal, .passes = passes, .types = types};
+  };
+  return {peer("PyTorch assert_close", {kHalf},
+               each<[](const Pair& pair) { return pair.distance() <= 1e-5 + 1e-3 * std::abs(pair.expected); }>),
+          peer("PyTorch assert_close", {kBfloat16},
+               each<[](const Pair& pair) { return pair.distance() <= 1e-5 + 1.6e-2 * std::abs(pair.expected); }>),
+          peer("flash-attention", {kHalf, kBfloat16}, isWithinTwiceTheErrorOfRounding),
+          peer("FlashInfer", {kBfloat16, kE4m3, kE5m2}, hasCosineOf99),
+          peer("vLLM", {kE4m3, kE5m2},
+               each<[](const Pair& pair) { return pair.distance() <= 0.15 + 0.5 * std::abs(pair.expected); }>),
+          peer("DeepGEMM", {kBfloat16}, isWithinShareOfSquares<5>),
+          peer("DeepGEMM", {kE4m3, kE5m2}, isWithinShareOfSquares<3>)};
+}
+
+std::vector<Peer> peersOn(Precision type) {
   constexpr auto kIsEqual = [](const Pair& pair) { return pair.actual == pair.expected; };
-  static const std::vector<Peer> all = {
+  std::vector<Peer> all = {
       {.name = "SystemML",
        .input = [](const Draw& draw) { return draw.real(-1, 1); },
        .passes = each<[](const Pair& pair) { return pair.distance() < 1e-5 * std::max(1.0, std::abs(pair.expected)); }>,
@@ -92,7 +135,7 @@ const std::vector<Peer>& peers() {
        .checksGaps = true,
        .checksInputs = true},
       {.name = "Ginkgo",
-       .input = [](const Draw& draw) { return std::normal_distribution()(draw.random); },
+       .input = normal,
        .passes =
            [](const Pairs& pairs) {
              return normOf(pairs, &Pair::distance) <=
@@ -102,6 +145,8 @@ const std::vector<Peer>& peers() {
        .input = [](const Draw& draw) { return draw.real(0, 1); },
        .passes = each<[](const Pair& pair) { return pair.distance() <= 1e-4 * (1 + std::abs(pair.actual)); }>},
   };
+  std::ranges::move(peersOnNarrowTypes(), std::back_inserter(all));
+  std::erase_if(all, [&](const Peer& peer) { return std::ranges::count(peer.types, type) == 0; });
   return all;
 }
 
@@ -119,13 +164,14 @@ bool passesOn(const Peer& peer, const Specimen& specimen, Gemm op, std::mt19937&
   std::vector<Array> forReference;
   for (const Operand& operand : op.operands()) {
     const int index = static_cast<int>(operands.size());
-    storage.emplace_back(Precision::kFloat, Layout::rowMajor({operand.layout.span() + 8})).poison();
-    const Array& given = operands.emplace_back(Precision::kFloat, operand.layout, storage.back().storage<std::byte>());
-    const Array& kept = forReference.emplace_back(peer.reference, operand.layout);
+    storage.emplace_back(operand.precision, Layout::rowMajor({operand.layout.span() + 8})).poison();
+    const Array& given = operands.emplace_back(operand.precision, operand.layout, storage.back().storage<std::byte>());
+    const Array& kept =
+        forReference.emplace_back(isWide(op.precision) ? peer.reference : operand.precision, operand.layout);
     kept.poison();
     forEachCoordinate(operand.layout, [&](Index, const Indices& at) {
-      if (index == 2 && op.beta == 0 && peer.poisonsOutput) return;
-      const double value = peer.input({random, op, index, at.rbegin()[1], at.back()});
+      if (operand.isWritten() && op.beta == 0 && peer.poisonsOutput) return;
+      const double value = peer.input({random, op, index, at[std::max<Index>(std::ssize(at) - 2, 0)], at.back()});
       given.set(operand.layout.positionOf(at), value);
       kept.set(operand.layout.positionOf(at), value);
     });
@@ -134,16 +180,18 @@ bool passesOn(const Peer& peer, const Specimen& specimen, Gemm op, std::mt19937&
   const std::uint64_t inputsBefore = hashOfInputs();
   specimen.run(op, operands);
 
-  op.precision = peer.reference;
+  if (isWide(op.precision)) op.precision = peer.reference;
   const SumReference reference(op, forReference);
-  const Array& output = operands[2];
+  const Array& output = operands.back();
   Pairs pairs;
   forEachCoordinate(output.layout(), [&](Index number, const Indices& at) {
-    pairs.push_back({output[output.layout().positionOf(at)], reference.expected()[number],
-                     reference.scales(Norm::kAbsolute)[number]});
+    const double unrounded = activated(op.activation, reference.expected()[number]);
+    pairs.push_back({output[output.layout().positionOf(at)], roundTo(op.outputType(), unrounded),
+                     reference.scales(Norm::kAbsolute)[number], unrounded});
   });
   Index written = 0;
-  for (Index position = 0; position < storage[2].size(); ++position) written += storage[2].isPoisoned(position) ? 0 : 1;
+  for (Index position = 0; position < storage.back().size(); ++position)
+    written += storage.back().isPoisoned(position) ? 0 : 1;
   const bool seesStrayWrite = peer.checksGaps && written > std::ssize(pairs);
   const bool seesChangedInput = peer.checksInputs && hashOfInputs() != inputsBefore;
   return peer.passes(pairs) && !seesStrayWrite && !seesChangedInput;
@@ -151,17 +199,21 @@ bool passesOn(const Peer& peer, const Specimen& specimen, Gemm op, std::mt19937&
 
 }  // namespace
 
-std::vector<std::string> peerNames() {
+std::vector<std::string> peerNames(Precision type) {
   std::vector<std::string> names;
-  for (const Peer& peer : peers()) names.push_back(peer.name);
+  for (const Peer& peer : peersOn(type)) names.push_back(peer.name);
   return names;
 }
 
 bool peerRejects(const std::string& peer, const Specimen& specimen, const std::vector<Gemm>& shapes) {
-  const Peer& rules = *std::ranges::find(peers(), peer, &Peer::name);
+  const std::vector<Peer> peers = peersOn(shapes.at(0).precision);
+  const Peer& rules = *std::ranges::find(peers, peer, &Peer::name);
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the table must be repeatable
-  return std::ranges::any_of(
-      shapes, [&](const Gemm& op) { return specimen.takes(op) && !passesOn(rules, specimen, op, random); });
+  return std::ranges::any_of(shapes, [&](const Gemm& op) {
+    // Their rules are for the default output.
+    return op.outputType() == formatOf(op.precision).defaultOutput && specimen.takes(op) &&
+           !passesOn(rules, specimen, op, random);
+  });
 }
 
 }  // namespace gpuconform::detection

@@ -7,9 +7,9 @@
 
 namespace gpuconform::detection {
 
-std::vector<std::string> peerNames();
+std::vector<std::string> peerNames(Precision type);
 
-/// Whether a peer's test of float GEMM, with its own inputs and its own rule, rejects a specimen on any of `shapes`.
+/// Whether a peer's test of GEMM, with its own inputs and its own rule, rejects a specimen on any of `shapes`.
 bool peerRejects(const std::string& peer, const Specimen& specimen, const std::vector<Gemm>& shapes);
 
 }  // namespace gpuconform::detection

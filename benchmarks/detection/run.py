@@ -26,6 +26,7 @@ class Specimen:
     name: str
     description: str
     op: str
+    precision: str
     group: str
     cause: str
     verdicts: int = 0
@@ -42,6 +43,9 @@ class Specimen:
         # `zeros` says only what the output shows, and many faults leave zeros now and then. A padded vector that is
         # read without its transpose is read with its padding, and no output tells the two faults apart.
         as_true = {"zeros", "reads_padding"} if self.cause == "dropped_transpose" else {"zeros"}
+        # What is held in half also overflows there.
+        if self.group == "narrow" and self.cause in ("narrow_accumulator", "narrow_partials", "rounded_twice"):
+            as_true.add("intermediate_overflow")
         return set(self.causes) - as_true - {self.cause}
 
 
@@ -120,24 +124,26 @@ def uncaught(faulty: list[Specimen], *groups: str) -> list[Specimen]:
 
 
 def print_faults(faulty: list[Specimen]) -> None:
-    print("| op | planted fault | failing cases | cause named (cases) |\n|---|---|---|---|")
+    print("| op | type | planted fault | failing cases | cause named (cases) |\n|---|---|---|---|---|")
     for each in faulty:
         if each.group == "pair":
             continue
         named = ", ".join(f"{cause} ({cases})" for cause, cases in each.causes.most_common())
-        print(f"| {each.op} | {each.description} | {each.failures} of {each.verdicts} | {named or '-'} |")
+        print(
+            f"| {each.op} | {each.precision} | {each.description} | {each.failures} of {each.verdicts} | {named or '-'} |"
+        )
 
 
-def ask_peers(programs: Programs, peers: list[str], tier: list[str], pool: ThreadPoolExecutor) -> Rejections:
-    shapes = "".join(case for case in tier if case.startswith("gemm float "))
+def ask_peers(programs: Programs, peers: list[str], cases: list[str], pool: ThreadPoolExecutor) -> Rejections:
+    shapes = "".join(cases)
     answers = pool.map(lambda peer: json.loads(programs.ask_specimens("peer", peer, text=shapes)), peers)
     return dict(zip(peers, answers, strict=True))
 
 
-def print_peers(rejections: Rejections, specimens: dict[str, Specimen]) -> None:
+def print_peers(precision: str, rejections: Rejections, specimens: dict[str, Specimen]) -> None:
     compared = list(next(iter(rejections.values())))
     rows = {"gpuconform": {name: specimens[name].failures > 0 for name in compared}, **rejections}
-    print("\n| float GEMM | faults caught | correct subjects accused |\n|---|---|---|")
+    print(f"\n| {precision} GEMM | faults caught | correct subjects accused |\n|---|---|---|")
     for peer, rejects in rows.items():
         groups = ([rejects[name] for name in compared if specimens[name].faulty == faulty] for faulty in (True, False))
         print(f"| {peer} | " + " | ".join(f"{sum(group)} of {len(group)}" for group in groups) + " |")
@@ -159,7 +165,7 @@ def conclude(faulty: list[Specimen], correct: list[Specimen], seeds: int) -> boo
         f" on {len(correct)} correct subjects, seeds 1 to {seeds}"
     )
     for each in missed:
-        print(f"missed: {each.op}, {each.description}")
+        print(f"missed: {each.op} {each.precision}, {each.description}")
     for each in misled:
         for cause in each.wrong_causes:
             print(f"wrong cause {cause}: {each.description}: --subject {each.name} --case '{each.examples[cause]}'")
@@ -174,29 +180,34 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=3, help="for the correct subjects")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--quick", action="store_true", help="a sixteenth of subjects and cases, one seed, no peers")
+    parser.add_argument("--types", type=lambda text: text.split(","), help="some of them, such as half,e4m3")
     options = parser.parse_args()
     programs = Programs(options.bin / "gpuconform", [str(options.bin / "gpuconform-specimens")])
     key = json.loads(programs.ask_specimens("key"))
     groups: defaultdict[str, list[Specimen]] = defaultdict(list)
+    types = options.types or list(key["peers"])
     for entry in key["specimens"]:
-        groups[entry["group"]].append(Specimen(**entry))
+        if entry["precision"] in ("", *types):
+            groups[entry["group"]].append(Specimen(**entry))
     step = QUICK_STEP if options.quick else 1
     specimens = {each.name: each for group in groups.values() for each in group[::step]}
     faulty = [each for each in specimens.values() if each.faulty]
     correct = [each for each in specimens.values() if not each.faulty]
     seeds = min(options.seeds, 1) if options.quick else options.seeds
 
-    tier = list_default_tier(programs, correct[0])
+    tier = [case for case in list_default_tier(programs, correct[0]) if case.split()[1] in types]
 
     def examine_correct(seed: int) -> Verdicts:
-        return examine(programs, correct, seed, tier[::step]) + examine(programs, correct, seed, None)
+        return examine(programs, correct, seed, tier[::step]) + (
+            examine(programs, correct, seed, None) if "float" in types else []
+        )
 
     with ThreadPoolExecutor(options.jobs) as pool:
         # The costlier cases are only for the faults that the cheaper ones missed.
-        seek_faults(programs, uncaught(faulty, "listed", "pair"), tier[::step], pool)
+        seek_faults(programs, uncaught(faulty, "listed", "pair", "narrow"), tier[::step], pool)
         if options.quick:
-            seek_faults(programs, uncaught(faulty, "listed", "pair"), tier, pool)
-        seek_faults(programs.with_large_cases(), uncaught(faulty, "pair"), tier, pool)
+            seek_faults(programs, uncaught(faulty, "listed", "pair", "narrow"), tier, pool)
+        seek_faults(programs.with_large_cases(), uncaught(faulty, "pair", "narrow"), tier, pool)
         count(faulty, examine(programs, uncaught(faulty, "own_data"), 1, None))
         print_faults(faulty)
         sys.stdout.flush()
@@ -205,8 +216,9 @@ def main() -> int:
             print(f"after seed {seed}: {sum(each.failures for each in correct)} false alarms", file=sys.stderr)
         meets_targets = conclude(faulty, correct, seeds)
         sys.stdout.flush()
-        if not options.quick:
-            print_peers(ask_peers(programs, key["peers"], tier, pool), specimens)
+        for precision in [] if options.quick else filter(key["peers"].get, types):
+            products = [case for case in tier if case.startswith(f"gemm {precision} ")]
+            print_peers(precision, ask_peers(programs, key["peers"][precision], products, pool), specimens)
     return 0 if meets_targets else 1
 
 

@@ -15,11 +15,12 @@ double Element::value() const {
 }
 
 bool Specimen::isFor(std::string_view anOp, Precision aPrecision) const {
-  return (op.empty() || op == anOp) && precision.value_or(aPrecision) == aPrecision;
+  const bool hasType = anOp == Gemm::kName || formatOf(aPrecision).bytes > 1;
+  return hasType && (op.empty() || op == anOp) && precision.value_or(aPrecision) == aPrecision;
 }
 
 bool Specimen::takes(const Case& anyCase) const {
-  if (firesOn && !firesOn(anyCase)) return false;
+  if ((firesOn && !firesOn(anyCase)) || !featuresOf(anyCase).without(traits.features).empty()) return false;
   const bool isFaulty = group != Group::kCorrect;
   const auto elements = static_cast<double>(outputOf(operandsOf(anyCase)).layout.count());
   const auto* sparse = partOf<SparseOp>(anyCase);
@@ -34,7 +35,7 @@ void Specimen::run(Case anyCase, std::vector<Array>& operands) const {
   if (before) before(anyCase, operands);
   const Operand output = outputOf(operandsOf(anyCase));
   if (const auto* product = std::get_if<Spgemm>(&anyCase))
-    operands.back() = multiply(*product, {operands[0], operands[1]});
+    operands.back() = converted(multiply(*product, {widened(operands[0]), widened(operands[1])}), output.precision);
   const Array& result = operands.back();
   const Array numbering = result.pattern() ? result : result.viewedAs(result.layout().withoutGaps());
   const auto* division = partOf<DivisionOp>(anyCase);
@@ -49,7 +50,8 @@ void Specimen::run(Case anyCase, std::vector<Array>& operands) const {
     element.sum = sums ? sums->sumAt(at)
                        : Sum{{{operands[0][division->offset + number * division->xStep()],
                                operands[1][division->offset + number * division->yStep()]}}};
-    const std::optional<double> value = compute(element);
+    std::optional<double> value = compute(element);
+    if (value) value = finish(element, *value);
     if (value) result.set(position, *value);
     if (value && output.fill == Fill::kFull) result.set(result.layout().positionOf({at[1], at[0]}), *value);
   }

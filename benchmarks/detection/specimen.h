@@ -18,7 +18,8 @@ struct Element {
   Sum sum;
   double old;  ///< what the output holds there
 
-  [[nodiscard]] Precision precision() const { return precisionOf(anyCase); }
+  /// In which correct code computes.
+  [[nodiscard]] Precision precision() const { return wideTypeOf(precisionOf(anyCase)); }
   [[nodiscard]] bool isLastAlong(int axisFromTheEnd) const {
     return at.rbegin()[axisFromTheEnd] + 1 == shape.rbegin()[axisFromTheEnd];
   }
@@ -32,9 +33,12 @@ struct Element {
 /// The value of an element; nothing leaves it unwritten.
 using Compute = std::function<std::optional<double>(Element&)>;
 
+/// What becomes of that value before it is stored.
+using Finish = std::function<double(const Element&, double value)>;
+
 /// A fault is sought in the default tier, unless it is planted for users' own data.
-enum class Group : std::uint8_t { kCorrect, kListed, kPair, kOwnData };
-inline Names namesOf(Group /*tag*/) { return {"correct", "listed", "pair", "own_data"}; }
+enum class Group : std::uint8_t { kCorrect, kListed, kPair, kOwnData, kNarrow };
+inline Names namesOf(Group /*tag*/) { return {"correct", "listed", "pair", "own_data", "narrow"}; }
 
 /// A subject of the benchmark: a plain host kernel for any op, with hooks to make it differ.
 struct Specimen {
@@ -49,6 +53,7 @@ struct Specimen {
   Group group = Group::kCorrect;
   std::string cause = {};  ///< the id that diagnosis should give; empty if it has none for this fault
   bool takesLargeCases = false;
+  Finish finish = [](const Element& element, double value) { return activated(activationOf(element.anyCase), value); };
   /// If set, it declines all other cases, on which it would be right anyway.
   std::function<bool(const Case&)> firesOn = {};
 
@@ -63,6 +68,8 @@ struct Specimen {
 std::vector<Specimen> correctSpecimens();
 std::vector<Specimen> faultySpecimens();
 std::vector<Specimen> pairSpecimens();
+std::vector<Specimen> narrowCorrectSpecimens();
+std::vector<Specimen> narrowFaultySpecimens();
 
 /// `value` with a significand of `bits` bits.
 double roundedTo(int bits, double value);

@@ -15,8 +15,7 @@ enum class Mode : std::uint8_t { kDefault, kPedantic, kTf32, kBf16x9, kFp64Emula
 
 template <class Op, class T>
 std::span<T> storageOfC(const Call<Op, T>& call) {
-  const Layout layout = outputOf(call.op.operands()).layout;
-  return {call.c, static_cast<std::size_t>(layout.count() == 0 ? 0 : layout.span() - layout.offset)};
+  return {call.c, static_cast<std::size_t>(outputOf(call.op.operands()).layout.spanFromFirst())};
 }
 
 // Calls `multiply(handle)` with the handle in that mode.
@@ -34,8 +33,7 @@ void runIn(Mode mode, const Call<Op, T>& call, const std::function<void(cublasHa
   }
   if (mode == Mode::kPedantic) check(cublasSetMathMode(handle, CUBLAS_PEDANTIC_MATH));
   if (mode == Mode::kTf32) check(cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH));
-  constexpr std::size_t kWorkspaceBytes = std::size_t{32} << 20;  // as much as the library takes by itself on Hopper
-  check(cublasSetWorkspace(handle, call.workspace(kWorkspaceBytes), kWorkspaceBytes));
+  giveWorkspace(handle, call);
   multiply(handle);
 }
 

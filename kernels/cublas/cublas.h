@@ -5,6 +5,7 @@
 namespace gpuconform {
 
 void addCublasSubjects(Subjects& subjects);
+void addCublasExSubjects(Subjects& subjects);
 void addCublasLtSubjects(Subjects& subjects);
 
 }  // namespace gpuconform

@@ -1,34 +1,16 @@
-#include <cublasLt.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <optional>
-#include <span>
 
 #include "gpuconform/ops/case_text.h"
-#include "kernels/cublas/common.h"
 #include "kernels/cublas/cublas.h"
+#include "kernels/cublas/lt_matmul.h"
 #include "kernels/library_call.h"
 #include "src/support/hash.h"
 
 namespace gpuconform {
+namespace cublaslt {
 namespace {
-
-using Algorithm = cublasLtMatmulAlgo_t;
-
-cublasLtHandle_t handle() {
-  static const auto owned = own<cublasLtHandle_t>([](auto* made) { check(cublasLtCreate(made)); }, cublasLtDestroy);
-  return owned.get();
-}
-
-// For the functions that say whether an algorithm fits. They have these ways to say no; any other status is an error.
-bool accepts(cublasStatus_t status, std::source_location where = std::source_location::current()) {
-  const bool refuses = status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH ||
-                       status == CUBLAS_STATUS_INVALID_VALUE;
-  if (!refuses) check(status, where);
-  return !refuses;
-}
 
 template <class Value>
 std::vector<Value> capabilities(const Algorithm& algorithm, cublasLtMatmulAlgoCapAttributes_t attribute) {
@@ -45,84 +27,48 @@ Value capability(const Algorithm& algorithm, cublasLtMatmulAlgoCapAttributes_t a
   return capabilities<Value>(algorithm, attribute)[0];
 }
 
+bool hasFlag(const Algorithm& algorithm, std::uint64_t flag) {
+  return (capability<std::uint64_t>(algorithm, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS) & flag) != 0;
+}
+
 void configure(Algorithm& algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute, std::uint32_t value) {
   check(cublasLtMatmulAlgoConfigSetAttribute(&algorithm, attribute, &value, sizeof(value)));
 }
 
-// One case, and the algorithms that take it.
-template <class T>
-class Matmul {
- public:
-  Matmul(const Gemm& op, cublasComputeType_t compute)
-      : op_(op),
-        compute_(compute),
-        description_(
-            own<cublasLtMatmulDesc_t>([&](auto* made) { check(cublasLtMatmulDescCreate(made, compute, kCudaType<T>)); },
-                                      cublasLtMatmulDescDestroy)),
-        a_(layoutOf(op.transposesA() ? op.k : op.m, op.transposesA() ? op.m : op.k, op.lda(), op.strideA())),
-        b_(layoutOf(op.transposesB() ? op.n : op.k, op.transposesB() ? op.k : op.n, op.ldb(), op.strideB())),
-        c_(layoutOf(op.m, op.n, op.ldc(), op.strideC())) {
-    const auto transA = cublasOperation(op.transposesA()), transB = cublasOperation(op.transposesB());
-    check(cublasLtMatmulDescSetAttribute(description_.get(), CUBLASLT_MATMUL_DESC_TRANSA, &transA, sizeof(transA)));
-    check(cublasLtMatmulDescSetAttribute(description_.get(), CUBLASLT_MATMUL_DESC_TRANSB, &transB, sizeof(transB)));
-  }
+std::int32_t configured(const Algorithm& algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute) {
+  std::int32_t value = 0;
+  std::size_t written = 0;
+  check(cublasLtMatmulAlgoConfigGetAttribute(&algorithm, attribute, &value, sizeof(value), &written));
+  return value;
+}
 
-  [[nodiscard]] std::vector<Variant<Gemm, T>> variants() const {
-    constexpr cudaDataType kType = kCudaType<T>;
-    std::array<int, 128> ids{};
-    int count = 0;
-    check(cublasLtMatmulAlgoGetIds(handle(), compute_, kType, kType, kType, kType, kType, ids.size(), ids.data(),
-                                   &count));
-    std::vector<Variant<Gemm, T>> found;
-    for (const int id : std::span(ids).first(count)) {
-      Algorithm algorithm{};
-      if (!accepts(cublasLtMatmulAlgoInit(handle(), compute_, kType, kType, kType, kType, kType, id, &algorithm))) {
-        continue;
-      }
+// The algorithms that take one case.
+class Search {
+ public:
+  Search(const Gemm& op, Compute compute) : op_(op), compute_(compute), text_(caseText(op)), matmul_(op, compute) {}
+
+  std::vector<Variant<Gemm>> variants() && {
+    for (Algorithm algorithm : matmul_.algorithms()) {
       // The plain compute type has the algorithms without TF32 already.
-      if (usesTf32(algorithm) != (compute_ == CUBLAS_COMPUTE_32F_FAST_TF32) || !isAlignedFor(algorithm)) continue;
-      if (const auto tiling = chooseTiling(algorithm))
-        addSplits(found, algorithm, fmt::format("algo{}_{}", id, *tiling));
+      if (hasFlag(algorithm, CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32) != compute_.isTf32 || !isAlignedFor(algorithm))
+        continue;
+      const std::int32_t id = configured(algorithm, CUBLASLT_ALGO_CONFIG_ID);
+      if (const auto tiling = chooseTiling(algorithm)) addSplits(algorithm, fmt::format("algo{}_{}", id, *tiling));
     }
-    return found;
+    // This is what a framework runs. For plain float and double, it is what the classic API runs too.
+    if (!isWide(op_.precision) || !op_.features().empty()) {
+      if (const auto best = matmul_.heuristic({})) addIfAccepted(*best, "best_fit");
+    }
+    return std::move(found_);
   }
 
  private:
-  [[nodiscard]] Owned<cublasLtMatrixLayout_t> layoutOf(Index rows, Index columns, Index leading, Index stride) const {
-    auto layout = own<cublasLtMatrixLayout_t>(
-        [&](auto* made) { check(cublasLtMatrixLayoutCreate(made, kCudaType<T>, rows, columns, leading)); },
-        cublasLtMatrixLayoutDestroy);
-    if (const int batch = narrow(op_.batch); batch > 1) {
-      check(cublasLtMatrixLayoutSetAttribute(layout.get(), CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &batch, sizeof(batch)));
-      check(cublasLtMatrixLayoutSetAttribute(layout.get(), CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, &stride,
-                                             sizeof(stride)));
-    }
-    return layout;
-  }
-
-  static bool usesTf32(const Algorithm& algorithm) {
-    return (capability<std::uint64_t>(algorithm, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS) &
-            CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32) != 0;
-  }
-
-  // The library's own check never sees the pointers, and the demand holds for each one of a batch.
   [[nodiscard]] bool isAlignedFor(const Algorithm& algorithm) const {
-    const Operands operands = op_.operands();
-    const std::array strides = {op_.strideA(), op_.strideB(), op_.strideC()};
-    const auto fits = [&](int operand, cublasLtMatmulAlgoCapAttributes_t attribute) {
-      const std::size_t needed = std::max<std::size_t>(capability(algorithm, attribute), 1);
-      return alignmentOf(op_, operands[operand]) >= needed &&
-             (op_.batch == 1 || strides[operand] * sizeof(T) % needed == 0);
-    };
-    return fits(0, CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES) && fits(1, CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES) &&
-           fits(2, CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES) && fits(2, CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES);
-  }
-
-  [[nodiscard]] std::optional<std::size_t> workspaceOf(const Algorithm& algorithm) const {
-    cublasLtMatmulHeuristicResult_t result{};
-    const cublasStatus_t status = cublasLtMatmulAlgoCheck(handle(), description_.get(), a_.get(), b_.get(), c_.get(),
-                                                          c_.get(), &algorithm, &result);
-    return accepts(status) ? std::optional(result.workspaceSize) : std::nullopt;
+    const auto [a, b, c] = matmul_.alignments();
+    return a >= capability(algorithm, CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES) &&
+           b >= capability(algorithm, CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES) &&
+           c >= capability(algorithm, CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES) &&
+           c >= capability(algorithm, CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES);
   }
 
   // Tiles, stages and options make up to millions of combinations. Each case draws its own, so that the suite as a
@@ -133,7 +79,7 @@ class Matmul {
     const std::size_t options = capability(algorithm, CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX) + 1;
     const std::size_t combinations = tiles.size() * stages.size() * options;
     constexpr std::size_t kMostDraws = 200;
-    const std::uint64_t key = hashOf(0, caseText(op_));
+    const std::uint64_t key = hashOf(0, text_);
     for (std::size_t draw = 0; draw < std::min(combinations, kMostDraws); ++draw) {
       const std::size_t combination = (combinations <= kMostDraws ? key + draw : hashOf(key, draw)) % combinations;
       const std::uint32_t tile = tiles[combination % tiles.size()];
@@ -142,39 +88,18 @@ class Matmul {
       configure(algorithm, CUBLASLT_ALGO_CONFIG_TILE_ID, tile);
       configure(algorithm, CUBLASLT_ALGO_CONFIG_STAGES_ID, stage);
       configure(algorithm, CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION, option);
-      if (workspaceOf(algorithm)) return fmt::format("tile{}_stages{}_option{}", tile, stage, option);
+      if (matmul_.workspaceOf(algorithm)) return fmt::format("tile{}_stages{}_option{}", tile, stage, option);
     }
-    return combinations > kMostDraws && configureByHeuristic(algorithm) ? std::optional("heuristic") : std::nullopt;
+    const auto chosen = combinations > kMostDraws ? matmul_.heuristic(algorithm) : std::nullopt;
+    if (chosen) algorithm = *chosen;
+    return chosen ? std::optional("heuristic") : std::nullopt;
   }
 
-  [[nodiscard]] bool configureByHeuristic(Algorithm& algorithm) const {
-    const auto preference = own<cublasLtMatmulPreference_t>(
-        [](auto* made) { check(cublasLtMatmulPreferenceCreate(made)); }, cublasLtMatmulPreferenceDestroy);
-    const auto prefer = [&](cublasLtMatmulPreferenceAttributes_t attribute, auto value) {
-      check(cublasLtMatmulPreferenceSetAttribute(preference.get(), attribute, &value, sizeof(value)));
-    };
-    const Operands operands = op_.operands();
-    const auto alignment = [&](int operand) { return static_cast<std::uint32_t>(alignmentOf(op_, operands[operand])); };
-    prefer(CUBLASLT_MATMUL_PREF_SEARCH_MODE, CUBLASLT_SEARCH_LIMITED_BY_ALGO_ID);
-    prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, std::uint64_t{32} << 20);
-    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, alignment(0));
-    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, alignment(1));
-    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, alignment(2));
-    prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, alignment(2));
-    cublasLtMatmulHeuristicResult_t result{};
-    result.algo = algorithm;
-    int found = 0;
-    const cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(
-        handle(), description_.get(), a_.get(), b_.get(), c_.get(), c_.get(), preference.get(), 1, &result, &found);
-    algorithm = result.algo;
-    return accepts(status) && found == 1;
-  }
-
-  void addSplits(std::vector<Variant<Gemm, T>>& found, Algorithm algorithm, const std::string& name) const {
-    addIfAccepted(found, algorithm, name);
+  void addSplits(Algorithm algorithm, const std::string& name) {
+    addIfAccepted(algorithm, name);
     if (capability(algorithm, CUBLASLT_ALGO_CAP_SPLITK_SUPPORT) == 0) return;
     // Counts that divide k and counts that do not, in turn.
-    const auto splits = static_cast<std::uint32_t>(2 + hashOf(1, caseText(op_)) % 6);
+    const auto splits = static_cast<std::uint32_t>(2 + hashOf(1, text_) % 6);
     if (op_.k < 16 * Index{splits}) return;
     configure(algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, splits);
     for (const auto& [scheme, word] : {std::pair(CUBLASLT_REDUCTION_SCHEME_INPLACE, "inplace"),
@@ -182,43 +107,54 @@ class Matmul {
                                        std::pair(CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE, "output_type")}) {
       if ((capability(algorithm, CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK) & scheme) == 0) continue;
       configure(algorithm, CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME, scheme);
-      addIfAccepted(found, algorithm, fmt::format("{}_split{}_{}", name, splits, word));
+      addIfAccepted(algorithm, fmt::format("{}_split{}_{}", name, splits, word));
     }
   }
 
-  void addIfAccepted(std::vector<Variant<Gemm, T>>& found, const Algorithm& algorithm, const std::string& name) const {
-    const auto bytes = workspaceOf(algorithm);
-    if (!bytes) return;
-    const auto run = [*this, algorithm, bytes](const Call<Gemm, T>& call) {
-      const T alpha = call.alpha(), beta = call.beta();
-      check(cublasLtMatmul(handle(), description_.get(), &alpha, call.a, a_.get(), call.b, b_.get(), &beta, call.c,
-                           c_.get(), call.c, c_.get(), &algorithm, *bytes == 0 ? nullptr : call.workspace(*bytes),
-                           *bytes, nullptr));
-    };
-    found.push_back({name, {usesTf32(algorithm) ? Arithmetic::kTf32 : Arithmetic::kIeee, true}, run});
+  // From its numerical flags and its reduction scheme.
+  [[nodiscard]] Traits traitsOf(const Algorithm& algorithm) const {
+    Traits traits{.repeatable = true};
+    const std::int32_t scheme = configured(algorithm, CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME);
+    const std::int32_t splits = configured(algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM);
+    const bool keepsPartsInOutput =
+        scheme == CUBLASLT_REDUCTION_SCHEME_INPLACE || scheme == CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE;
+    if (keepsPartsInOutput && splits > 1 && formatOf(op_.outputType()).isNarrowFloat()) {
+      traits.arithmetic = compute_.isFastAccum ? Arithmetic::kFastSumNarrowPartials : Arithmetic::kNarrowPartials;
+      traits.splits = splits;
+    } else if (compute_.isFastAccum) {
+      traits.arithmetic = Arithmetic::kFastSum;
+    }
+    if (hasFlag(algorithm, CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32)) traits.arithmetic = Arithmetic::kTf32;
+    if (hasFlag(algorithm, CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F)) traits.arithmetic = Arithmetic::kNarrowSum;
+    return traits;
   }
 
-  Gemm op_;
-  cublasComputeType_t compute_;
-  Owned<cublasLtMatmulDesc_t> description_;
-  Owned<cublasLtMatrixLayout_t> a_, b_, c_;
+  void addIfAccepted(const Algorithm& algorithm, const std::string& name) {
+    const auto bytes = matmul_.workspaceOf(algorithm);
+    if (!bytes) return;
+    const auto run = [matmul = matmul_, algorithm, bytes](const auto& call) { matmul.run(call, algorithm, *bytes); };
+    found_.push_back({name, traitsOf(algorithm), run});
+  }
+
+  const Gemm& op_;
+  Compute compute_;
+  std::string text_;
+  Matmul matmul_;
+  std::vector<Variant<Gemm>> found_;
 };
 
-template <class T>
-std::vector<Variant<Gemm, T>> algorithms(const Gemm& op, cublasComputeType_t compute) {
-  // Unlike cuBLAS, which has the quick returns of BLAS. Some algorithms accept such a product, and then fail to run.
-  if (std::min({op.m, op.n, op.k}) == 0) throw Unsupported("cuBLASLt promises nothing for an empty matrix");
-  return Matmul<T>(op, compute).variants();
-}
-
 }  // namespace
+}  // namespace cublaslt
 
 void addCublasLtSubjects(Subjects& subjects) {
-  subjects.addVariants<Gemm>("cublaslt", []<class T>(const Gemm& op, T) {
-    return algorithms<T>(op, pick<T>(CUBLAS_COMPUTE_32F, CUBLAS_COMPUTE_64F));
-  });
-  subjects.addVariants<Gemm, float>(
-      "cublaslt_tf32", [](const Gemm& op, float) { return algorithms<float>(op, CUBLAS_COMPUTE_32F_FAST_TF32); });
+  const auto add = [&](const char* name, const std::vector<Precision>& types, cublaslt::Compute compute) {
+    const auto list = [=](const Gemm& op) { return cublaslt::Search(op, compute).variants(); };
+    subjects.addUntypedVariants<Gemm>(name, types, list, kFeaturesOfGemm);
+  };
+  add("cublaslt", {kInputTypes.begin(), kInputTypes.end()}, {});
+  add("cublaslt_tf32", {Precision::kFloat}, {.isTf32 = true});
+  add("cublaslt_16f", {Precision::kHalf}, {.isInInputType = true});
+  add("cublaslt_fast_accum", {Precision::kE4m3, Precision::kE5m2}, {.isFastAccum = true});
   subjects.addLibrary([] {
     return loadedLibrary("cublaslt", versionFrom(cublasLtGetProperty),
                          reinterpret_cast<const void*>(cublasLtGetProperty));

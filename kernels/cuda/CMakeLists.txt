@@ -29,8 +29,9 @@ endif()
 # Source properties belong to a folder: here, the file that the host worker compiles as C++ is CUDA.
 set_source_files_properties(../thrust/thrust.cpp PROPERTIES LANGUAGE CUDA)
 add_library(gpuconform_cuda_subjects STATIC
-  ../cublas/cublas.cpp ../cublas/cublaslt.cpp ../cublas/emulation.cpp ../cudnn/cudnn.cpp ../cudnn/graph.cpp
-  ../cudnn/handle.cpp ../cudnn/notes.cpp ../cusparse/cusparse.cpp ../thrust/thrust.cpp)
+  ../cublas/cublas.cpp ../cublas/cublaslt.cpp ../cublas/emulation.cpp ../cublas/gemm_ex.cpp ../cublas/lt_matmul.cpp
+  ../cudnn/cudnn.cpp ../cudnn/graph.cpp ../cudnn/handle.cpp ../cudnn/notes.cpp ../cusparse/cusparse.cpp
+  ../thrust/thrust.cpp)
 gpuconform_set_flags(gpuconform_cuda_subjects)
 target_link_libraries(gpuconform_cuda_subjects PUBLIC
   gpuconform::cuda_worker CUDA::cublas CUDA::cublasLt CUDA::cusparse gpuconform_cudnn ${gpuconform_fmt}

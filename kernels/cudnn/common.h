@@ -3,6 +3,7 @@
 #include <cudnn.h>
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "gpuconform/kernels/cuda/status.h"
@@ -30,8 +31,13 @@ inline void check(cudnnStatus_t status, std::source_location where = std::source
   throwFailure(failure, cudnnGetErrorString(status), where);
 }
 
-template <class T>
-inline constexpr cudnnDataType_t kDataType = pick<T>(CUDNN_DATA_FLOAT, CUDNN_DATA_DOUBLE);
+inline cudnnDataType_t dataTypeOf(Precision precision) {
+  static const std::map<Precision, cudnnDataType_t> kTypes = {{Precision::kFloat, CUDNN_DATA_FLOAT},
+                                                              {Precision::kDouble, CUDNN_DATA_DOUBLE},
+                                                              {Precision::kHalf, CUDNN_DATA_HALF},
+                                                              {Precision::kBfloat16, CUDNN_DATA_BFLOAT16}};
+  return kTypes.at(precision);
+}
 
 inline cudnnConvolutionMode_t modeOf(const ConvBackwardFilter& op) {
   return op.flip ? CUDNN_CONVOLUTION : CUDNN_CROSS_CORRELATION;

@@ -13,63 +13,61 @@ std::vector<int> narrowed(const Indices& values) {
   return result;
 }
 
-template <class T>
-Owned<cudnnTensorDescriptor_t> describeImages(const Layout& layout) {
+Owned<cudnnTensorDescriptor_t> describeImages(const Operand& operand) {
+  const Layout& layout = operand.layout;
   auto tensor = own<cudnnTensorDescriptor_t>([](auto* made) { check(cudnnCreateTensorDescriptor(made)); },
                                              cudnnDestroyTensorDescriptor);
-  check(cudnnSetTensorNdDescriptor(tensor.get(), kDataType<T>, layout.rank(), narrowed(layout.shape).data(),
-                                   narrowed(layout.strides).data()));
+  check(cudnnSetTensorNdDescriptor(tensor.get(), dataTypeOf(operand.precision), layout.rank(),
+                                   narrowed(layout.shape).data(), narrowed(layout.strides).data()));
   return tensor;
 }
 
-template <class T>
 Owned<cudnnFilterDescriptor_t> describeFilter(const ConvBackwardFilter& op, const Layout& layout) {
   // The manual sets this limit for a tensor, but only the descriptor of images checks it.
   if (layout.count() > std::numeric_limits<int>::max())
     throw Unsupported("cuDNN's legacy functions promise nothing for a tensor of 2^31 elements or more");
   auto filter = own<cudnnFilterDescriptor_t>([](auto* made) { check(cudnnCreateFilterDescriptor(made)); },
                                              cudnnDestroyFilterDescriptor);
-  check(cudnnSetFilterNdDescriptor(filter.get(), kDataType<T>,
+  check(cudnnSetFilterNdDescriptor(filter.get(), dataTypeOf(op.outputType()),
                                    op.layout == ImageLayout::kNchw ? CUDNN_TENSOR_NCHW : CUDNN_TENSOR_NHWC,
                                    layout.rank(), narrowed(layout.shape).data()));
   return filter;
 }
 
-template <class T>
 Owned<cudnnConvolutionDescriptor_t> describeConvolution(const ConvBackwardFilter& op, cudnnMathType_t math) {
   auto convolution = own<cudnnConvolutionDescriptor_t>(
       [](auto* made) { check(cudnnCreateConvolutionDescriptor(made)); }, cudnnDestroyConvolutionDescriptor);
-  check(cudnnSetConvolutionNdDescriptor(convolution.get(), op.spatialRank(),
-                                        narrowed(perAxis(op, &ConvAxis::pad)).data(),
-                                        narrowed(perAxis(op, &ConvAxis::stride)).data(),
-                                        narrowed(perAxis(op, &ConvAxis::dilation)).data(), modeOf(op), kDataType<T>));
+  check(cudnnSetConvolutionNdDescriptor(
+      convolution.get(), op.spatialRank(), narrowed(perAxis(op, &ConvAxis::pad)).data(),
+      narrowed(perAxis(op, &ConvAxis::stride)).data(), narrowed(perAxis(op, &ConvAxis::dilation)).data(), modeOf(op),
+      dataTypeOf(wideTypeOf(op.precision))));
   check(cudnnSetConvolutionGroupCount(convolution.get(), narrow(op.groups)));
   check(cudnnSetConvolutionMathType(convolution.get(), math));
   return convolution;
 }
 
 // Throws Unsupported unless the algorithm takes the case: the workspace query tells.
-template <class T>
 auto prepare(const ConvBackwardFilter& op, cudnnConvolutionBwdFilterAlgo_t algorithm, cudnnMathType_t math) {
   cudnnHandle_t library = handle();  // first, since any other call aborts where a sub-library is missing
   const Operands operands = op.operands();
-  const auto x = describeImages<T>(operands[0].layout);
-  const auto dy = describeImages<T>(operands[1].layout);
-  const auto dw = describeFilter<T>(op, operands[2].layout);
-  const auto convolution = describeConvolution<T>(op, math);
+  const auto x = describeImages(operands[0]);
+  const auto dy = describeImages(operands[1]);
+  const auto dw = describeFilter(op, operands[2].layout);
+  const auto convolution = describeConvolution(op, math);
   std::size_t bytes = 0;
   check(cudnnGetConvolutionBackwardFilterWorkspaceSize(library, x.get(), dy.get(), convolution.get(), dw.get(),
                                                        algorithm, &bytes));
-  return [=](const Call<ConvBackwardFilter, T>& call) {
-    const T alpha = call.alpha(), beta = call.beta();
-    check(cudnnConvolutionBackwardFilter(library, &alpha, x.get(), call.x, dy.get(), call.dy, convolution.get(),
-                                         algorithm, call.workspace(bytes), bytes, &beta, dw.get(), call.dw));
+  return [=](const UntypedCall<ConvBackwardFilter>& call) {
+    const Scalars scalars(call.op);
+    check(cudnnConvolutionBackwardFilter(library, scalars.alpha(), x.get(), call.operand("x").data, dy.get(),
+                                         call.operand("dy").data, convolution.get(), algorithm, call.workspace(bytes),
+                                         bytes, scalars.beta(), dw.get(), call.output().data));
   };
 }
 
 Traits traitsOf(const ConvBackwardFilter& op, cudnnConvolutionBwdFilterAlgo_t algorithm, cudnnMathType_t math) {
   const bool allowsTf32 = math != CUDNN_FMA_MATH;
-  const Arithmetic direct = allowsTf32 ? Arithmetic::kTf32 : Arithmetic::kIeee;
+  const Arithmetic direct = allowsTf32 && op.precision == Precision::kFloat ? Arithmetic::kTf32 : Arithmetic::kIeee;
   switch (algorithm) {
     case CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0:
     case CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3:
@@ -85,15 +83,16 @@ Traits traitsOf(const ConvBackwardFilter& op, cudnnConvolutionBwdFilterAlgo_t al
 
 void add(Subjects& subjects, const std::string& name, cudnnConvolutionBwdFilterAlgo_t algorithm) {
   const auto under = [algorithm](cudnnMathType_t math) {
-    return [=]<class T>(const ConvBackwardFilter& op, T) {
+    return [=](const ConvBackwardFilter& op) {
       const Traits traits = traitsOf(op, algorithm, math);
       if (traits.arithmetic == Arithmetic::kFft) expectFewGroups(op);
-      return std::vector<Variant<ConvBackwardFilter, T>>{{"", traits, prepare<T>(op, algorithm, math)}};
+      return std::vector<Variant<ConvBackwardFilter>>{{"", traits, prepare(op, algorithm, math)}};
     };
   };
-  subjects.addVariants<ConvBackwardFilter>(name, under(CUDNN_FMA_MATH));
-  // Default math allows TF32, which makes a difference in float only.
-  subjects.addVariants<ConvBackwardFilter, float>(name + "_default_math", under(CUDNN_DEFAULT_MATH));
+  subjects.addUntypedVariants<ConvBackwardFilter>(name, kWideTypes + kTypesOf16Bits, under(CUDNN_FMA_MATH));
+  // Default math allows tensor cores, which in float means TF32. It changes nothing in double.
+  subjects.addUntypedVariants<ConvBackwardFilter>(
+      name + "_default_math", std::vector{Precision::kFloat} + kTypesOf16Bits, under(CUDNN_DEFAULT_MATH));
 }
 
 }  // namespace

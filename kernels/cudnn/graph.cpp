@@ -12,11 +12,10 @@ namespace {
 
 const Indices kTensorIds = {1, 2, 3};
 
-template <class T>
 Backend describeTensor(const ConvBackwardFilter& op, int index) {
   const Operand operand = op.operands()[index];
   return Backend(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
-      .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, kDataType<T>)
+      .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, dataTypeOf(operand.precision))
       .set(CUDNN_ATTR_TENSOR_DIMENSIONS, operand.layout.shape)
       .set(CUDNN_ATTR_TENSOR_STRIDES, operand.layout.strides)
       .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, Indices{kTensorIds[index]})
@@ -25,28 +24,29 @@ Backend describeTensor(const ConvBackwardFilter& op, int index) {
 }
 
 // The number of groups follows from the channels of x and dw.
-template <class T>
 Backend describeGraph(const ConvBackwardFilter& op) {
   cudnnHandle_t library = handle();  // first, since any other call aborts where a sub-library is missing
-  const Backend convolution = Backend(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
-                                  .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, kDataType<T>)
-                                  .set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, modeOf(op))
-                                  .set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, Indices{op.spatialRank()})
-                                  .set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, perAxis(op, &ConvAxis::pad))
-                                  .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, perAxis(op, &ConvAxis::pad))
-                                  .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, perAxis(op, &ConvAxis::dilation))
-                                  .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, perAxis(op, &ConvAxis::stride))
-                                  .finalize();
-  const auto scalarType = pick<T>(CUDNN_TYPE_FLOAT, CUDNN_TYPE_DOUBLE);
-  const Backend operation =
-      Backend(CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR)
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X, describeTensor<T>(op, 0))
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY, describeTensor<T>(op, 1))
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW, describeTensor<T>(op, 2))
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC, convolution)
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA, scalarType, static_cast<T>(op.alpha))
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA, scalarType, static_cast<T>(op.beta))
+  const Backend convolution =
+      Backend(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
+          .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, dataTypeOf(wideTypeOf(op.precision)))
+          .set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, modeOf(op))
+          .set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, Indices{op.spatialRank()})
+          .set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, perAxis(op, &ConvAxis::pad))
+          .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, perAxis(op, &ConvAxis::pad))
+          .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, perAxis(op, &ConvAxis::dilation))
+          .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, perAxis(op, &ConvAxis::stride))
           .finalize();
+  Backend operation(CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR);
+  withType(wideTypeOf(op.precision), [&]<class T>(T) {
+    const auto type = pick<T>(CUDNN_TYPE_FLOAT, CUDNN_TYPE_DOUBLE);
+    operation.set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA, type, static_cast<T>(op.alpha))
+        .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA, type, static_cast<T>(op.beta));
+  });
+  operation.set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X, describeTensor(op, 0))
+      .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY, describeTensor(op, 1))
+      .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW, describeTensor(op, 2))
+      .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC, convolution)
+      .finalize();
   return Backend(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
       .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)
       .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, library)
@@ -63,9 +63,8 @@ bool isWorthBuilding(const ConvBackwardFilter& op, const Backend& engine) {
              kFewestTerms;
 }
 
-template <class T>
-void execute(const Backend& plan, const Call<ConvBackwardFilter, T>& call) {
-  const std::vector<const void*> pointers = {call.x, call.dy, call.dw};
+void execute(const Backend& plan, const UntypedCall<ConvBackwardFilter>& call) {
+  const std::vector<const void*> pointers = {call.operand("x").data, call.operand("dy").data, call.output().data};
   const Backend pack = Backend(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
                            .set(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, kTensorIds)
                            .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, pointers)
@@ -76,9 +75,7 @@ void execute(const Backend& plan, const Call<ConvBackwardFilter, T>& call) {
 }
 
 // Nothing if the engine does not take the graph.
-template <class T>
-std::optional<Variant<ConvBackwardFilter, T>> tryEngine(const ConvBackwardFilter& op, const Backend& graph,
-                                                        Index index) {
+std::optional<Variant<ConvBackwardFilter>> tryEngine(const ConvBackwardFilter& op, const Backend& graph, Index index) {
   const std::string name = "engine" + std::to_string(index);
   try {
     Backend engine(CUDNN_BACKEND_ENGINE_DESCRIPTOR);
@@ -103,13 +100,12 @@ std::optional<Variant<ConvBackwardFilter, T>> tryEngine(const ConvBackwardFilter
   }
 }
 
-template <class T>
-std::vector<Variant<ConvBackwardFilter, T>> engines(const ConvBackwardFilter& op) {
+std::vector<Variant<ConvBackwardFilter>> engines(const ConvBackwardFilter& op) {
   expectFewGroups(op);
-  const Backend graph = describeGraph<T>(op);
-  std::vector<Variant<ConvBackwardFilter, T>> found;
+  const Backend graph = describeGraph(op);
+  std::vector<Variant<ConvBackwardFilter>> found;
   for (Index index = 0, count = graph.number(CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT); index < count; ++index) {
-    if (const auto variant = tryEngine<T>(op, graph, index)) found.push_back(*variant);
+    if (const auto variant = tryEngine(op, graph, index)) found.push_back(*variant);
   }
   return found;
 }
@@ -118,8 +114,7 @@ std::vector<Variant<ConvBackwardFilter, T>> engines(const ConvBackwardFilter& op
 }  // namespace cudnn
 
 void addCudnnGraphSubjects(Subjects& subjects) {
-  subjects.addVariants<ConvBackwardFilter>(
-      "cudnn_graph", []<class T>(const ConvBackwardFilter& op, T) { return cudnn::engines<T>(op); });
+  subjects.addUntypedVariants<ConvBackwardFilter>("cudnn_graph", kWideTypes + kTypesOf16Bits, cudnn::engines);
 }
 
 }  // namespace gpuconform

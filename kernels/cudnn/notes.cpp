@@ -34,10 +34,12 @@ Traits traitsOf(const ConvBackwardFilter& op, const std::vector<Note>& notes) {
   Traits traits{.repeatable = !has(CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC),
                 .atomics = has(CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC),
                 .mayLoseNan = !has(CUDNN_NUMERICAL_NOTE_STRICT_NAN_PROP)};
-  // Tensor cores take double as it is.
+  // Tensor cores take the other types as they are.
   const bool usesTf32 = has(CUDNN_NUMERICAL_NOTE_TENSOR_CORE) && op.precision == Precision::kFloat;
   if (usesTf32) traits.arithmetic = Arithmetic::kTf32;
-  if (has(CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS)) traits.arithmetic = Arithmetic::kHalf;
+  if (has(CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS) && isWide(op.precision)) traits.arithmetic = Arithmetic::kHalf;
+  if (has(CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION) && !isWide(op.precision))
+    traits.arithmetic = Arithmetic::kNarrowPartials;
   if (has(CUDNN_NUMERICAL_NOTE_FFT)) traits.arithmetic = Arithmetic::kFft;
   if (has(CUDNN_NUMERICAL_NOTE_WINOGRAD)) traits.arithmetic = winogradClass(op, usesTf32);
   return traits;

@@ -4,6 +4,7 @@
 
 #include "gpuconform/kernels/cuda/status.h"
 #include "kernels/caller_steps.h"
+#include "kernels/library_call.h"
 
 namespace gpuconform::cusparse {
 
@@ -33,14 +34,14 @@ struct IndexFormat {
 
   [[nodiscard]] bool isOurs() const { return !is64Bit && base == 0; }
 
-  template <class Op, class T>
-  [[nodiscard]] void* allocate(const Call<Op, T>& call, Index count) const {
+  template <class Op>
+  [[nodiscard]] void* allocate(const UntypedCall<Op>& call, Index count) const {
     return call.workspace(count * (is64Bit ? sizeof(Index) : sizeof(CsrIndex)));
   }
 
   /// `indices` in this format, converted into the workspace if need be.
-  template <class Op, class T>
-  [[nodiscard]] void* from(const Call<Op, T>& call, const CsrIndex* indices, Index count) const {
+  template <class Op>
+  [[nodiscard]] void* from(const UntypedCall<Op>& call, const CsrIndex* indices, Index count) const {
     if (isOurs()) return const_cast<CsrIndex*>(indices);
     void* converted = allocate(call, count);
     if (is64Bit) convertIndices(indices, static_cast<Index*>(converted), count, base);
@@ -54,32 +55,31 @@ struct IndexFormat {
   }
 };
 
-template <class T>
-Owned<cusparseSpMatDescr_t> describeCsr(IndexFormat format, Index rows, Index columns, Index entries, void* indptr,
-                                        void* indices, const T* data) {
+inline Owned<cusparseSpMatDescr_t> describeCsr(IndexFormat format, Index rows, Index columns, Index entries,
+                                               void* indptr, void* indices, void* data, Precision precision) {
   const cusparseIndexType_t type = format.is64Bit ? CUSPARSE_INDEX_64I : CUSPARSE_INDEX_32I;
   const cusparseIndexBase_t base = format.base == 0 ? CUSPARSE_INDEX_BASE_ZERO : CUSPARSE_INDEX_BASE_ONE;
   return own<cusparseSpMatDescr_t>(
       [&](auto* made) {
-        check(cusparseCreateCsr(made, rows, columns, entries, indptr, indices, const_cast<T*>(data), type, type, base,
-                                kCudaType<T>));
+        check(cusparseCreateCsr(made, rows, columns, entries, indptr, indices, data, type, type, base,
+                                cudaTypeOf(precision)));
       },
       cusparseDestroySpMat);
 }
 
-template <class T>
-void expectNoMoreEntriesThanPlaces(const CsrView<T>& matrix) {
+inline void expectNoMoreEntriesThanPlaces(const DeviceOperand& matrix) {
   if (matrix.entries > matrix.rows * matrix.columns) {
     throw Unsupported("with its duplicates, the matrix has more entries than places, which cuSPARSE refuses");
   }
 }
 
-template <class Op, class T>
-Owned<cusparseSpMatDescr_t> describeInput(const Call<Op, T>& call, const CsrView<T>& matrix, IndexFormat format) {
+template <class Op>
+Owned<cusparseSpMatDescr_t> describeInput(const UntypedCall<Op>& call, const DeviceOperand& matrix,
+                                          IndexFormat format) {
   expectNoMoreEntriesThanPlaces(matrix);
   return describeCsr(format, matrix.rows, matrix.columns, matrix.entries,
                      format.from(call, matrix.indptr, matrix.rows + 1),
-                     format.from(call, matrix.indices, matrix.entries), matrix.data);
+                     format.from(call, matrix.indices, matrix.entries), matrix.data, *matrix.precision);
 }
 
 }  // namespace gpuconform::cusparse

@@ -25,13 +25,17 @@ void expectSupportedSizes(const Operands& operands) {
 template <class Op, class Algorithm>
 void add(Subjects& subjects, const std::string& name, Algorithm algorithm, Promise promise = Promise::kNone,
          IndexFormat format = {}) {
-  subjects.addVariants<Op>(name, [=]<class T>(const Op& op, T) {
+  // SpGEMM has no float sums of narrow inputs, and the format of the indices has no bearing on the type of the values.
+  const bool takesNarrowTypes = !std::is_same_v<Op, Spgemm> && format.isOurs();
+  const auto list = [=](const Op& op) {
     expectSupportedSizes(op.operands());
     const bool repeats =
         promise == Promise::kRepeats || (promise == Promise::kRepeatsUnlessTransposed && !op.transposesA());
-    const auto run = [=](const Call<Op, T>& call) { cusparse::multiply(call, algorithm, format); };
-    return std::vector<Variant<Op, T>>{{"", {.repeatable = repeats, .atomics = !repeats}, run}};
-  });
+    const auto run = [=](const UntypedCall<Op>& call) { cusparse::multiply(call, algorithm, format); };
+    return std::vector<Variant<Op>>{{"", {.repeatable = repeats, .atomics = !repeats}, run}};
+  };
+  subjects.addUntypedVariants<Op>(name, takesNarrowTypes ? kWideTypes + kTypesOf16Bits : kWideTypes, list,
+                                  {Feature::kOut});
 }
 
 template <class Op, class Algorithm>

@@ -8,11 +8,11 @@
 namespace gpuconform::cusparse {
 
 /// The steps of a sparse product, apart from where its memory comes from.
-template <class T>
 struct SparseProduct {
   cusparseSpGEMMAlg_t algorithm;
   bool reuses;  ///< whether to go through the SpGEMMreuse functions
-  T alpha;
+  Precision precision;
+  Scalars scalars;
   Owned<cusparseSpMatDescr_t> a, b, c;
   std::function<void*(std::size_t bytes)> workspace;
 
@@ -32,9 +32,8 @@ struct SparseProduct {
   static constexpr cusparseOperation_t kPlain = CUSPARSE_OPERATION_NON_TRANSPOSE;
 
   void withValues(cusparseSpGEMMDescr_t description, auto function, auto... rest) const {
-    const T beta = 0;
-    check(function(handle(), kPlain, kPlain, &alpha, a.get(), b.get(), &beta, c.get(), kCudaType<T>, algorithm,
-                   description, rest...));
+    check(function(handle(), kPlain, kPlain, scalars.alpha(), a.get(), b.get(), scalars.beta(), c.get(),
+                   cudaTypeOf(precision), algorithm, description, rest...));
   }
 
   void runOnce(cusparseSpGEMMDescr_t description, const std::function<void()>& allocate) const {
@@ -72,21 +71,20 @@ struct SparseProduct {
 };
 
 /// SpGEMM takes no transposes, so callers convert to CSC first.
-template <class T>
-CsrView<T> transposed(const Call<Spgemm, T>& call, const CsrView<T>& matrix) {
+inline DeviceOperand transposed(const UntypedCall<Spgemm>& call, const DeviceOperand& matrix) {
   expectNoMoreEntriesThanPlaces(matrix);  // which the conversion does not check
-  auto* indptr = call.template workspace<CsrIndex>(matrix.columns + 1);
-  auto* indices = call.template workspace<CsrIndex>(matrix.entries);
-  auto* data = call.template workspace<T>(matrix.entries);
+  auto* indptr = call.workspace<CsrIndex>(matrix.columns + 1);
+  auto* indices = call.workspace<CsrIndex>(matrix.entries);
+  void* data = call.workspace(matrix.entries * formatOf(*matrix.precision).bytes);
   const auto invoke = [&](auto function, auto last) {
     check(function(handle(), narrow(matrix.rows), narrow(matrix.columns), narrow(matrix.entries), matrix.data,
-                   matrix.indptr, matrix.indices, data, indptr, indices, kCudaType<T>, CUSPARSE_ACTION_NUMERIC,
-                   CUSPARSE_INDEX_BASE_ZERO, CUSPARSE_CSR2CSC_ALG1, last));
+                   matrix.indptr, matrix.indices, data, indptr, indices, cudaTypeOf(*matrix.precision),
+                   CUSPARSE_ACTION_NUMERIC, CUSPARSE_INDEX_BASE_ZERO, CUSPARSE_CSR2CSC_ALG1, last));
   };
   std::size_t bytes = 0;
   invoke(cusparseCsr2cscEx2_bufferSize, &bytes);
   invoke(cusparseCsr2cscEx2, call.workspace(bytes));
-  return {matrix.columns, matrix.rows, matrix.entries, indptr, indices, data};
+  return {data, indptr, indices, matrix.columns, matrix.rows, matrix.entries, {}, matrix.name, matrix.precision};
 }
 
 struct ProductMethod {
@@ -94,28 +92,29 @@ struct ProductMethod {
   bool reuses = false;
 };
 
-template <class T>
-void multiply(const Call<Spgemm, T>& call, ProductMethod method, IndexFormat format) {
+inline void multiply(const UntypedCall<Spgemm>& call, ProductMethod method, IndexFormat format) {
   const Spgemm& op = call.op;
-  void* indptr = format.isOurs() ? call.c.indptr : format.allocate(call, op.m + 1);
-  const SparseProduct<T> product{method.algorithm,
-                                 method.reuses,
-                                 call.alpha(),
-                                 describeInput(call, op.transposesA() ? transposed(call, call.a) : call.a, format),
-                                 describeInput(call, call.b, format),
-                                 describeCsr<T>(format, op.m, op.n, 0, indptr, nullptr, nullptr),
-                                 [&](std::size_t bytes) { return call.workspace(bytes); }};
+  const DeviceOperand& a = call.operand("a");
+  void* indptr = format.isOurs() ? call.output().indptr : format.allocate(call, op.m + 1);
+  const SparseProduct product{method.algorithm,
+                              method.reuses,
+                              op.precision,
+                              Scalars(op),
+                              describeInput(call, op.transposesA() ? transposed(call, a) : a, format),
+                              describeInput(call, call.operand("b"), format),
+                              describeCsr(format, op.m, op.n, 0, indptr, nullptr, nullptr, op.precision),
+                              [&](std::size_t bytes) { return call.workspace(bytes); }};
   Index entries = 0;
-  CsrEntries<T> result{};
+  CsrEntries<void> result{};
   void* indices = nullptr;
   product.run([&](Index count) {
     entries = count;
-    result = call.c.allocate(entries);
+    result = call.output().allocateEntries(entries);
     indices = format.isOurs() ? result.indices : format.allocate(call, entries);
     check(cusparseCsrSetPointers(product.c.get(), indptr, indices, result.data));
   });
   if (format.isOurs()) return;
-  format.copyBack(indptr, call.c.indptr, op.m + 1);
+  format.copyBack(indptr, call.output().indptr, op.m + 1);
   format.copyBack(indices, result.indices, entries);
 }
 

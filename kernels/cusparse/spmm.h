@@ -4,24 +4,23 @@
 
 namespace gpuconform::cusparse {
 
-template <class T>
-void multiply(const Call<Spmm, T>& call, cusparseSpMMAlg_t algorithm, IndexFormat format) {
+inline void multiply(const UntypedCall<Spmm>& call, cusparseSpMMAlg_t algorithm, IndexFormat format) {
   const Spmm& op = call.op;
-  const auto describeDense = [&](Index rows, Index leading, const T* values) {
+  const auto describeDense = [&](Index rows, Index leading, const DeviceOperand& matrix) {
     const cusparseOrder_t order = op.isRowMajor() ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL;
     return own<cusparseDnMatDescr_t>(
         [&](auto* made) {
-          check(cusparseCreateDnMat(made, rows, op.n, leading, const_cast<T*>(values), kCudaType<T>, order));
+          check(cusparseCreateDnMat(made, rows, op.n, leading, matrix.data, cudaTypeOf(*matrix.precision), order));
         },
         cusparseDestroyDnMat);
   };
-  const auto a = describeInput(call, call.a, format);
-  const auto b = describeDense(op.k, op.ldb(), call.b);
-  const auto c = describeDense(op.m, op.ldc(), call.c);
-  const T alpha = call.alpha(), beta = call.beta();
+  const auto a = describeInput(call, call.operand("a"), format);
+  const auto b = describeDense(op.k, op.ldb(), call.operand("b"));
+  const auto c = describeDense(op.m, op.ldc(), call.output());
+  const Scalars scalars(op);
   const auto invoke = [&](auto function, auto last) {
-    check(function(handle(), operation(op.transposesA()), operation(false), &alpha, a.get(), b.get(), &beta, c.get(),
-                   kCudaType<T>, algorithm, last));
+    check(function(handle(), operation(op.transposesA()), operation(false), scalars.alpha(), a.get(), b.get(),
+                   scalars.beta(), c.get(), cudaTypeOf(wideTypeOf(op.precision)), algorithm, last));
   };
   std::size_t bytes = 0;
   invoke(cusparseSpMM_bufferSize, &bytes);

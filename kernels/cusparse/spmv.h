@@ -4,20 +4,19 @@
 
 namespace gpuconform::cusparse {
 
-template <class T>
-void multiply(const Call<Spmv, T>& call, cusparseSpMVAlg_t algorithm, IndexFormat format) {
-  const auto describeVector = [](Index size, const T* values) {
+inline void multiply(const UntypedCall<Spmv>& call, cusparseSpMVAlg_t algorithm, IndexFormat format) {
+  const auto describeVector = [](Index size, const DeviceOperand& vector) {
     return own<cusparseDnVecDescr_t>(
-        [&](auto* made) { check(cusparseCreateDnVec(made, size, const_cast<T*>(values), kCudaType<T>)); },
+        [&](auto* made) { check(cusparseCreateDnVec(made, size, vector.data, cudaTypeOf(*vector.precision))); },
         cusparseDestroyDnVec);
   };
-  const auto a = describeInput(call, call.a, format);
-  const auto x = describeVector(call.op.k, call.x);
-  const auto y = describeVector(call.op.m, call.y);
-  const T alpha = call.alpha(), beta = call.beta();
+  const auto a = describeInput(call, call.operand("a"), format);
+  const auto x = describeVector(call.op.k, call.operand("x"));
+  const auto y = describeVector(call.op.m, call.output());
+  const Scalars scalars(call.op);
   const auto invoke = [&](auto function, auto last) {
-    check(function(handle(), operation(call.op.transposesA()), &alpha, a.get(), x.get(), &beta, y.get(), kCudaType<T>,
-                   algorithm, last));
+    check(function(handle(), operation(call.op.transposesA()), scalars.alpha(), a.get(), x.get(), scalars.beta(),
+                   y.get(), cudaTypeOf(wideTypeOf(call.op.precision)), algorithm, last));
   };
   std::size_t bytes = 0;
   invoke(cusparseSpMV_bufferSize, &bytes);

@@ -8,7 +8,6 @@ template <class T>
 struct FilterGradient {
   const T* x;
   const T* dy;
-  T* dw;
   ImageStrides xStrides, dyStrides, dwStrides;
   ConvAxis depth, height, width;
   Index images, channelsPerGroup, filtersPerGroup;
@@ -16,7 +15,7 @@ struct FilterGradient {
   Scaling<T> scaling;
 
   // Each tap of each group is a product of its own, of channels by filters.
-  GPUCONFORM_KERNEL void operator()(Index product, Range channels, Range filters) const {
+  GPUCONFORM_HOST_DEVICE void operator()(Index product, Range channels, Range filters) const {
     const Index s = takeDigit(product, width.filter);
     const Index r = takeDigit(product, height.filter);
     const Index t = takeDigit(product, depth.filter);
@@ -26,13 +25,14 @@ struct FilterGradient {
       addImage(tile, x + image * xStrides.outer + firstChannel * xStrides.channel,
                dy + image * dyStrides.outer + firstFilter * dyStrides.channel, t, r, s);
     }
-    T* tap = dw + t * dwStrides.depth + r * dwStrides.height + s * dwStrides.width;
+    const Index tap = t * dwStrides.depth + r * dwStrides.height + s * dwStrides.width;
     tile.forEach([&](Index channel, Index filter, T sum) {
-      scaling.store(sum, tap[(firstFilter + filter) * dwStrides.outer + channel * dwStrides.channel]);
+      scaling.store(sum, tap + (firstFilter + filter) * dwStrides.outer + channel * dwStrides.channel);
     });
   }
 
-  GPUCONFORM_KERNEL void addImage(Tile<T>& tile, const T* input, const T* gradient, Index t, Index r, Index s) const {
+  GPUCONFORM_HOST_DEVICE void addImage(Tile<T>& tile, const T* input, const T* gradient, Index t, Index r,
+                                       Index s) const {
     for (Index o = 0, d = firstInput(depth, t); o < depth.output; ++o, d += depth.stride) {
       for (Index p = 0, h = firstInput(height, r); p < height.output; ++p, h += height.stride) {
         if (d < 0 || d >= depth.input || h < 0 || h >= height.input) continue;
@@ -45,11 +45,11 @@ struct FilterGradient {
     }
   }
 
-  [[nodiscard]] GPUCONFORM_KERNEL Index firstInput(const ConvAxis& axis, Index tap) const {
+  [[nodiscard]] GPUCONFORM_HOST_DEVICE Index firstInput(const ConvAxis& axis, Index tap) const {
     return (flip ? axis.filter - 1 - tap : tap) * axis.dilation - axis.pad;
   }
 
-  GPUCONFORM_KERNEL static Index takeDigit(Index& number, Index base) {
+  GPUCONFORM_HOST_DEVICE static Index takeDigit(Index& number, Index base) {
     const Index digit = number % base;
     number /= base;
     return digit;
@@ -63,9 +63,9 @@ void convBackwardFilter(const Call<ConvBackwardFilter, T>& call) {
   const auto axes = op.axes();
   const Index channels = op.c / op.groups, filters = op.k / op.groups;
   launchTiles({op.groups * op.t * op.r * op.s, channels, filters, op.sumLength()},
-              FilterGradient<T>{call.x, call.dy, call.dw, imageStrides(operands[0].layout),
-                                imageStrides(operands[1].layout), imageStrides(operands[2].layout), axes[0], axes[1],
-                                axes[2], op.n, channels, filters, op.flip, scalingOf(call)});
+              FilterGradient<T>{call.x, call.dy, imageStrides(operands[0].layout), imageStrides(operands[1].layout),
+                                imageStrides(operands[2].layout), axes[0], axes[1], axes[2], op.n, channels, filters,
+                                op.flip, scalingOf(call)});
 }
 
 }  // namespace gpuconform::thrust_kernels

@@ -6,7 +6,7 @@
 #include <new>
 
 #include "gpuconform/worker/device.h"
-#include "kernels/thrust/launch.h"
+#include "kernels/thrust/values.h"
 
 namespace gpuconform::thrust_kernels {
 
@@ -17,7 +17,7 @@ CsrView<T> logicalA(const Call<Op, T>& call) {
   if (!call.op.transposesA()) return a;
   auto* columns = call.template workspace<CsrIndex>(a.entries);
   auto* origin = call.template workspace<CsrIndex>(a.entries);
-  launch(a.entries, 1, [=] GPUCONFORM_KERNEL(Index entry) {
+  launch(a.entries, 1, [=] GPUCONFORM_HOST_DEVICE(Index entry) {
     columns[entry] = a.indices[entry];
     origin[entry] = static_cast<CsrIndex>(entry);
   });
@@ -30,11 +30,11 @@ CsrView<T> logicalA(const Call<Op, T>& call) {
   auto* indptr = call.template workspace<CsrIndex>(a.columns + 1);
   auto* indices = call.template workspace<CsrIndex>(a.entries);
   auto* data = call.template workspace<T>(a.entries);
-  launch(a.columns + 1, 1, [=] GPUCONFORM_KERNEL(Index column) {
+  launch(a.columns + 1, 1, [=] GPUCONFORM_HOST_DEVICE(Index column) {
     indptr[column] =
         static_cast<CsrIndex>(thrust::lower_bound(thrust::seq, columns, columns + a.entries, column) - columns);
   });
-  launch(a.entries, 1, [=] GPUCONFORM_KERNEL(Index entry) {
+  launch(a.entries, 1, [=] GPUCONFORM_HOST_DEVICE(Index entry) {
     const CsrIndex* nextRow = thrust::upper_bound(thrust::seq, a.indptr, a.indptr + a.rows + 1, origin[entry]);
     indices[entry] = static_cast<CsrIndex>(nextRow - a.indptr - 1);
     data[entry] = a.data[origin[entry]];

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/thrust/launch.h"
+#include "kernels/thrust/values.h"
 
 namespace gpuconform::thrust_kernels {
 
@@ -13,7 +13,7 @@ struct Division {
 };
 
 template <class T>
-GPUCONFORM_KERNEL Division<T> divideUnder(Rule rule, T x, T y) {
+GPUCONFORM_HOST_DEVICE Division<T> divideUnder(Rule rule, T x, T y) {
   const T ratio = x / y;
   if (rule == Rule::kNaive) return {std::floor(ratio), x - std::floor(ratio) * y};
   T remainder = std::fmod(x, y);
@@ -34,12 +34,14 @@ GPUCONFORM_KERNEL Division<T> divideUnder(Rule rule, T x, T y) {
 template <class Op, class T>
 void divide(const Call<Op, T>& call) {
   const bool wantsRemainder = std::is_same_v<Op, Modulus>;
-  const DivisionOp::Pointers<T> at = call;  // NOLINT(*-slicing): the pointers are all that the kernel needs
+  const T* x = call.x;
+  const T* y = call.y;
+  const Values<T> result = valuesOf<T>(call.output());
   const Rule rule = call.op.rule;
   const Index xStep = call.op.xStep(), yStep = call.op.yStep();
-  launch(call.op.count, 1, [=] GPUCONFORM_KERNEL(Index i) {
-    const Division<T> division = divideUnder(rule, at.x[i * xStep], at.y[i * yStep]);
-    at.result[i] = wantsRemainder ? division.remainder : division.quotient;
+  launch(call.op.count, 1, [=] GPUCONFORM_HOST_DEVICE(Index i) {
+    const Division<T> division = divideUnder(rule, x[i * xStep], y[i * yStep]);
+    result.set(i, wantsRemainder ? division.remainder : division.quotient);
   });
 }
 

@@ -8,11 +8,6 @@
 #include "kernels/thrust/loading.h"
 
 // The kernels in this folder are built twice: by nvcc for the GPU, and for Thrust's OpenMP back end.
-#ifdef __CUDACC__
-#define GPUCONFORM_KERNEL __host__ __device__
-#else
-#define GPUCONFORM_KERNEL
-#endif
 
 namespace gpuconform::thrust_kernels {
 
@@ -47,37 +42,30 @@ void launch(Index count, Index termsEach, Kernel kernel) {
   launch(count, termsEach, count, kernel);
 }
 
-/// Stores alpha * sum + beta * (the old value), which is not read if beta is 0.
-template <class T>
-struct Scaling {
-  T alpha;
-  T beta;
-
-  GPUCONFORM_KERNEL void store(T sum, T& output) const {
-    output = beta == 0 ? alpha * sum : alpha * sum + beta * output;
-  }
-};
-
-template <class Op, class T>
-Scaling<T> scalingOf(const Call<Op, T>& call) {
-  return {call.alpha(), call.beta()};
-}
-
-/// A matrix with any strides.
-template <class T>
-struct Strided {
-  T* data;
+struct Strides {
   Index rowStride;
   Index columnStride;
 
-  GPUCONFORM_KERNEL T& operator()(Index row, Index column) const {
-    return data[row * rowStride + column * columnStride];
+  [[nodiscard]] GPUCONFORM_HOST_DEVICE Index positionOf(Index row, Index column) const {
+    return row * rowStride + column * columnStride;
   }
 };
 
+/// A matrix with any strides.
+template <class T>
+struct Strided : Strides {
+  T* data;
+
+  GPUCONFORM_HOST_DEVICE T& operator()(Index row, Index column) const { return data[positionOf(row, column)]; }
+};
+
+inline Strides columnMajor(Index leadingDimension, bool transposed = false) {
+  return {transposed ? leadingDimension : 1, transposed ? 1 : leadingDimension};
+}
+
 template <class T>
 Strided<T> columnMajor(T* data, Index leadingDimension, bool transposed = false) {
-  return {data, transposed ? leadingDimension : 1, transposed ? 1 : leadingDimension};
+  return {columnMajor(leadingDimension, transposed), data};
 }
 
 }  // namespace gpuconform::thrust_kernels

@@ -22,7 +22,7 @@ struct Gustavson {
   CsrEntries<T> c;  ///< null while counting
   T alpha;
 
-  GPUCONFORM_KERNEL void operator()(Index lane) const {
+  GPUCONFORM_HOST_DEVICE void operator()(Index lane) const {
     CsrIndex* places = placeOfColumn + lane * b.columns;
     if (lane == 0) indptr[0] = 0;
     CsrIndex next = 0;
@@ -34,7 +34,7 @@ struct Gustavson {
     }
   }
 
-  GPUCONFORM_KERNEL CsrIndex multiplyRow(Index row, CsrIndex* places, CsrIndex start) const {
+  GPUCONFORM_HOST_DEVICE CsrIndex multiplyRow(Index row, CsrIndex* places, CsrIndex start) const {
     CsrIndex next = start;
     for (Index left = a.indptr[row]; left < a.indptr[row + 1]; ++left) {
       for (Index right = b.indptr[a.indices[left]]; right < b.indptr[a.indices[left] + 1]; ++right) {
@@ -54,7 +54,7 @@ struct Gustavson {
 struct Forget {
   CsrIndex* places;
 
-  GPUCONFORM_KERNEL void operator()(Index place) const { places[place] = -1; }
+  GPUCONFORM_HOST_DEVICE void operator()(Index place) const { places[place] = -1; }
 };
 
 template <class T>
@@ -72,8 +72,13 @@ void spgemm(const Call<Spgemm, T>& call) {
   };
   multiplyRows();
   thrust::inclusive_scan(thrust::device, kernel.indptr, kernel.indptr + a.rows + 1, kernel.indptr);
-  kernel.c = call.c.allocate(thrust::device_pointer_cast(kernel.indptr)[a.rows]);
+  const Index entries = thrust::device_pointer_cast(kernel.indptr)[a.rows];
+  const CsrEntries<void> result = call.output().allocateEntries(entries);
+  const bool isWideOutput = call.output().template holds<T>();
+  kernel.c = {result.indices, isWideOutput ? static_cast<T*>(result.data) : call.template workspace<T>(entries)};
   multiplyRows();
+  if (!isWideOutput)
+    launch(entries, 1, Convert<T>{{kernel.c.data, kPrecisionOf<T>}, {result.data, call.op.outputType()}});
 }
 
 }  // namespace gpuconform::thrust_kernels

@@ -8,12 +8,11 @@ template <class T>
 void spmv(const Call<Spmv, T>& call) {
   const CsrView<T> a = logicalA(call);
   const T* x = call.x;
-  T* y = call.y;
   const Scaling<T> scaling = scalingOf(call);
-  launch(a.rows, meanRowLength(a), [=] GPUCONFORM_KERNEL(Index row) {
+  launch(a.rows, meanRowLength(a), [=] GPUCONFORM_HOST_DEVICE(Index row) {
     T sum = 0;
     for (Index entry = a.indptr[row]; entry < a.indptr[row + 1]; ++entry) sum += a.data[entry] * x[a.indices[entry]];
-    scaling.store(sum, y[row]);
+    scaling.store(sum, row);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <thrust/version.h>
 
+#include "kernels/library_call.h"
 #include "kernels/thrust/conv_backward_filter.h"
 #include "kernels/thrust/division.h"
 #include "kernels/thrust/gemm.h"
@@ -14,15 +15,21 @@ namespace gpuconform {
 
 void addThrustSubjects(Subjects& subjects, const std::string& name) {
   using namespace thrust_kernels;
-  const Traits traits{.repeatable = true};
-  subjects.add<Gemm>(name, [](const auto& call) { gemm(call); }, traits);
-  subjects.add<Syrk>(name, [](const auto& call) { syrk(call); }, traits);
-  subjects.add<Spmv>(name, [](const auto& call) { spmv(call); }, traits);
-  subjects.add<Spmm>(name, [](const auto& call) { spmm(call); }, traits);
-  subjects.add<Spgemm>(name, [](const auto& call) { spgemm(call); }, traits);
-  subjects.add<ConvBackwardFilter>(name, [](const auto& call) { convBackwardFilter(call); }, traits);
-  subjects.add<Modulus>(name, [](const auto& call) { divide(call); }, traits);
-  subjects.add<IntDivide>(name, [](const auto& call) { divide(call); }, traits);
+  const auto add = [&]<class Op>(const Op&, auto kernel) {
+    const std::vector<Precision> all(kInputTypes.begin(), kInputTypes.end());
+    constexpr bool kIsGemm = std::is_same_v<Op, Gemm>;
+    subjects.addUntyped<Op>(name, kIsGemm ? all : kWideTypes + kTypesOf16Bits,
+                            [kernel](const UntypedCall<Op>& call) { withWideInputs(call, kernel); },
+                            {.repeatable = true, .features = kIsGemm ? kFeaturesOfGemm : Features{Feature::kOut}});
+  };
+  add(Gemm{}, [](const auto& call) { gemm(call); });
+  add(Syrk{}, [](const auto& call) { syrk(call); });
+  add(Spmv{}, [](const auto& call) { spmv(call); });
+  add(Spmm{}, [](const auto& call) { spmm(call); });
+  add(Spgemm{}, [](const auto& call) { spgemm(call); });
+  add(ConvBackwardFilter{}, [](const auto& call) { convBackwardFilter(call); });
+  add(Modulus{}, [](const auto& call) { divide(call); });
+  add(IntDivide{}, [](const auto& call) { divide(call); });
   subjects.addLibrary([] {
     const std::string minor = std::to_string(THRUST_MINOR_VERSION) + "." + std::to_string(THRUST_SUBMINOR_VERSION);
     return Library{"thrust", std::to_string(THRUST_MAJOR_VERSION) + "." + minor, ""};
@@ -35,7 +42,7 @@ template <class T>
 void mirrorLowerTriangle(const Call<Syrk, T>& call) {
   const auto c = thrust_kernels::columnMajor(call.c, call.op.ldc());
   const Index n = call.op.n;
-  thrust_kernels::launch(n * n, 0, [=] GPUCONFORM_KERNEL(Index element) {
+  thrust_kernels::launch(n * n, 0, [=] GPUCONFORM_HOST_DEVICE(Index element) {
     const Index i = element % n, j = element / n;
     if (i < j) c(i, j) = c(j, i);
   });
@@ -43,7 +50,7 @@ void mirrorLowerTriangle(const Call<Syrk, T>& call) {
 
 template <class From, class To>
 void shiftIndices(const From* from, To* to, Index count, int shift) {
-  thrust_kernels::launch(count, 1, [=] GPUCONFORM_KERNEL(Index i) { to[i] = static_cast<To>(from[i]) + shift; });
+  thrust_kernels::launch(count, 1, [=] GPUCONFORM_HOST_DEVICE(Index i) { to[i] = static_cast<To>(from[i]) + shift; });
 }
 
 template void mirrorLowerTriangle(const Call<Syrk, float>&);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/thrust/launch.h"
+#include "kernels/thrust/values.h"
 #include "src/support/blocks.h"
 
 namespace gpuconform::thrust_kernels {
@@ -14,7 +14,7 @@ struct Range {
   Index first;
   Index count;
 
-  [[nodiscard]] GPUCONFORM_KERNEL static Range ofTile(Index tile, Index size) {
+  [[nodiscard]] GPUCONFORM_HOST_DEVICE static Range ofTile(Index tile, Index size) {
     const Index rest = size - tile * kTileSize;
     return {tile * kTileSize, kOnGpu || rest > kTileSize ? kTileSize : rest};
   }
@@ -24,10 +24,10 @@ struct Range {
 template <class T>
 class Tile {
  public:
-  GPUCONFORM_KERNEL Tile(Range rows, Range columns) : rows_(rows), columns_(columns) {}
+  GPUCONFORM_HOST_DEVICE Tile(Range rows, Range columns) : rows_(rows), columns_(columns) {}
 
   /// Adds the term left[row * leftStride] * right[column * rightStride] to each element.
-  GPUCONFORM_KERNEL void add(const T* left, Index leftStride, const T* right, Index rightStride) {
+  GPUCONFORM_HOST_DEVICE void add(const T* left, Index leftStride, const T* right, Index rightStride) {
     T factors[kTileSize];
     for (Index i = 0; i < kTileSize; ++i) factors[i] = left[(rows_.first + (i < rows_.count ? i : 0)) * leftStride];
     for (Index j = 0; j < columns_.count; ++j) {
@@ -36,9 +36,11 @@ class Tile {
     }
   }
 
+  GPUCONFORM_HOST_DEVICE T& at(Index row, Index column) { return sums_[column - columns_.first][row - rows_.first]; }
+
   /// Calls `visit(row, column, sum)` for each element.
   template <class Visit>
-  GPUCONFORM_KERNEL void forEach(Visit visit) const {
+  GPUCONFORM_HOST_DEVICE void forEach(Visit visit) const {
     for (Index j = 0; j < columns_.count; ++j) {
       for (Index i = 0; i < rows_.count; ++i) visit(rows_.first + i, columns_.first + j, sums_[j][i]);
     }
@@ -64,7 +66,7 @@ struct ForTile {
   Index rowTiles;
   Kernel kernel;
 
-  GPUCONFORM_KERNEL void operator()(Index index) const {
+  GPUCONFORM_HOST_DEVICE void operator()(Index index) const {
     const Index tile = index / products.count;
     kernel(index % products.count, Range::ofTile(tile % rowTiles, products.rows),
            Range::ofTile(tile / rowTiles, products.columns));

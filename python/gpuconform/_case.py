@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from gpuconform._types import dtype_of
 
-DTYPES: dict[str, np.dtype[Any]] = {"float": np.dtype(np.float32), "double": np.dtype(np.float64)}
+Array: TypeAlias = NDArray[Any]
 
 
 class Case:
@@ -20,7 +20,8 @@ class Case:
         self.op = op
         self.precision = precision
         self.text = text
-        self.dtype = DTYPES[precision]
+        self.dtype = dtype_of(precision)
+        self.out_dtype = dtype_of(parameters.get("out", precision))
 
     def __repr__(self) -> str:
         return f"<Case {self.text}>"

@@ -9,6 +9,7 @@ import numpy as np
 
 from gpuconform._case import Array, Csr
 from gpuconform._subjects import Op
+from gpuconform._types import WIDE_TYPES, DType, Precision
 
 Tensor: TypeAlias = Any  # a framework's dense array, or a Python scalar
 Sparse: TypeAlias = Any
@@ -37,14 +38,24 @@ class Framework:
         self._functions = functions
         self._csr_type = csr_type
 
+    def narrow_types_of(self, op: Op) -> Sequence[Precision]:
+        return ()
+
+    def class_of(self, op: Op, precision: Precision) -> str:
+        """As the framework's settings declare it."""
+        return "ieee"
+
     def upload(self, array: Array) -> Tensor:
         return self._functions.asarray(array)
+
+    def upload_factor(self, array: Array) -> Tensor:
+        return self.upload(array)
 
     def download(self, tensor: Tensor) -> Array:
         return np.asarray(tensor)
 
     def upload_sparse(self, matrix: Csr, *, transposed: bool) -> Sparse:
-        parts = (self.upload(matrix.data), self.upload(matrix.indices), self.upload(matrix.indptr))
+        parts = (self.upload_factor(matrix.data), self.upload(matrix.indices), self.upload(matrix.indptr))
         stored = self._csr_type(parts, shape=matrix.shape)
         return stored.T if transposed else stored
 
@@ -54,6 +65,10 @@ class Framework:
 
     def matmul(self, a: Tensor | Sparse, b: Tensor) -> Tensor:
         return a @ b
+
+    def narrow_matmul(self, a: Tensor, b: Tensor, dtype: DType) -> Tensor:
+        """The product of narrow factors: as `dtype` if the framework can, and else in the type that it gives."""
+        return self.matmul(a, b)
 
     def self_product(self, a: Tensor) -> Tensor:
         return a @ a.T
@@ -66,6 +81,9 @@ class Framework:
 
     def fmod(self, x: Tensor, y: Tensor) -> Tensor:
         return self._functions.fmod(x, y)
+
+    def has_trunc_divide(self, precision: str) -> bool:
+        return precision in WIDE_TYPES
 
     def trunc_divide(self, x: Tensor, y: Tensor) -> Tensor:
         return self._functions.trunc(x / y)

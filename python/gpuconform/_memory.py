@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gpuconform._case import DTYPES, Array, Csr
+from gpuconform._case import Array, Csr
+from gpuconform._types import dtype_of
 
 
 class SharedMemory:
@@ -20,7 +21,7 @@ class SharedMemory:
         # An old mapping is dropped and not closed, because a subject may still hold views of it.
         if self._mapping is None or len(self._mapping) != memory_size:
             self._mapping = mmap.mmap(self._descriptor, memory_size, access=self._access)
-        dtype = DTYPES[operand["type"]] if "type" in operand else case_dtype
+        dtype = dtype_of(operand["type"]) if "type" in operand else case_dtype
         if "indptr" not in operand:
             start = operand["data"] + operand["offset"] * dtype.itemsize
             strides = [stride * dtype.itemsize for stride in operand["strides"]]

@@ -14,6 +14,16 @@ from gpuconform._subjects import OPS_WITHOUT_BETA, registered
 
 PROTOCOL = 1
 
+# The input families that a worker may be given. No subject reads their names, but the client needs the list.
+FAMILIES = (
+    *("signed", "positive", "ones", "large", "small", "nonfinite", "int8", "spike_a", "spike_b", "cross", "integers"),
+    *("rounding", "rounding_sum", "powers", "subnormal", "underflow", "cancel", "ties", "near_multiple", "special"),
+    "wide",
+)
+
+# A function gets these by name, in the cases that have them.
+FURTHER_OPERANDS = ("a_scale", "b_scale", "bias")
+
 Message: TypeAlias = dict[str, Any]
 
 
@@ -27,7 +37,7 @@ class Server:
 
     def greeting(self) -> Message:
         subjects = [subject.listing for subject in registered.values()]
-        return {"protocol": PROTOCOL, "gpu": self._device.is_gpu, "subjects": subjects}
+        return {"protocol": PROTOCOL, "gpu": self._device.is_gpu, "families": FAMILIES, "subjects": subjects}
 
     def answer(self, request: Message) -> Message:
         if request["request"] == "open":
@@ -52,14 +62,15 @@ class Server:
         subject = registered[request["subject"], case.op, case.precision]
         described = request["operands"]
         written = next((i for i, each in enumerate(described) if each.get("role", "input") != "input"), -1)
-        operands = [self._inputs.view(each, case.dtype, request["memory"]) for each in described]
+        operands = {each["name"]: self._inputs.view(each, case.dtype, request["memory"]) for each in described}
+        further = {name: operands.pop(name) for name in FURTHER_OPERANDS if name in operands}
         output = self._outputs.view(described[written], case.dtype, request["memory"])
         if subject.in_place:
-            operands[written] = output
+            operands[described[written]["name"]] = output
         if case.op in OPS_WITHOUT_BETA:
-            del operands[written]
+            del operands[described[written]["name"]]
 
-        result = subject.function(case, *operands)
+        result = subject.function(case, *operands.values(), **further)
         self._device.synchronize()
 
         if isinstance(output, Csr):

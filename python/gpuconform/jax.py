@@ -3,6 +3,7 @@
 import argparse
 import operator
 import os
+from collections.abc import Sequence
 
 import jax
 import jax.numpy as jnp
@@ -14,8 +15,10 @@ from gpuconform._case import Array, Csr
 from gpuconform._cuda import Cuda
 from gpuconform._device import Device
 from gpuconform._errors import Unsupported
-from gpuconform._framework import ALL_OPS, Convolution, Framework, Sparse, Tensor
+from gpuconform._framework import ALL_OPS, SPARSE_OPS, Convolution, Framework, Sparse, Tensor
 from gpuconform._framework_ops import serve_framework
+from gpuconform._subjects import Op
+from gpuconform._types import TYPES_OF_8_BITS, TYPES_OF_16_BITS, DType, Precision
 
 # JAX multiplies each entry of one sparse factor by each entry of the other, and then sorts all the products.
 _MOST_PAIRS_OF_ENTRIES = 1 << 22
@@ -34,8 +37,14 @@ class Jax(Framework):
         super().__init__("jax", ALL_OPS, jnp)
         # Compiling takes far longer than running. Under jit a shape costs one program, and not one for each step.
         self._matmul = jax.jit(operator.matmul)
+        self._narrow_matmul = jax.jit(_narrow_matmul, static_argnums=2)
         self._self_product = jax.jit(super().self_product)
         self._filter_gradient = jax.jit(_filter_gradient, static_argnums=2)
+
+    def narrow_types_of(self, op: Op) -> Sequence[Precision]:
+        if op in SPARSE_OPS:
+            return ()
+        return (*TYPES_OF_16_BITS, *TYPES_OF_8_BITS) if op == "gemm" else TYPES_OF_16_BITS
 
     def upload(self, array: Array) -> Tensor:
         # On the CPU, JAX may alias the memory that it is given, which the next request overwrites.
@@ -59,6 +68,9 @@ class Jax(Framework):
     def matmul(self, a: Tensor | Sparse, b: Tensor) -> Tensor:
         return self._matmul(a, b)
 
+    def narrow_matmul(self, a: Tensor, b: Tensor, dtype: DType) -> Tensor:
+        return self._narrow_matmul(a, b, dtype)
+
     def self_product(self, a: Tensor) -> Tensor:
         return self._self_product(a)
 
@@ -69,6 +81,12 @@ class Jax(Framework):
 
     def filter_gradient(self, x: Tensor, dy: Tensor, convolution: Convolution) -> Tensor:
         return self._filter_gradient(x, dy, convolution)
+
+
+def _narrow_matmul(a: Tensor, b: Tensor, dtype: DType) -> Tensor:
+    # Unlike matmul, this takes factors of two types.
+    batch = tuple(range(a.ndim - 2))
+    return jax.lax.dot_general(a, b, (((a.ndim - 1,), (b.ndim - 2,)), (batch, batch)), preferred_element_type=dtype)
 
 
 def _filter_gradient(x: Tensor, dy: Tensor, convolution: Convolution) -> Tensor:

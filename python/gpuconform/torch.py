@@ -1,15 +1,30 @@
 """The subject `torch`: gpuconform --worker 'python3 -m gpuconform.torch [--cpu]'"""
 
 import argparse
+from collections.abc import Sequence
 
+import numpy as np
 import torch
 
 from gpuconform._case import Array, Csr
 from gpuconform._cuda import Cuda
 from gpuconform._device import Device
 from gpuconform._errors import Unsupported
-from gpuconform._framework import ALL_OPS, Convolution, Framework, Sparse, Tensor
+from gpuconform._framework import ALL_OPS, SPARSE_OPS, Convolution, Framework, Sparse, Tensor
 from gpuconform._framework_ops import serve_framework
+from gpuconform._subjects import Op
+from gpuconform._types import TYPES_OF_8_BITS, TYPES_OF_16_BITS, DType, Precision
+
+_FP8 = (torch.float8_e4m3fn, torch.float8_e5m2)
+
+
+# Both libraries use the same names, but neither converts the other's narrow types.
+def _torch_type(dtype: DType) -> torch.dtype:
+    return getattr(torch, dtype.name)
+
+
+def _bits_of_width(size: int) -> DType:
+    return np.dtype(f"i{size}")
 
 
 class TorchGpu(Cuda):
@@ -25,12 +40,25 @@ class Torch(Framework):
         super().__init__("torch", ALL_OPS, torch)
         self._device = device
 
+    def narrow_types_of(self, op: Op) -> Sequence[Precision]:
+        if op in SPARSE_OPS:
+            return ()
+        return (*TYPES_OF_16_BITS, *TYPES_OF_8_BITS) if op == "gemm" else TYPES_OF_16_BITS
+
+    def class_of(self, op: Op, precision: Precision) -> str:
+        if self._device == "cpu" or op not in ("gemm", "syrk") or precision not in TYPES_OF_16_BITS:
+            return "ieee"
+        setting = f"allow_{'fp16' if precision == 'half' else 'bf16'}_reduced_precision_reduction"
+        return "narrow_partials" if getattr(torch.backends.cuda.matmul, setting) else "ieee"
+
     def upload(self, array: Array) -> Tensor:
         # A tensor cannot be read-only. The copy keeps the order of the axes, so transposes and NHWC reach the kernels.
-        return torch.from_numpy(array.copy(order="K")).to(self._device)
+        bits = array.copy(order="K").view(_bits_of_width(array.itemsize))
+        return torch.from_numpy(bits).view(_torch_type(array.dtype)).to(self._device)
 
     def download(self, tensor: Tensor) -> Array:
-        return super().download(tensor.cpu().numpy())
+        bits = tensor.cpu().view(_torch_type(_bits_of_width(tensor.element_size()))).numpy()
+        return super().download(bits.view(str(tensor.dtype).removeprefix("torch.")))
 
     def upload_sparse(self, matrix: Csr, *, transposed: bool) -> Sparse:
         if not matrix.is_canonical():
@@ -43,6 +71,14 @@ class Torch(Framework):
     def download_sparse(self, matrix: Sparse) -> Csr:
         indptr, indices, data = map(self.download, (matrix.crow_indices(), matrix.col_indices(), matrix.values()))
         return Csr(indptr, indices, data, tuple(matrix.shape))
+
+    def narrow_matmul(self, a: Tensor, b: Tensor, dtype: DType) -> Tensor:
+        wanted = _torch_type(dtype)
+        if a.element_size() == 1:
+            return _matmul_of_8_bits(a, b, wanted)
+        if wanted == torch.float32 and a.is_cuda:
+            return (torch.mm if a.ndim == 2 else torch.bmm)(a, b, out_dtype=wanted)
+        return a @ b
 
     def filter_gradient(self, x: Tensor, dy: Tensor, convolution: Convolution) -> Tensor:
         gradient = torch.nn.grad.conv2d_weight if x.ndim == 4 else torch.nn.grad.conv3d_weight
@@ -60,8 +96,23 @@ class Torch(Framework):
         # torch.fmod takes a Python scalar on the right only.
         return torch.fmod(y.new_tensor(x) if isinstance(x, float) else x, y)
 
+    def has_trunc_divide(self, precision: str) -> bool:
+        return True
+
     def trunc_divide(self, x: Tensor, y: Tensor) -> Tensor:
         return torch.div(x, y, rounding_mode="trunc")
+
+
+def _matmul_of_8_bits(a: Tensor, b: Tensor, dtype: torch.dtype) -> Tensor:
+    if a.ndim > 2 or any(size == 0 or size % 16 for size in (*a.shape, *b.shape)) or len(a) == 16:
+        raise Unsupported("PyTorch multiplies single 8-bit matrices of over 16 rows, with sizes in multiples of 16")
+    if a.dtype == b.dtype == torch.float8_e5m2:
+        raise Unsupported("PyTorch does not multiply e5m2 by e5m2")
+    a, b = a.contiguous(), b.t().contiguous().t()
+    if a.dtype not in _FP8:
+        return torch._int_mm(a, b)
+    one = torch.ones((), device=a.device)
+    return torch._scaled_mm(a, b, scale_a=one, scale_b=one, out_dtype=dtype)
 
 
 def main() -> None:

@@ -47,14 +47,15 @@ void noteLoosenings(const CheckOptions& options, const Tolerances& tolerances, c
 int checkCommand(const CheckOptions& options) {
   const Traits traits{
       .arithmetic = withPlace("--class", [&] { return parseName<Arithmetic>(options.arithmetic, "class"); }),
-      .flushesToZero = options.flushesToZero};
+      .flushesToZero = options.flushesToZero,
+      .splits = options.splits};
   const Tolerances tolerances = options.loadTolerances();
   const Case anyCase = readCaseFlag(options.caseText);
   noteGeneratedInputs(anyCase);
   warnOfIdleTolerances(tolerances, anyCase, traits);
-  const Loaded actual = withPlace("--actual", [&] { return loadSource(options.actualFile, precisionOf(anyCase)); });
-  if (actual.rounded)
-    printNotes({fmt::format("{}: values are rounded to {}", options.actualFile, nameOf(precisionOf(anyCase)))});
+  const Precision outputType = partOf<Op>(anyCase)->outputType();
+  const Loaded actual = withPlace("--actual", [&] { return loadSource(options.actualFile, outputType); });
+  if (actual.rounded) printNotes({fmt::format("{}: values are rounded to {}", options.actualFile, nameOf(outputType))});
 
   std::vector<Array> operands = makeInputs(anyCase, options.seed);
   Verdict verdict = withPlace(

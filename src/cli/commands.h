@@ -65,6 +65,7 @@ struct CheckOptions : JudgeOptions {
   std::string actualFile;
   std::string arithmetic = "ieee";
   bool flushesToZero = false;
+  int splits = Traits{}.splits;
   bool json = false;
 };
 

@@ -117,6 +117,9 @@ CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
       ->add_option("--class", options.arithmetic,
                    fmt::format("One of {}; the first is the default", fmt::join(namesOf(Arithmetic{}), ", ")))
       ->type_name("CLASS");
+  command->add_option("--splits", options.splits, "Under narrow_partials: the most parts of a sum (default 16)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1 << 20).description(""));
   command->add_flag("--flush-to-zero", options.flushesToZero, "The code may take subnormals for zero");
   command->add_flag("--json", options.json, "Print the verdict as a record");
   addJudgeOptions(*command, options);

@@ -1,6 +1,7 @@
 #include "src/cli/own_cases.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -10,6 +11,23 @@
 #include "src/support/text.h"
 
 namespace gpuconform {
+
+namespace {
+
+// What of a case no subject takes: its op and type, or else its features, or else its input family.
+std::string obstacleOf(const Case& anyCase, const std::vector<Subject>& subjects) {
+  const auto hasType = [&](const Subject& subject) { return subject.takesOpAndType(anyCase); };
+  const auto hasFeatures = [&](const Subject& subject) {
+    return hasType(subject) && featuresOf(anyCase).without(subject.info.traits.features).empty();
+  };
+  const std::string type = fmt::format("{} {}", opNameOf(anyCase), nameOf(precisionOf(anyCase)));
+  if (std::ranges::none_of(subjects, hasType)) return type;
+  if (std::ranges::none_of(subjects, hasFeatures))
+    return fmt::format("{} with the features {}", type, fmt::join(featuresOf(anyCase).names(), ", "));
+  return fmt::format("{} with data={}", type, nameOf(partOf<Op>(anyCase)->data));
+}
+
+}  // namespace
 
 OwnCases::OwnCases(const RunOptions& options) {
   std::ranges::transform(options.cases, std::back_inserter(cases_), readCaseFlag);
@@ -44,9 +62,10 @@ void OwnCases::addCaveats(const Workers& workers, Caveats& caveats) const {
     const auto line = lines_.find(text);
     const bool isOfFile = line != lines_.end();
     if (takers > (isOfFile ? std::ssize(line->second.declinedBy) : 0)) continue;
-    const std::string what = fmt::format("{}: {} {} {}", isOfFile ? line->second.file : "--case",
-                                         takers == 0 ? "no subject of any worker takes" : "every subject declines",
-                                         opNameOf(anyCase), nameOf(precisionOf(anyCase)));
+    const std::string why =
+        takers == 0 ? "no subject of any worker takes " + obstacleOf(anyCase, workers.offered())
+                    : fmt::format("every subject declines {} {}", opNameOf(anyCase), nameOf(precisionOf(anyCase)));
+    const std::string what = fmt::format("{}: {}", isOfFile ? line->second.file : "--case", why);
     ++gaps.try_emplace(what, 0, text).first->second.first;
   }
   for (const auto& [what, gap] : gaps) {

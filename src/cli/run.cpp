@@ -77,12 +77,16 @@ int runCommand(const RunOptions& options) {
   EngineOptions engineOptions = options.forEngine();
   const Tier tier = withPlace("--tier", [&] { return parseName<Tier>(options.tier, "tier"); });
   OwnCases ownCases(options);
-  std::vector<Case> cases = options.hasOwnCases() ? ownCases.all() : builtInCases(tier, options.seed);
   RunHeader header = headerOf(options, engineOptions, shard);
   Engine engine(std::move(engineOptions));
   Workers workers(options.workers, options.subjects, options.forWorkers());
-  const Warnings idleGlobs = idleSubjectGlobs(options.subjects, workers.subjects(), cases);
-  TestRun run(std::move(cases), workers, engine, shard, options.googleTestArguments);
+  Warnings idleGlobs;
+  const auto casesOf = [&](const IsWanted& isWanted) {
+    std::vector<Case> cases = options.hasOwnCases() ? ownCases.all() : builtInCases(tier, options.seed, isWanted);
+    idleGlobs = idleSubjectGlobs(options.subjects, workers.subjects(), cases);
+    return cases;
+  };
+  TestRun run(casesOf, workers, engine, shard, options.googleTestArguments);
   printWarnings(idleGlobs);
   for (const std::string& pattern : TestRun::idlePatterns()) {
     printWarnings({fmt::format("--gtest_filter: {} matches no test{}; --gtest_list_tests shows them", quote(pattern),

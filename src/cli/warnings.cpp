@@ -63,7 +63,7 @@ Warnings idleTolerances(const Tolerances& tolerances, const std::vector<Subject>
     warnings.push_back(fmt::format("{} applies to nothing: no subject{}{} takes {}{}", setting.threshold.origin,
                                    setting.subject == "*" ? "" : " that matches " + quote(setting.subject),
                                    isOfAClass ? " in that class" : "", setting.op,
-                                   setting.precision == "*" ? "" : " " + setting.precision));
+                                   setting.types.name().empty() ? "" : fmt::format(" {}", setting.types.name())));
   }
   return warnings;
 }
@@ -103,7 +103,7 @@ Warnings idleKnownFaults(const std::vector<KnownFault>& faults, const std::strin
     Texts subjects;
     Texts variants;
     for (const auto& [info, worker] : workers.offered()) {
-      if (info.op != fault.op || info.precision != fault.precision.value_or(info.precision)) continue;
+      if (info.op != fault.op || !fault.isFor(info.precision)) continue;
       subjects.insert(info.name);
       const auto isNamed = [&name = info.name](const std::string& glob) { return matchesGlob(glob, name); };
       if (std::ranges::any_of(fault.subjects, isNamed)) variants.merge(tally.checkedVariants(info.op, info.name));

@@ -27,6 +27,8 @@ class Evidence {
   [[nodiscard]] const Trial& failure() const { return failure_; }
   [[nodiscard]] const Case& anyCase() const { return failure_.reference->anyCase(); }
   [[nodiscard]] Precision precision() const { return precisionOf(anyCase()); }
+  [[nodiscard]] Precision wideType() const { return wideTypeOf(precision()); }
+  [[nodiscard]] Precision outputType() const { return failure_.reference->precision(); }
 
   /// Those of the witness come first.
   [[nodiscard]] const std::vector<Observation>& observations() const { return observations_; }

@@ -8,14 +8,13 @@ namespace gpuconform {
 
 // Atomics change the last bits from run to run. Here the gross errors themselves come and go.
 Explanation race(const Evidence& evidence) {
-  constexpr double kGrossError = 1e-3;
+  const double gross = std::max(1e-3, 32 * formatOf(evidence.outputType()).roundoff);
   const Trial& first = evidence.failure();
-  const std::optional<Trial> second =
-      first.judgement.error > kGrossError ? evidence.rerun(evidence.anyCase()) : std::nullopt;
+  const std::optional<Trial> second = first.judgement.error > gross ? evidence.rerun(evidence.anyCase()) : std::nullopt;
   if (!second || second->judgement.values.size() == 0) return std::nullopt;
   const bool errorsMove = std::ranges::any_of(evidence.observations(), [&](const Observation& seen) {
     const long double error = std::abs(seen.actual - seen.right);
-    return seen.trial == &first && seen.isBad && error > kGrossError * std::abs(seen.right) &&
+    return seen.trial == &first && seen.isBad && error > gross * std::abs(seen.right) &&
            std::abs(second->judgement.values[seen.position] - seen.actual) > error / 4;
   });
   if (!errorsMove) return std::nullopt;
@@ -25,7 +24,7 @@ Explanation race(const Evidence& evidence) {
 Explanation neverWritten(const Evidence& evidence) {
   if (!evidence.holdsForAllBad([](const Array& values, Index at) { return values.isPoisoned(at); }))
     return std::nullopt;
-  return "the code does not write these elements";
+  return kNeverWritten.text;
 }
 
 Explanation zeros(const Evidence& evidence) {

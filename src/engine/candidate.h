@@ -18,7 +18,11 @@ struct Candidate {
   Standard standard;
 
   [[nodiscard]] Reply run(const Reference& reference, InputsId inputs = 0) const {
-    return subject.worker->run(subject.info.name, variant, reference.anyCase(), reference.operands(), inputs);
+    return runOn(reference.anyCase(), reference.operands(), inputs);
+  }
+
+  [[nodiscard]] Reply runOn(const Case& anyCase, const std::vector<Array>& operands, InputsId inputs = 0) const {
+    return subject.worker->run(subject.info.name, variant, anyCase, operands, inputs);
   }
 
   /// The next run overwrites `output`, so the trial gets a copy if it fails, or with `keepsValues`.

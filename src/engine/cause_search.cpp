@@ -41,7 +41,8 @@ std::optional<Cause> CauseSearch::findCause(const Candidate& candidate, const Tr
   std::map<std::string, std::optional<Trial>> trials;
   const Rerun rerun = [&](const Case& other) {
     const auto [found, isNew] = trials.try_emplace(caseText(other));
-    if (isNew && storageBytes(other) <= kLargestBytesToRerun && !whyNotJudged(other, candidate.standard)) {
+    const bool isPossible = isNew && isValid(other) && candidate.subject.takes(other);
+    if (isPossible && storageBytes(other) <= kLargestBytesToRerun && !whyNotJudged(other, candidate.standard)) {
       const auto reference = makeReference(other);
       const Reply reply = candidate.run(*reference);
       if (reply.outcome == Reply::Outcome::kOk) found->second = candidate.judged(reference, reply.output, true);

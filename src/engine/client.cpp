@@ -29,12 +29,29 @@ auto understanding(Read read) {
   }
 }
 
-SubjectInfo subjectOf(const Json& listed) {
+// A worker may parse the case text. One without a list was built when these were all that there was.
+std::vector<Family> familiesOf(const Json& hello) {
+  const Names all = namesOf(Family{});
+  const auto listed = hello.value(
+      "families", std::vector<std::string>{"signed", "positive", "ones", "large", "small", "nonfinite", "int8",
+                                           "spike_a", "spike_b", "cross", "integers", "rounding", "rounding_sum",
+                                           "powers", "subnormal", "underflow", "near_multiple", "special", "wide"});
+  std::vector<Family> families;
+  for (const std::string& name : listed) {
+    if (std::ranges::count(all, name) > 0) families.push_back(parseName<Family>(name, "family"));
+  }
+  return families;
+}
+
+SubjectInfo subjectOf(const Json& listed, const std::vector<Family>& families) {
   const std::string name = listed.at("name");
   expect(!name.empty(), "a subject has no name");
-  return {name, std::string(opNameOf(defaultCase(listed.at("op").get<std::string>()))),
-          parseName<Precision>(listed.at("precision").get<std::string>(), "precision"), protocol::traitsOf(listed),
-          listed.value("variants", false)};
+  return {name,
+          std::string(opNameOf(defaultCase(listed.at("op").get<std::string>()))),
+          parseName<Precision>(listed.at("precision").get<std::string>(), "precision"),
+          protocol::traitsOf(listed),
+          listed.value("variants", false),
+          families};
 }
 
 Json requestAgain(const char* kind, const std::string& subject) {
@@ -66,7 +83,8 @@ WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOpti
       const Json hello = start();
       usesGpu_ = hello.value("gpu", false);
       remembers_ = hello.value("remembers", false);
-      for (const Json& listed : hello.at("subjects")) subjects_.push_back(subjectOf(listed));
+      const std::vector<Family> families = familiesOf(hello);
+      for (const Json& listed : hello.at("subjects")) subjects_.push_back(subjectOf(listed, families));
     });
   } catch (const WorkerLost& lost) {
     const std::string words(trim(process_->lastWords()));

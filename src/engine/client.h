@@ -29,6 +29,7 @@ struct SubjectInfo {
   Precision precision;
   Traits traits;
   bool hasVariants;
+  std::vector<Family> families = {};  ///< that its worker knows
 };
 
 struct VariantInfo {

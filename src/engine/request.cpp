@@ -37,11 +37,12 @@ bool holds(const std::vector<CsrIndex>& indices, std::span<const CsrIndex> wante
 
 Json requestAbout(std::string_view kind, const std::string& subject, Case anyCase) {
   Json parameters = Json::object();
+  const Precision scalars = wideTypeOf(precisionOf(anyCase));
   for (const Field& field : fieldsOf(anyCase)) {
     const std::string key(field.key);
     std::visit(
         Overloaded{[](std::string* source) { source->clear(); }, [&](const Choice&) { parameters[key] = field.text(); },
-                   [&](double* real) { parameters[key] = roundTo(precisionOf(anyCase), *real); },
+                   [&](double* real) { parameters[key] = roundTo(scalars, *real); },
                    [&](auto* value) { parameters[key] = *value; }},
         field.member);
   }

@@ -18,7 +18,7 @@ using Keys = std::vector<std::string_view>;
 class Shrinker {
  public:
   Shrinker(Case failing, const std::function<bool(const Case&)>& fails)
-      : smallest_(std::move(failing)), defaults_(defaultCase(opNameOf(smallest_))), fails_(fails) {}
+      : smallest_(std::move(failing)), defaults_(defaultsLike(smallest_)), fails_(fails) {}
 
   Case run() {
     for (std::string before; before != caseText(smallest_);) {

@@ -40,6 +40,19 @@ bool excuseDuplicates(const Candidate& candidate, const Trial& trial, const Arra
   return true;
 }
 
+// In a type without spare bits for poison, only another fill tells a right result from an element that was left alone.
+std::optional<std::vector<Array>> refilledIfInDoubt(const Reference& reference, const Array& values) {
+  if (formatOf(values.precision()).hasSparePoison() || values.countPoison(0, values.size()) == 0) return std::nullopt;
+  if (reference.output().isRead()) return std::nullopt;
+  Array zero(values.precision(), Layout::rowMajor({1}));
+  zero.set(0, 0);
+  std::vector<Array> operands = reference.operands();
+  Array& output = operands[outputIndexOf(operandsOf(reference.anyCase()))];
+  output = output.clone();
+  copyElements(zero.viewedAs(Layout{output.layout().shape, Indices(output.layout().rank())}), output);
+  return operands;
+}
+
 // For a second run without an output, after a pass.
 void recordLostRerun(const Reply& second, const SharedCase& sharedCase, Verdict& verdict) {
   // Another job may have taken the memory since. The first output has been checked all the same.
@@ -98,9 +111,12 @@ std::optional<Trial> runTwice(const Candidate& candidate, SharedCase& sharedCase
   Trial trial = candidate.judged(reference, first.output, false);
   if (excuseDuplicates(candidate, trial, first.output, verdict)) return std::nullopt;
   recordJudgement(*reference, trial.judgement, verdict);
-  if (!wasChecked(verdict.status) || !isWorthRerunning(sharedCase, verdict.status)) return trial;
+  const auto refilled =
+      verdict.status == Status::kPass ? refilledIfInDoubt(*reference, trial.judgement.values) : std::nullopt;
+  if (!wasChecked(verdict.status) || (!refilled && !isWorthRerunning(sharedCase, verdict.status))) return trial;
 
-  const Reply second = candidate.run(*reference, sharedCase.id());
+  const Reply second =
+      refilled ? candidate.runOn(sharedCase.anyCase(), *refilled) : candidate.run(*reference, sharedCase.id());
   verdict.repeats = second.outcome == Reply::Outcome::kOk && fingerprint(second.output) == verdict.hash;
   if (verdict.status != Status::kPass) {
     const std::string remark = *verdict.repeats ? "the same on a rerun" : "different on a rerun";
@@ -118,7 +134,10 @@ std::optional<Trial> runTwice(const Candidate& candidate, SharedCase& sharedCase
   if (excuseDuplicates(candidate, trial, second.output, verdict)) return std::nullopt;
   if (trial.judgement.status != Status::kPass) {
     recordJudgement(*reference, trial.judgement, verdict);
-    verdict.details.emplace_back("the first run passed; this is the second");
+    verdict.details.emplace_back(refilled ? "the first run passed; this is the second, on an output that held zeros"
+                                          : "the first run passed; this is the second");
+    if (refilled && trial.judgement.shown && trial.judgement.values[*trial.judgement.shown] == 0)
+      verdict.cause = kNeverWritten;
   } else if (candidate.standard.traits.repeatable) {
     verdict.status = Status::kFail;
     verdict.reason = "two runs gave different bits, though the subject promises the same; both are within bounds";

@@ -12,6 +12,11 @@
 
 namespace gpuconform {
 
+bool Subject::takes(const Case& anyCase) const {
+  return takesOpAndType(anyCase) && featuresOf(anyCase).without(info.traits.features).empty() &&
+         std::ranges::count(info.families, partOf<Op>(anyCase)->data) > 0;
+}
+
 bool Subject::answersTo(const std::string& glob) const { return glob == info.name || matchesGlob(glob, info.name); }
 
 Workers::Workers(const std::vector<std::string>& commands, const std::vector<std::string>& globs,

@@ -13,9 +13,12 @@ struct Subject {
   SubjectInfo info;
   WorkerClient* worker;
 
-  [[nodiscard]] bool takes(const Case& anyCase) const {
-    return info.op == opNameOf(anyCase) && info.precision == precisionOf(anyCase);
+  [[nodiscard]] bool takesOpAndType(const Case& anyCase) const {
+    return info.precision == precisionOf(anyCase) && info.op == opNameOf(anyCase);
   }
+
+  /// Whether it also lists the features of the case, and its worker knows the input family.
+  [[nodiscard]] bool takes(const Case& anyCase) const;
 
   /// Whether --subject `glob` asks for it.
   [[nodiscard]] bool answersTo(const std::string& glob) const;

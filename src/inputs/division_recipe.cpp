@@ -59,22 +59,28 @@ double nearMultiple(Precision precision, bool isDivisor, double other, std::uint
 }
 
 // `other` is set if the values follow those of the other operand.
-template <class T>
-void writeBlock(const DivisionOp& op, bool isDivisor, std::uint64_t key, const T* other, T* values, Index begin,
-                Index end) {
-  if (other != nullptr) {
-    const Index step = isDivisor ? op.xStep() : op.yStep();
-    for (Index i = begin; i < end; ++i) {
-      values[i] = static_cast<T>(nearMultiple(kPrecisionOf<T>, isDivisor, other[i * step], hashOf(key, i)));
-    }
-  } else if (op.data == Family::kSigned || op.data == Family::kNearMultiple) {
+void writeBlock(const DivisionOp& op, bool isDivisor, std::uint64_t key, const Array* other, const Array& array,
+                Index begin, Index end) {
+  constexpr Index kAtOnce = 256;
+  const Format& format = formatOf(op.precision);
+  const Index step = isDivisor ? op.xStep() : op.yStep();
+  std::array<double, kAtOnce> values;
+  for (Index first = begin; first < end; first += kAtOnce) {
+    const Index count = std::min(kAtOnce, end - first);
+    if (other != nullptr) {
+      for (Index i = 0; i < count; ++i)
+        values[i] =
+            nearMultiple(op.precision, isDivisor, (*other)[op.offset + (first + i) * step], hashOf(key, first + i));
+    } else if (op.data == Family::kSigned || op.data == Family::kNearMultiple) {
+      vectorized([=, to = values.data()] {
 #pragma omp simd
-    for (Index i = begin; i < end; ++i) values[i] = static_cast<T>(signedValue(isDivisor, hashOf(key, i)));
-  } else {
-    const Format format = formatOf(op.precision);
-    for (Index i = begin; i < end; ++i) {
-      values[i] = static_cast<T>(independentValue(op, format, isDivisor, i, hashOf(key, i)));
+        for (Index i = 0; i < count; ++i) to[i] = signedValue(isDivisor, hashOf(key, first + i));
+      });
+    } else {
+      for (Index i = 0; i < count; ++i)
+        values[i] = independentValue(op, format, isDivisor, first + i, hashOf(key, first + i));
     }
+    array.write(op.offset + first, std::span(values).first(count));
   }
 }
 
@@ -86,12 +92,8 @@ void generateDivision(const DivisionOp& op, std::uint64_t key, const Array& x, c
     const Array& other = isDivisor ? x : y;
     const std::uint64_t operandKey = hashOf(key, isDivisor ? "y" : "x");
     const bool isNear = follows && op.data == Family::kNearMultiple && op.count > 0;
-    withType(op.precision, [&]<class T>(T) {
-      const T* followed = isNear ? other.storage<T>() + op.offset : nullptr;
-      forEachBlock(values.layout().count(), [&](Index begin, Index end) {
-        vectorized(
-            [&] { writeBlock(op, isDivisor, operandKey, followed, values.storage<T>() + op.offset, begin, end); });
-      });
+    forEachBlock(values.layout().count(), [&](Index begin, Index end) {
+      writeBlock(op, isDivisor, operandKey, isNear ? &other : nullptr, values, begin, end);
     });
   };
   const bool divisorFollows = op.scalar == Scalar::kLeft || !op.x.empty();

@@ -23,7 +23,7 @@ Array unsetStorageOf(const Operand& operand) {
 void applyFill(const Array& matrix, Fill fill) {
   const Layout& layout = matrix.layout();
   const Index size = layout.shape[0];
-  withType(matrix.precision(), [&]<class T>(T) {
+  withAnyType(matrix.precision(), [&]<class T>(T) {
     const auto element = [&](Index i, Index j) {
       return matrix.storage<T>() + layout.offset + i * layout.strides[0] + j * layout.strides[1];
     };

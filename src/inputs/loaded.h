@@ -24,6 +24,7 @@ struct Loaded {
 /// where the first rounding has made a tie.
 inline double nearestTo(std::string_view digits, double asDouble, Precision precision) {
   const double cast = roundTo(precision, asDouble);
+  if (precision != Precision::kFloat) return cast;  // a narrow type would need over 15 digits for such a tie
   const bool mayBeTie =
       std::isfinite(asDouble) && cast != asDouble && significantBits(asDouble) <= formatOf(precision).bits + 1;
   return mayBeTie ? std::strtof(std::string(digits).c_str(), nullptr) : cast;

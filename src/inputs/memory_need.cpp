@@ -47,7 +47,10 @@ double memoryNeed(const Case& anyCase, int workers) {
   constexpr double kBytesOfScales = 2 * sizeof(double) + sizeof(float);  // Q, L and the count of terms
   const bool needsScales = partOf<SumOp>(anyCase) != nullptr && termsOf(anyCase) != Terms::kExact;
   const double perElement = formatOf(outputOf(operands).precision).bytes + (needsScales ? kBytesOfScales : 0);
-  return (2 + workers) * storageBytes(anyCase) + perElement * outputElements(operands);
+  // Of a narrow type, Eigen and a host subject get wide copies, and the rule one of the output.
+  const Precision type = precisionOf(anyCase);
+  const double wideCopies = isWide(type) ? 0 : 2.0 * formatOf(wideTypeOf(type)).bytes / formatOf(type).bytes;
+  return (2 + workers + wideCopies) * storageBytes(anyCase) + perElement * outputElements(operands);
 }
 
 std::optional<std::string> memoryShortfall(const Case& anyCase, int workers) {

@@ -11,6 +11,7 @@
 #include "src/inputs/memory_need.h"
 #include "src/inputs/stream_size.h"
 #include "src/support/text.h"
+#include "src/tensor/bits_of.h"
 
 namespace gpuconform {
 namespace {
@@ -56,12 +57,19 @@ std::string_view valueOf(std::string_view header, std::string_view key) {
   return trim(header.substr(colon + 1));
 }
 
-ElementType elementType(std::string_view header) {
+// NumPy has no name for the types of ml_dtypes, and saves their bits as V2, V1 or f1.
+bool isBitsOf(Precision precision, std::string_view code) {
+  return (precision == Precision::kBfloat16 && code == "V2") || (precision == Precision::kE4m3 && code == "V1") ||
+         (precision == Precision::kE5m2 && (code == "f1" || code == "V1"));
+}
+
+ElementType elementType(std::string_view header, Precision wanted) {
   std::string_view text = valueOf(header, "descr");
   expect(text.starts_with('\'') || text.starts_with('"'), "it holds records; save one plain array of numbers");
   text = text.substr(1, text.find(text[0], 1) - 1);
   expect(text.size() < 2 || text[1] != 'c',
          "it holds complex numbers, and only real ones are supported; save a real array");
+  if (!text.empty() && isBitsOf(wanted, text.substr(1))) return {text[0] == '>', 'V', formatOf(wanted).bytes};
   const Names known = {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"};
   if (text.size() != 3 || std::ranges::find(known, text.substr(1)) == known.end()) {
     throw InputError("its type " + quote(text) + " is not supported; save integers, or floats of 16, 32 or 64 bits");
@@ -90,20 +98,17 @@ Layout layoutOf(std::string_view header) {
   return Layout::packed(shape, order);
 }
 
-double halfOf(std::uint64_t bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31);
-  const auto fraction = static_cast<double>(bits & 1023);
-  const double special = fraction == 0 ? HUGE_VAL : NAN;
-  const double finite = exponent == 0 ? fraction * 0x1p-24 : std::ldexp(1024 + fraction, exponent - 25);
-  return std::copysign(exponent == 31 ? special : finite, (bits >> 15) != 0 ? -1.0 : 1.0);
+double decoded(Precision precision, std::uint64_t bits) {
+  return withAnyType(precision, [=]<class T>(T) -> double { return std::bit_cast<T>(static_cast<BitsOf<T>>(bits)); });
 }
 
 // A long double holds every 64-bit integer, so each value is rounded once.
-long double numberOf(std::uint64_t bits, const ElementType& type) {
+long double numberOf(std::uint64_t bits, const ElementType& type, Precision wanted) {
+  if (type.kind == 'V') return decoded(wanted, bits);
   const int unused = 64 - 8 * type.bytes;
   if (type.kind == 'i') return static_cast<std::int64_t>(bits << unused) >> unused;
   if (type.kind != 'f') return bits;
-  if (type.bytes == 2) return halfOf(bits);
+  if (type.bytes == 2) return decoded(Precision::kHalf, bits);
   return type.bytes == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
 }
 
@@ -111,7 +116,7 @@ long double numberOf(std::uint64_t bits, const ElementType& type) {
 
 Loaded readNpy(std::istream& file, Precision precision) {
   const std::string header = readHeader(file);
-  const ElementType type = elementType(header);
+  const ElementType type = elementType(header, precision);
   const Layout layout = layoutOf(header);
   const Index count = layout.count();
   if (const Index left = bytesLeft(file); count * type.bytes != left) {
@@ -126,18 +131,20 @@ Loaded readNpy(std::istream& file, Precision precision) {
     const std::string block = readBytes(file, elements * type.bytes);
     for (Index i = 0; i < elements; ++i) {
       const std::string_view bytes = std::string_view(block).substr(i * type.bytes, type.bytes);
-      loaded.set(begin + i, numberOf(unsignedOf(bytes, type.isBigEndian), type));
+      loaded.set(begin + i, numberOf(unsignedOf(bytes, type.isBigEndian), type, precision));
     }
   }
   return loaded;
 }
 
 void writeNpy(std::ostream& file, const Array& array) {
-  const Array packed(array.precision(), Layout::rowMajor(array.shape()));
+  const Format& own = formatOf(array.precision());
+  const bool isKnownToNumpy = own.isInteger() || isWide(own.precision) || own.precision == Precision::kHalf;
+  const Array packed(isKnownToNumpy ? own.precision : Precision::kFloat, Layout::rowMajor(array.shape()));
   copyElements(array, packed);
-  std::string header = fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({},), }}",
-                                   std::endian::native == std::endian::big ? '>' : '<',
-                                   formatOf(array.precision()).bytes, fmt::join(array.shape(), ", "));
+  std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({},), }}",
+                                   std::endian::native == std::endian::big ? '>' : '<', own.isInteger() ? 'i' : 'f',
+                                   formatOf(packed.precision()).bytes, fmt::join(array.shape(), ", "));
   header.resize((header.size() + 10) / 64 * 64 + 53, ' ');
   header += '\n';
   file << kMagic << '\1' << '\0' << static_cast<char>(header.size() % 256) << static_cast<char>(header.size() / 256)

@@ -8,6 +8,7 @@
 #include "gpuconform/ops/input_error.h"
 #include "src/inputs/memory_need.h"
 #include "src/inputs/source.h"
+#include "src/ops/type_check.h"
 #include "src/support/text.h"
 #include "src/support/text_file.h"
 
@@ -28,11 +29,12 @@ std::string_view withoutComment(std::string_view line) {
 
 Case readCase(std::string_view text, std::vector<std::string>& notes) {
   Case anyCase = parseCase(text);
-  const Precision precision = precisionOf(anyCase);
+  checkTypes(anyCase);
   std::vector<std::pair<std::string_view, Array>> given;
   for (const Field& field : fieldsOf(anyCase)) {
     const std::string* source = field.as<std::string>();
     if (source == nullptr || source->empty()) continue;
+    const Precision precision = typeOfOperand(anyCase, field.key).value_or(Precision::kDouble);  // or refused below
     const Loaded loaded = loadSource(*source, precision);
     given.emplace_back(field.key, loaded.array);
     if (loaded.rounded) {

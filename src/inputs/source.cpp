@@ -28,6 +28,8 @@ Loaded parseLiteral(const std::string& text, Precision precision) {
       const auto value = parseReal(word);
       if (!value) throw InputError(quote(text) + " is no operand; give a .npy or .mtx file, or values such as 1,2;3,4");
       values.push_back(nearestTo(word, *value, precision));
+      if (formatOf(precision).isInteger() && values.back() != *value)
+        throw InputError(fmt::format("{} is no {}; write whole numbers in its range", quote(word), nameOf(precision)));
     }
   }
   const Array array(precision, Layout::rowMajor({std::ssize(rows), columns}));
@@ -105,7 +107,17 @@ Loaded loadSource(const std::string& source, Precision precision) {
   if (!isFile(source)) return parseLiteral(source, precision);
   std::ifstream file = openInput(source);
   const auto read = lowercase(source).ends_with(".npy") ? readNpy : readMatrixMarket;
-  return withPlace(source, [&] { return read(file, precision); });
+  return withPlace(source, [&] {
+    const Loaded loaded = read(file, precision);
+    // Another rounding than the user's own would leave the subject and the reference with different inputs.
+    if (loaded.rounded && !isWide(precision)) {
+      throw InputError(
+          fmt::format("it has values that {0} does not hold; round the array to {0} before you save it, or "
+                      "give the case the type that it has",
+                      nameOf(precision)));
+    }
+    return loaded;
+  });
 }
 
 Array asOperand(const Array& values, const Operand& operand) {

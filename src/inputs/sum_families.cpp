@@ -42,7 +42,7 @@ bool isBesidePowerOfTwo(Index position) {
 // A random sign, or zero in the left factor of a sum too long for the significand. Kernels change course at the ends
 // and beside powers of two, so those terms stay.
 double filler(const Draw& at) {
-  const Index room = Index{1} << (at.format.bits - 3);
+  const Index room = Index{1} << (at.room - 3);
   const bool kept = !at.isLeft() || at.slots <= room || at.slot == 0 || at.slot >= at.slots - 2 ||
                     isBesidePowerOfTwo(at.slot) || between(scramble(at.bits), 0, at.slots) < room / 2;
   return kept ? at.sign() : 0;
@@ -56,8 +56,20 @@ double fullSignificand(const Draw& at) {
 
 double smallPowerOfTwo(const Draw& at) { return at.sign() * powerOfTwo(static_cast<int>(between(at.bits, 0, 3))); }
 
-double signedTimes(const Draw& at, double scale) {
-  return signedUniform(at.bits) * scale * (at.isAddend() ? scale : 1);
+// Integers have no values below 1, so theirs fill the range.
+double amplitude(const Draw& at) {
+  return at.input.isInteger() ? powerOfTwo(at.input.bits * (at.isAddend() ? 2 : 1)) : 1;
+}
+
+// An addend beside terms of so many bits. A narrow output would round one of 1 away.
+double addendBeside(const Draw& at, int termBits) {
+  if (!at.output.isNarrowFloat()) return at.sign();
+  return at.sign() * oddBetween(at.bits, 1, 7) * powerOfTwo(std::max(termBits - 3, 0));
+}
+
+// A factor of one value for a whole line.
+double constantLine(const Draw& at) {
+  return signOf(at.lineBits) * powerOfTwo(static_cast<int>(between(scramble(at.lineBits), -at.lineExponent, 0)));
 }
 
 // Every term is the product of the two units, give or take its sign.
@@ -73,14 +85,32 @@ double onScaledLines(const Draw& at) {
   return kFactor(at) * powerOfTwo(static_cast<int>(between(scramble(at.lineBits), -at.lineExponent, at.lineExponent)));
 }
 
+// The same for factors that are long integers, which a narrow range holds only if they are scaled down.
+template <double (*kFactor)(const Draw&), int (*kTermBits)(const Draw&)>
+double onScaledIntegers(const Draw& at) {
+  const double unit = powerOfTwo(at.integerExponent);
+  return at.isAddend() ? addendBeside(at, kTermBits(at)) * unit * unit : onScaledLines<kFactor>(at) * unit;
+}
+
+int bitsOfLongestProduct(const Draw& at) { return std::min(2 * at.operandBits, at.room - 3); }
+int bitsOfEveryProduct(const Draw& at) { return std::min(2 * at.operandBits, at.productBits); }
+
 // The families. docs/cases.md says what each one finds.
 
-double signedValues(const Draw& at) { return signedUniform(at.bits); }
-double positive(const Draw& at) { return unitInterval(at.bits); }
+double signedValues(const Draw& at) { return signedUniform(at.bits) * amplitude(at); }
+double positive(const Draw& at) { return unitInterval(at.bits) * amplitude(at); }
 double ones(const Draw& at) { return std::abs(filler(at)); }
-double int8(const Draw& at) { return static_cast<double>(between(at.bits, -127, 127)); }
-double large(const Draw& at) { return signedTimes(at, powerOfTwo((at.format.maxExponent - at.sumBits - 4) / 2)); }
-double small(const Draw& at) { return signedTimes(at, powerOfTwo(-at.format.maxExponent / 3)); }
+double int8(const Draw& at) {
+  const double unit = powerOfTwo(at.integerExponent);
+  const double value = static_cast<double>(between(at.bits, -127, 127)) * unit;
+  return at.isAddend() ? value * unit * (at.output.isNarrowFloat() ? 128 : 1) : value;
+}
+// Of integers, the two ends of the range.
+double large(const Draw& at) {
+  if (at.input.isInteger()) return at.sign() * amplitude(at);
+  return signedUniform(at.bits) * powerOfTwo(at.isAddend() ? at.addendExponent : at.largeExponent);
+}
+double small(const Draw& at) { return signedUniform(at.bits) * powerOfTwo(at.smallExponent * (at.isAddend() ? 2 : 1)); }
 
 // Most lines stay finite, to show a NaN that spreads too far.
 double nonfinite(const Draw& at) {
@@ -101,7 +131,7 @@ double spike(const Draw& at) {
 // The first term does so, with half of its bits from each factor.
 double cross(const Draw& at) {
   if (at.position != 0) return filler(at);
-  const auto root = static_cast<Index>(std::sqrt(0.75 * powerOfTwo(at.format.bits)));
+  const auto root = static_cast<Index>(std::sqrt(0.75 * powerOfTwo(at.room)));
   const Index largest = std::min(root, (Index{1} << at.operandBits) - 1);
   return at.sign() * oddBetween(at.bits, largest * 71 / 100 + 1, largest);
 }
@@ -125,12 +155,52 @@ double roundingSum(const Draw& at) {
 double powers(const Draw& at) { return !at.isLeft() || at.isChosen() ? smallPowerOfTwo(at) : 0; }
 
 // Subnormal factors, and normal terms.
-double subnormal(const Draw& at) { return signsTimes(at, at.format.smallestSubnormal, 0x1p40); }
+double subnormal(const Draw& at) {
+  return signsTimes(at, at.input.smallestSubnormal, powerOfTwo(std::min(40, at.input.maxExponent - 2)));
+}
 
 // Normal factors, and subnormal terms.
 double underflow(const Draw& at) {
-  const int lowest = 3 - at.format.maxExponent - at.format.bits;
+  const int lowest = at.underflowExponent;
   return signsTimes(at, powerOfTwo(lowest - lowest / 2), powerOfTwo(lowest / 2));
+}
+
+// Each term of the first half has its negative in the second, and the outer ones are large. The one or two in the
+// middle leave an odd result of up to 3 bits, while the sum is at its largest.
+double cancel(const Draw& at) {
+  const double unit = powerOfTwo(at.finestExponent);
+  if (at.isAddend()) return at.sign() * unit;
+  if (!at.isLeft()) return constantLine(at);
+  const Index mirror = at.slots - 1 - at.slot;
+  if (at.slot == mirror || at.slot == mirror + 1) return at.sign() * oddBetween(at.bits, 1, 5) * unit;
+  if (at.slot == mirror - 1) return at.sign() * 2 * unit;
+  const Index pair = std::min(at.slot, mirror);
+  const std::uint64_t pairBits = hashOf(~at.lineBits, pair);
+  const double half = at.slot < mirror ? unit : -unit;
+  const Index largePairs = std::clamp<Index>(at.slots / 4, 1, Index{1} << (at.room - 4));
+  if (pair >= largePairs) return at.slots <= Index{1} << (at.room - 2) ? signOf(pairBits) * half : 0;
+  const auto countBits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(largePairs)));
+  const int bits = std::min({at.room - 2 - countBits, at.shortRoom - 2 - std::min(countBits, kShortSumBits - 1),
+                             at.input.maxExponent - 1 - at.finestExponent});
+  const int width = std::min(at.operandBits, bits);
+  return signOf(at.lineBits) * half * oddBetween(pairBits, Index{1} << (width - 1), (Index{1} << width) - 1) *
+         powerOfTwo(bits - width);
+}
+
+// Three terms: the leading bits of the output; its last bit, and half of that; and -1, 0 or 1 of the finest step.
+double ties(const Draw& at) {
+  const double unit = powerOfTwo(at.finestExponent);
+  if (at.isAddend()) return at.sign() * unit;
+  if (!at.isLeft()) return constantLine(at);
+  const Index place = (at.slot + at.slots - at.chosenSlot()) % at.slots;
+  const int width = std::min(at.operandBits, at.output.bits - 1);
+  const double top = signOf(at.lineBits) * powerOfTwo(at.shortRoom) * unit;
+  if (place == 0)
+    return top * static_cast<double>(between(at.bits, Index{1} << (width - 1), (Index{1} << width) - 1)) *
+           powerOfTwo(-width);
+  if (place == std::max<Index>(at.slots / 3, 1))
+    return top * oddBetween(at.bits, 1, 3) * powerOfTwo(-at.output.bits - 1);
+  return place == std::max<Index>(2 * at.slots / 3, 2) ? static_cast<double>(between(at.bits, -1, 1)) * unit : 0;
 }
 
 // A loop of its own for each family, in which the compiler sees all of it.
@@ -166,13 +236,15 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {Family::kNonfinite, writeAll<nonfinite>},
     {Family::kSpikeA, writeAll<onScaledLines<spike<Side::kLeft>>>},
     {Family::kSpikeB, writeAll<onScaledLines<spike<Side::kRight>>>},
-    {Family::kCross, writeAll<onScaledLines<cross>>},
-    {Family::kIntegers, writeAll<onScaledLines<integers>>},
+    {Family::kCross, writeAll<onScaledIntegers<cross, bitsOfLongestProduct>>},
+    {Family::kIntegers, writeAll<onScaledIntegers<integers, bitsOfEveryProduct>>},
     {Family::kRounding, writeAll<onScaledLines<rounding>>},
     {Family::kRoundingSum, writeAll<onScaledLines<roundingSum>>},
     {Family::kPowers, writeAll<onScaledLines<powers>>},
     {Family::kSubnormal, writeAll<subnormal>},
     {Family::kUnderflow, writeAll<underflow>},
+    {Family::kCancel, writeAll<cancel>},
+    {Family::kTies, writeAll<ties>},
 });
 
 }  // namespace recipes

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "src/inputs/inputs.h"
+#include "src/inputs/scale_recipe.h"
 #include "src/inputs/source.h"
 #include "src/inputs/sparse_pattern.h"
 #include "src/inputs/sum_recipe.h"
@@ -73,7 +74,7 @@ constexpr Index kValuesPerBlock = kBlockSize / 4;
 using Batch = std::array<double, Sites::kMost>;
 
 void store(const Batch& values, Index count, const Array& array, Index first) {
-  withType(array.precision(), [&]<class T>(T) { std::copy_n(values.begin(), count, array.storage<T>() + first); });
+  array.write(first, std::span(values).first(count));
 }
 
 void writeDense(const Array& packed, const Layout& lines, const Layout& positions, const SumRecipe& recipe,
@@ -155,6 +156,11 @@ class Generator {
     } else if (right != left) {
       arrays[right] = operandOf(operands[right], Side::kRight);
     }
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const Operand& operand = operands[i];
+      if (operand.name == "bias") arrays[i] = operandOf(operand, Side::kAddend);
+      if (operand.name.ends_with("_scale")) arrays[i] = scalesOf(operand);
+    }
     const Operand output = outputOf(operands);
     Array& old = arrays[outputIndexOf(operands)];
     old = output.isRead() ? operandOf(output, Side::kAddend) : givenStorageOf(output);
@@ -171,6 +177,12 @@ class Generator {
     }
     const SumRecipe recipe(case_, side, hashOf(valueKey_, operand.name));
     return operand.sparsity ? sparse(operand, recipe, key) : dense(operand, side, recipe, key);
+  }
+
+  [[nodiscard]] Array scalesOf(const Operand& operand) const {
+    if (!operand.source.empty()) return loadOperand(operand);
+    return makeScales(operand, partOf<Op>(case_)->data, operand.name == "a_scale" ? 1 : 0,
+                      hashOf(valueKey_, operand.name));
   }
 
   [[nodiscard]] Array dense(const Operand& operand, Side side, const SumRecipe& recipe, std::uint64_t key) const {

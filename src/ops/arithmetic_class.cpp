@@ -7,6 +7,11 @@
 namespace gpuconform {
 namespace {
 
+constexpr ArithmeticClass ofNarrowTypes(Arithmetic arithmetic, std::string_view name, Accumulator accumulator,
+                                        Partials partials) {
+  return {arithmetic, name, Summation::kRounded, {}, {}, {}, accumulator, partials};
+}
+
 constexpr auto kClassRows = std::to_array<ArithmeticClass>({
     {Arithmetic::kIeee, "ieee", Summation::kRounded},
     {Arithmetic::kEmulated, "emulated", Summation::kEmulated},
@@ -17,6 +22,11 @@ constexpr auto kClassRows = std::to_array<ArithmeticClass>({
     {Arithmetic::kWinograd5, "winograd5", Summation::kTransformed, "transform"},
     {Arithmetic::kWinograd3Tf32, "winograd3_tf32", Summation::kTransformed, "transform"},
     {Arithmetic::kWinograd5Tf32, "winograd5_tf32", Summation::kTransformed, "transform"},
+    ofNarrowTypes(Arithmetic::kFastSum, "fast_sum", Accumulator::kUnpromoted, Partials::kAccumulator),
+    ofNarrowTypes(Arithmetic::kNarrowPartials, "narrow_partials", Accumulator::kOfType, Partials::kOutputType),
+    ofNarrowTypes(Arithmetic::kNarrowSum, "narrow_sum", Accumulator::kInputType, Partials::kAccumulator),
+    ofNarrowTypes(Arithmetic::kFastSumNarrowPartials, "fast_sum_narrow_partials", Accumulator::kUnpromoted,
+                  Partials::kOutputType),
 });
 constexpr auto kClasses = tableBy(&ArithmeticClass::arithmetic, kClassRows);
 
@@ -30,5 +40,12 @@ static_assert(std::ranges::all_of(kClassRows, [](const ArithmeticClass& row) {
 Names namesOf(Arithmetic /*tag*/) { return namesIn(kClasses); }
 
 const ArithmeticClass& classOf(Arithmetic arithmetic) { return rowOf(kClasses, arithmetic); }
+
+const ArithmeticClass& classOn(Precision inputs, Arithmetic arithmetic) {
+  const ArithmeticClass& row = classOf(arithmetic);
+  const bool isForNarrowTypes = row.accumulator != Accumulator::kOfType || row.partials != Partials::kAccumulator;
+  const bool applies = row.summation == Summation::kTransformed || isForNarrowTypes != isWide(inputs);
+  return applies && !formatOf(inputs).isInteger() ? row : classOf(Arithmetic::kIeee);
+}
 
 }  // namespace gpuconform

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "gpuconform/ops/precision.h"
 #include "gpuconform/ops/traits.h"
 
 namespace gpuconform {
@@ -28,6 +29,16 @@ enum class Summation : std::uint8_t {
   kTransformed  ///< other things than the products
 };
 
+/// What holds the running sum, where the inputs are of a narrow type.
+enum class Accumulator : std::uint8_t {
+  kOfType,      ///< the one that the table of types names
+  kUnpromoted,  ///< for FP8, that of the tensor core from start to end
+  kInputType
+};
+
+/// What holds the parts of a split sum, and the steps of an epilogue.
+enum class Partials : std::uint8_t { kAccumulator, kOutputType };
+
 /// What an arithmetic class allows a subject to do.
 struct ArithmeticClass {
   Arithmetic arithmetic;
@@ -36,8 +47,13 @@ struct ArithmeticClass {
   std::string_view section = {};             ///< of the tolerances, if it has thresholds of its own
   std::optional<int> inputBits = {};         ///< to which the factors may be rounded or cut
   std::optional<NarrowFormat> storage = {};  ///< in which inputs and result may be held
+  Accumulator accumulator = Accumulator::kOfType;
+  Partials partials = Partials::kAccumulator;
 };
 
 const ArithmeticClass& classOf(Arithmetic arithmetic);
+
+/// The same, but ieee where the class allows nothing more on inputs of this type, as tf32 on half.
+const ArithmeticClass& classOn(Precision inputs, Arithmetic arithmetic);
 
 }  // namespace gpuconform

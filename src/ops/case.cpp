@@ -8,6 +8,7 @@
 
 #include "gpuconform/ops/input_error.h"
 #include "src/ops/family_facts.h"
+#include "src/ops/type_check.h"
 
 namespace gpuconform {
 namespace {
@@ -46,6 +47,29 @@ std::string_view opNameOf(const Case& anyCase) {
 
 Precision precisionOf(const Case& anyCase) { return partOf<Op>(anyCase)->precision; }
 
+Case defaultsLike(const Case& anyCase) {
+  Case defaults = defaultCases()[anyCase.index()];
+  partOf<Op>(defaults)->precision = precisionOf(anyCase);
+  return defaults;
+}
+
+Features featuresOf(const Case& anyCase) {
+  return std::visit([](const auto& op) { return op.features(); }, anyCase);
+}
+
+// The choices decide which operands there are, and their types. Sizes may still be missing, or make no sense.
+std::optional<Precision> typeOfOperand(Case anyCase, std::string_view name) {
+  Case tiny = defaultsLike(anyCase);
+  const Fields given = fieldsOf(anyCase);
+  for (const Field& field : fieldsOf(tiny)) {
+    if (Index* size = field.as<Index>(); size != nullptr && *size == kUnset) *size = 1;
+    if (std::holds_alternative<Choice>(field.member)) field.parse(findField(given, field.key).text());
+  }
+  const Operands operands = operandsOf(tiny);
+  const auto found = std::ranges::find(operands, name, &Operand::name);
+  return found == operands.end() ? std::nullopt : std::optional(found->precision);
+}
+
 Fields fieldsOf(Case& anyCase) {
   return std::visit([](auto& op) { return op.fields(); }, anyCase);
 }
@@ -77,6 +101,7 @@ double workspaceFactorOf(const Case& anyCase) {
 bool readsOutput(const Case& anyCase) { return outputOf(operandsOf(anyCase)).isRead(); }
 
 Terms termsOf(const Case& anyCase) {
+  if (formatOf(precisionOf(anyCase)).isInteger()) return Terms::kExact;
   const auto isGiven = [](const Operand& operand) { return operand.isRead() && !operand.source.empty(); };
   if (std::ranges::any_of(operandsOf(anyCase), isGiven)) return Terms::kArbitrary;
   const SumOp& op = *partOf<SumOp>(anyCase);
@@ -86,7 +111,17 @@ Terms termsOf(const Case& anyCase) {
   return family.terms == Terms::kExact && !hasRoom ? Terms::kArbitrary : family.terms;
 }
 
+bool isValid(const Case& anyCase) {
+  try {
+    checkCase(anyCase);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 void checkCase(const Case& anyCase) {
+  checkTypes(anyCase);
   Case copy = anyCase;
   for (const Field& field : fieldsOf(copy)) {
     if (const Index* size = field.as<Index>(); size != nullptr && *size == kUnset) {

@@ -32,7 +32,7 @@ std::string takeWord(std::string_view& text) {
 // Calls `function(field, text)` for each field that does not have its default.
 template <class Function>
 void forEachSetting(Case anyCase, Function function) {
-  Case defaults = defaultCase(opNameOf(anyCase));
+  Case defaults = defaultsLike(anyCase);
   const Fields defaultFields = fieldsOf(defaults);
   const Fields fields = fieldsOf(anyCase);
   for (std::size_t i = 0; i < fields.size(); ++i) {
@@ -48,7 +48,8 @@ std::string labelOf(const Field& field, const std::string& text) {
   std::string key(field.key);
   if (field.as<bool>() != nullptr) return key;
   if (std::holds_alternative<Choice>(field.member)) {
-    const bool speaksForItself = key != "fence" && key != "scalar" && key.find('_') == std::string::npos;
+    constexpr std::array kNeedingTheirKey = {"fence", "scalar", "out", "scale"};
+    const bool speaksForItself = std::ranges::count(kNeedingTheirKey, key) == 0 && key.find('_') == std::string::npos;
     return speaksForItself ? text : key + "_" + text;
   }
   if (field.as<std::string>() != nullptr && !parseReal(text)) {
@@ -68,7 +69,7 @@ Case parseCase(std::string_view text) {
   expect(!op.empty(), "the case is empty; write one such as 'gemm float m=64 n=64 k=64'");
   Case anyCase = defaultCase(op);
   expect(!precision.empty() && precision.find('=') == std::string::npos,
-         "the precision is missing; write float or double after the op");
+         "the precision is missing; write float, half or another type after the op");
   partOf<Op>(anyCase)->precision = parseName<Precision>(precision, "precision");
   applySettings(anyCase, text);
   return anyCase;

@@ -5,8 +5,9 @@
 namespace gpuconform {
 
 Fields DivisionOp::fields() {
-  return {{"rule", rule}, {"count", count}, {"scalar", scalar}, {"offset", offset},
-          {"data", data}, {"fence", fence}, {"x", x},           {"y", y}};
+  return {{"rule", rule},     {"count", count}, {"scalar", scalar},
+          {"offset", offset}, outField(),       {"data", data},
+          {"fence", fence},   {"x", x},         {"y", y}};
 }
 
 void DivisionOp::adopt(std::string_view operand, const Indices& shape) {

@@ -24,6 +24,7 @@ struct SumFacts {
   std::optional<int> factorBits = {};  ///< the longest significand, whatever the precision
   bool hasRandomIntegers = false;      ///< of both signs, so that partial sums stay small
   bool hasRoomForAnyScale = false;     ///< exact under a long alpha or beta too
+  bool suitsIntegers = true;
 };
 
 /// What the rest of the program may know of an input family. The recipes are in src/inputs.

@@ -27,10 +27,15 @@ double parseFinite(std::string_view key, std::string_view text) {
   return *value;
 }
 
+std::string_view chosenName(const Choice& choice) {
+  const bool isImplied = choice.implied && static_cast<Precision>(*choice.value) == kImpliedType;
+  return isImplied ? nameOf(*choice.implied) : choice.names().at(*choice.value);
+}
+
 }  // namespace
 
 std::string Field::text() const {
-  return std::visit(Overloaded{[](const Choice& choice) { return std::string(choice.names().at(*choice.value)); },
+  return std::visit(Overloaded{[](const Choice& choice) { return std::string(chosenName(choice)); },
                                [](Indices* list) { return fmt::format("{}", fmt::join(*list, ",")); },
                                [](auto* value) { return fmt::to_string(*value); }},
                     member);

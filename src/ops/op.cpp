@@ -1,5 +1,7 @@
 #include "gpuconform/ops/op.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <string>
 
@@ -10,9 +12,10 @@
 namespace gpuconform {
 
 Operands Op::withOutput(Operands inputs, Operand output, Role role) const {
+  for (Operand& operand : inputs) operand.precision = precision;
+  output.precision = outputType();
   output.role = role;
   inputs.push_back(std::move(output));
-  for (Operand& operand : inputs) operand.precision = precision;
   return inputs;
 }
 
@@ -23,7 +26,7 @@ Operands SumOp::sumOperands(Operands factors, Operand output) const {
 Fields SumOp::sumFields(Fields shape, std::initializer_list<Field> storage, std::initializer_list<Field> sources) {
   shape.insert(shape.end(), {{"alpha", alpha}, {"beta", beta}});
   shape.insert(shape.end(), storage);
-  shape.insert(shape.end(), {{"data", data}, {"bits", bits}, {"fence", fence}});
+  shape.insert(shape.end(), {outField(), {"data", data}, {"bits", bits}, {"fence", fence}});
   shape.insert(shape.end(), sources);
   return shape;
 }
@@ -33,8 +36,13 @@ void SumOp::checkSum() const {
          "data=" + std::string(nameOf(data)) + " is for modulus and int_divide; use signed, spike_a or the like");
   expect(bits == 0 || (bits >= 3 && bits <= formatOf(precision).bits),
          "bits is out of range; use 3 up to the precision's own, or leave it out");
-  expect(std::isfinite(roundTo(precision, alpha)) && std::isfinite(roundTo(precision, beta)),
-         "alpha or beta overflows this precision; use a smaller one");
+  const Format& scalars = formatOf(formatOf(precision).accumulator);
+  for (const double factor : {alpha, beta}) {
+    const double stored = roundTo(scalars.precision, factor);
+    expect(std::isfinite(stored), "alpha or beta overflows this precision; use a smaller one");
+    if (scalars.isInteger() && stored != factor)
+      throw InputError(fmt::format("alpha and beta are {} here; use {} in place of {}", scalars.name, stored, factor));
+  }
 }
 
 void expect(bool condition, std::string_view message) {

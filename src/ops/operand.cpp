@@ -8,6 +8,10 @@ std::size_t outputIndexOf(const Operands& operands) {
   return std::ranges::find_if(operands, &Operand::isWritten) - operands.begin();
 }
 
+std::size_t indexOfOperand(const Operands& operands, std::string_view name) {
+  return std::ranges::find(operands, name, &Operand::name) - operands.begin();
+}
+
 Operand outputOf(const Operands& operands) { return operands.at(outputIndexOf(operands)); }
 
 std::array<std::size_t, 2> factorIndicesOf(const Operands& operands) {

@@ -69,6 +69,7 @@ std::string describeElement(const Reference& reference, const Array& values, Ind
 
 Judgement judge(const Reference& reference, const Array& output, const Standard& standard) {
   Judgement judgement;
+  judgement.traits = standard.traits;
   const std::optional<StructureFault> fault = arrangeAsExpected(reference, output, judgement.values);
   if (!fault || fault->leavesValuesReadable) applyRule(reference, standard, judgement);
   if (fault && (judgement.status == Status::kPass || fault->cause)) {

@@ -27,6 +27,7 @@ void Measure::failIn(Judgement& judgement, Status status) const {
           ? fmt::format("{} {:.1e} where the inputs allow none: their sum is exact in any order", name, error)
           : fmt::format("{} {:.1e} is more than threshold {:.1e} ({})", name, error, threshold, setting->origin);
   if (!std::isfinite(error)) judgement.reason = "a NaN or an infinity is wrong or missing";
+  if (!reason.empty()) judgement.reason = reason;
   if (status == Status::kReferenceFault) {
     judgement.reason = "the Eigen reference is wrong, not the subject, says higher precision: " + judgement.reason;
   }

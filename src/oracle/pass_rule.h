@@ -29,6 +29,7 @@ struct Judgement {
   Array values;                ///< the output, arranged as the expected one
   PositionSet isBad;           ///< empty if no single element is to blame
   std::optional<Index> shown;  ///< the element that a message should show
+  Traits traits;               ///< of the standard
 };
 
 /// A figure, and what it may be at most.
@@ -37,6 +38,7 @@ struct Measure {
   double error = 0;
   double threshold = 0;
   const Threshold* setting = nullptr;  ///< null where the result must be exact
+  std::string_view reason = {};        ///< for a failure that the figure does not explain
 
   /// NaN counts as beyond everything.
   [[nodiscard]] bool isWorseThan(const Measure& other) const;

@@ -36,7 +36,7 @@ class Reference {
   [[nodiscard]] const Operand& output() const { return output_; }
   [[nodiscard]] const Array& oldOutput() const { return oldOutput_; }
 
-  /// Eigen's result in the precision of the case.
+  /// Eigen's result.
   [[nodiscard]] const Array& expected() const { return expected_; }
   [[nodiscard]] const ResultSize& resultSize() const;
 

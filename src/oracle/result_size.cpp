@@ -39,7 +39,8 @@ Moments momentsOf(const T* values, Index size) {
 
 }  // namespace
 
-ResultSize sizeOfResult(const Array& values) {
+ResultSize sizeOfResult(const Array& result) {
+  const Array values = widened(result);
   const Moments all = withType(values.precision(), [&]<class T>(T) {
     return sumBlocks(values.size(), [&](Index begin, Index end) {
       return vectorized([&] { return momentsOf(values.storage<T>() + begin, end - begin); });

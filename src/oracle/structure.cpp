@@ -36,7 +36,7 @@ std::optional<Index> firstAsymmetric(const T* values, Index size, Index begin, I
   for (Index line = begin / size; line * size < end; ++line) {
     const Index start = line * size;
     for (Index i = std::max(line + 1, begin - start); i < std::min(size, end - start); ++i) {
-      if (!sameValue(values[start + i], values[i * size + line])) return start + i;
+      if (!sameValue<double>(values[start + i], values[i * size + line])) return start + i;
     }
   }
   return std::nullopt;
@@ -46,8 +46,8 @@ std::optional<StructureFault> checkFill(Fill fill, const Array& values) {
   const Index size = values.layout().shape[0];
   const auto firstFaultIn = [&](Index begin, Index end) {
     if (fill != Fill::kFull) return firstWrittenOutside(fill, values, begin, end);
-    return withType(values.precision(),
-                    [&]<class T>(T) { return firstAsymmetric(values.storage<T>(), size, begin, end); });
+    return withAnyType(values.precision(),
+                       [&]<class T>(T) { return firstAsymmetric(values.storage<T>(), size, begin, end); });
   };
   for (const std::optional<Index>& position : mapBlocks(values.size(), firstFaultIn)) {
     if (!position) continue;

@@ -34,7 +34,7 @@ double samplesIn(const std::string& caseText) {
 // A subject that happens to add in the reference's order seems to keep every bit. In truth it has the error of a plain
 // sum, which grows with the root of the terms.
 double trueBits(const Verdict& verdict, double measured) {
-  const double all = formatOf(verdict.precision).bits;
+  const double all = formatOf(wideTypeOf(verdict.precision)).bits;
   return measured < all - 0.5 ? measured
                               : all - std::log2(static_cast<double>(std::max<Index>(verdict.sumLength, 4)) / 4) / 2;
 }

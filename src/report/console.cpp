@@ -26,11 +26,12 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows) {
   return text;
 }
 
-std::string tableOf(const Tally& tally) {
+std::string tableOf(const Tally& tally, const std::vector<Precision>& precisions) {
   std::vector<std::vector<std::string>> rows = {{std::string("op"), "subject"}};
-  for (const Precision precision : kPrecisions) rows[0].emplace_back(nameOf(precision));
-  const auto ranAny = [](const auto& cell) {
-    return cell.second.where([](Status status) { return status != Status::kSkipped; }) > 0;
+  for (const Precision precision : precisions) rows[0].emplace_back(nameOf(precision));
+  const auto ranAny = [&](const auto& cell) {
+    return std::ranges::count(precisions, cell.first) > 0 &&
+           cell.second.where([](Status status) { return status != Status::kSkipped; }) > 0;
   };
   for (const std::string_view op : opNames()) {
     const auto ofOp = tally.cells().find(std::string(op));
@@ -38,12 +39,18 @@ std::string tableOf(const Tally& tally) {
     for (const auto& [subject, byPrecision] : ofOp->second) {
       if (std::ranges::none_of(byPrecision, ranAny)) continue;
       std::vector<std::string>& row = rows.emplace_back(std::vector{std::string(op), subject});
-      for (const Precision precision : kPrecisions) {
+      for (const Precision precision : precisions) {
         row.push_back(byPrecision.contains(precision) ? describeCounts(byPrecision.at(precision)) : "-");
       }
     }
   }
   return rows.size() == 1 ? "" : "\n" + aligned(rows);
+}
+
+// All types side by side would be too wide for a terminal.
+std::string tableOf(const Tally& tally) {
+  using enum Precision;
+  return tableOf(tally, {kFloat, kDouble}) + tableOf(tally, {kHalf, kBfloat16}) + tableOf(tally, {kE4m3, kE5m2, kInt8});
 }
 
 std::string section(std::string_view title, const std::string& lines) {

@@ -107,6 +107,7 @@ Verdict parseVerdict(const Json& line) {
   verdict.traits.repeatable = keyOr<bool>(line, "repeatable");
   verdict.traits.flushesToZero = keyOr<bool>(line, "flush_to_zero");
   verdict.traits.mayLoseNan = keyOr<bool>(line, "may_lose_nan");
+  verdict.traits.splits = keyOr(line, "splits", verdict.traits.splits);
   verdict.onGpu = keyOr<bool>(line, "gpu");
   verdict.sumLength = keyOr<Index>(line, "terms");
   verdict.seconds = keyOr<double>(line, "seconds");

@@ -64,6 +64,7 @@ std::string toJson(const Verdict& verdict) {
                       {"terms", verdict.sumLength},
                       {"seconds", std::round(verdict.seconds * 1e6) / 1e6}};
   if (verdict.traits.flushesToZero) line["flush_to_zero"] = true;
+  if (verdict.traits.splits != Traits{}.splits) line["splits"] = verdict.traits.splits;
   if (verdict.traits.mayLoseNan) line["may_lose_nan"] = true;
   // JSON has no infinity, and the ratio may overflow.
   if (verdict.blindSpot && verdict.status == Status::kPass) {

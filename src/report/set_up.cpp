@@ -7,6 +7,8 @@
 #include <array>
 #include <set>
 
+#include "src/verdict/tolerances.h"
+
 namespace gpuconform {
 namespace {
 
@@ -30,7 +32,11 @@ Settings settingsOf(const RunHeader& header) {
   add(Kind::kSelection, "tier", header.tier);
   add(Kind::kSelection, "selection", header.selection);
   add(Kind::kSelection, "number of shards", header.shards);
-  for (const auto& [name, threshold] : header.tolerances) add(Kind::kTolerance, "tolerance " + name, threshold);
+  // An earlier release lacks the thresholds of later types, which is no change to its rule.
+  std::map<std::string, double> tolerances = header.tolerances;
+  static const std::map<std::string, double> kBuiltIn = Tolerances().summary();
+  tolerances.insert(kBuiltIn.begin(), kBuiltIn.end());
+  for (const auto& [name, threshold] : tolerances) add(Kind::kTolerance, "tolerance " + name, threshold);
   add(Kind::kProgram, "gpuconform", header.program);
   for (const Facts& device : header.devices) {
     for (const auto& [fact, value] : device) add(kindOfDeviceFact(fact), "GPU " + fact, value);

@@ -57,6 +57,16 @@ Index Tally::add(const Verdict& verdict) {
   return 0;
 }
 
+std::set<Precision> Tally::precisions() const {
+  std::set<Precision> present;
+  for (const auto& [op, bySubject] : cells_) {
+    for (const auto& [subject, byPrecision] : bySubject) {
+      for (const auto& [precision, counts] : byPrecision) present.insert(precision);
+    }
+  }
+  return present;
+}
+
 std::map<std::string, std::string> Tally::neverSupported() const {
   std::map<std::string, std::string> subjects = whyUnsupported_;
   for (const auto& [op, bySubject] : cells_) {

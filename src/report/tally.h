@@ -48,6 +48,8 @@ class Tally {
 
   /// By op, subject and precision.
   [[nodiscard]] const auto& cells() const { return cells_; }
+  /// The precisions that the cells have, in their usual order.
+  [[nodiscard]] std::set<Precision> precisions() const;
   [[nodiscard]] const std::map<FindingKey, Group>& findings() const { return findings_; }
 
   /// Known faults, skips, unsupported cases and passes with a remark, by status and reason.

@@ -13,6 +13,7 @@
 namespace gpuconform {
 namespace {
 
+constexpr Index kValuesAtOnce = 512;
 constexpr Index kBytesPerBlock = Index{1} << 20;
 
 std::uint64_t sumOfHashes(const std::byte* words, Index begin, Index end) {
@@ -32,6 +33,16 @@ std::uint64_t fingerprint(std::uint64_t key, std::span<const std::byte> bytes) {
       words, [&](Index begin, Index end) { return vectorized([&] { return sumOfHashes(bytes.data(), begin, end); }); });
   for (const std::byte rest : bytes.subspan(words * 8)) key = hashOf(key, static_cast<std::uint64_t>(rest));
   return scramble(key);
+}
+
+// The first layout is that of the target.
+template <class T>
+void copyRun(const T* from, T* to, Run<2> run) {
+  if (run.step[0] == 1 && run.step[1] == 1) {
+    std::copy_n(from + run.first[1], run.length, to + run.first[0]);
+  } else {
+    for (Index i = 0; i < run.length; ++i) to[run.first[0] + i * run.step[0]] = from[run.first[1] + i * run.step[1]];
+  }
 }
 
 }  // namespace
@@ -67,6 +78,24 @@ bool Array::isPoisoned(Index position) const {
   return isPoison(precision(), storage<std::byte>() + position * format_->bytes);
 }
 
+void Array::read(Index first, std::span<double> values) const {
+  withAnyType(precision(), [&]<class T>(T) {
+    vectorized([from = storage<T>() + first, to = values.data(), count = std::ssize(values)] {
+#pragma omp simd
+      for (Index i = 0; i < count; ++i) to[i] = from[i];
+    });
+  });
+}
+
+void Array::write(Index first, std::span<const double> values) const {
+  withAnyType(precision(), [&]<class T>(T) {
+    vectorized([from = values.data(), to = storage<T>() + first, count = std::ssize(values)] {
+#pragma omp simd
+      for (Index i = 0; i < count; ++i) to[i] = nearest<T>(from[i]);
+    });
+  });
+}
+
 Array Array::viewedAs(Layout layout) const {
   Array view = *this;
   view.layout_ = std::move(layout);
@@ -92,17 +121,15 @@ void Array::poison() const {
 }
 
 void Array::poison(Index begin, Index end) const {
-  withType(precision(), [&]<class T>(T) {
-    T poisoned;
-    writePoison(&poisoned);
+  withAnyType(precision(), [&]<class T>(T) {
     T* values = storage<T>();
 #pragma omp simd
-    for (Index i = begin; i < end; ++i) values[i] = poisoned;
+    for (Index i = begin; i < end; ++i) writePoison(values + i);
   });
 }
 
 Index Array::countPoison(Index begin, Index end) const {
-  return withType(precision(), [&]<class T>(T) {
+  return withAnyType(precision(), [&]<class T>(T) {
     return vectorized([=, values = storage<std::byte>()] {
       Index count = 0;
 #pragma omp simd reduction(+ : count)
@@ -113,19 +140,27 @@ Index Array::countPoison(Index begin, Index end) const {
 }
 
 void copyElements(const Array& from, const Array& to) {
-  withType(from.precision(), [&]<class From>(From) {
-    withType(to.precision(), [&]<class To>(To) {
-      forEachRun<2>({to.layout(), from.layout()}, [&](Run<2> run) {
-        To* target = to.storage<To>() + run.first[0];
-        const From* source = from.storage<From>() + run.first[1];
-        if (run.step[0] == 1 && run.step[1] == 1) {
-          std::copy_n(source, run.length, target);
-        } else {
-          for (Index i = 0; i < run.length; ++i) target[i * run.step[0]] = static_cast<To>(source[i * run.step[1]]);
-        }
-      });
-    });
+  forEachRun<2>({to.layout(), from.layout()}, [&](Run<2> run) {
+    if (from.precision() == to.precision()) {
+      withAnyType(to.precision(), [&]<class T>(T) { copyRun(from.storage<T>(), to.storage<T>(), run); });
+      return;
+    }
+    for (Index i = 0; i < run.length; ++i) to.set(run.first[0] + i * run.step[0], from[run.first[1] + i * run.step[1]]);
   });
+}
+
+Array converted(const Array& array, Precision precision) {
+  if (array.precision() == precision) return array;
+  Array result = array.blank(precision);
+  forEachBlock(result.size(), [&](Index begin, Index end) {
+    std::array<double, kValuesAtOnce> values;
+    for (; begin < end; begin += kValuesAtOnce) {
+      const std::span some(values.data(), std::min(kValuesAtOnce, end - begin));
+      array.read(begin, some);
+      result.write(begin, some);
+    }
+  });
+  return result;
 }
 
 void copyBytes(std::span<const std::byte> from, std::byte* to) {
@@ -145,7 +180,7 @@ bool sameBytes(std::span<const std::byte> left, const std::byte* right) {
 
 Array gatherEntries(const Array& values, Regrouped regrouped) {
   Array gathered(values.precision(), std::make_shared<CsrPattern>(std::move(regrouped.pattern)));
-  withType(values.precision(), [&]<class T>(T) {
+  withAnyType(values.precision(), [&]<class T>(T) {
     forEachBlock(gathered.size(), [&, from = values.storage<T>(), to = gathered.storage<T>()](Index begin, Index end) {
       for (Index entry = begin; entry < end; ++entry) to[entry] = from[regrouped.origin[entry]];
     });

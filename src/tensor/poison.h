@@ -26,7 +26,7 @@ bool isPoison(const std::byte* place) {
 }
 
 inline bool isPoison(Precision precision, const std::byte* place) {
-  return withType(precision, [&]<class T>(T) { return isPoison<T>(place); });
+  return withAnyType(precision, [&]<class T>(T) { return isPoison<T>(place); });
 }
 
 }  // namespace gpuconform

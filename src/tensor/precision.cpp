@@ -17,7 +17,8 @@ int significantBits(double value) {
 double lowestBit(double value) { return std::ldexp(1.0, std::ilogb(value) + 1 - significantBits(value)); }
 
 double ulpOf(Precision precision, double value) {
-  const Format format = formatOf(precision);
+  const Format& format = formatOf(precision);
+  if (format.isInteger()) return 1;
   constexpr std::uint64_t kExponentBits = 0x7FF0000000000000;
   const auto bits = std::bit_cast<std::uint64_t>(std::max(std::abs(value), format.smallestNormal));
   return std::bit_cast<double>(bits & kExponentBits) * (2 * format.roundoff);
@@ -28,7 +29,9 @@ double flushedToZero(Precision precision, double value) {
 }
 
 std::string shortestText(Precision precision, double value) {
-  return withType(precision, [&]<class T>(T) { return fmt::to_string(static_cast<T>(value)); });
+  if (isWide(precision)) return withType(precision, [&]<class T>(T) { return fmt::to_string(static_cast<T>(value)); });
+  // The few digits that would do for a narrow type hide how far it is from a wider value beside it.
+  return shortestText(wideTypeOf(precision), value);
 }
 
 }  // namespace gpuconform

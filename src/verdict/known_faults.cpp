@@ -74,6 +74,13 @@ std::vector<std::string> readCauses(const YamlValue& value) {
   return causes;
 }
 
+std::vector<TypeSelector> readTypes(const YamlValue& value) {
+  std::vector<TypeSelector> types;
+  for (const YamlValue& item : oneOrMany(value))
+    types.push_back(item.read([](const auto& text) { return TypeSelector(text); }));
+  return types;
+}
+
 double readMaxError(const std::string& text) {
   const double error = parseReal(text).value_or(-1);
   expect(std::isfinite(error) && error >= 0, "max_error is " + quote(text) + "; write a finite number from 0 up");
@@ -99,8 +106,7 @@ KnownFault readFault(const YamlValue& item) {
                                      "library", "from", "through", "when", "reason"});
   for (const auto& [key, value] : entries) {
     if (key == "op") fault.op = opNameOf(value.read(defaultCase));
-    if (key == "precision")
-      fault.precision = value.read([](const auto& text) { return parseName<Precision>(text, "precision"); });
+    if (key == "precision") fault.types = readTypes(value);
     if (key == "subject") fault.subjects = textsOf(value);
     if (key == "variant") fault.variants = textsOf(value);
     if (key == "device") fault.devices = textsOf(value);
@@ -126,13 +132,16 @@ KnownFault readFault(const YamlValue& item) {
 
 }  // namespace
 
+bool KnownFault::isFor(Precision type) const {
+  return std::ranges::any_of(types, [&](const TypeSelector& each) { return each.selects(type); });
+}
+
 bool KnownFault::covers(const Case& anyCase, const Verdict& verdict, const Platform& platform) const {
   const auto matchesAny = [](const std::vector<std::string>& globs, const std::string& text) {
     return std::ranges::any_of(globs, [&](const std::string& glob) { return matchesGlob(glob, text); });
   };
-  if (op != verdict.op || precision.value_or(verdict.precision) != verdict.precision ||
-      !matchesAny(subjects, verdict.subject) || !matchesAny(variants, verdict.variant) ||
-      !matchesAny(devices, platform.device)) {
+  if (op != verdict.op || !isFor(verdict.precision) || !matchesAny(subjects, verdict.subject) ||
+      !matchesAny(variants, verdict.variant) || !matchesAny(devices, platform.device)) {
     return false;
   }
   if (!library.empty()) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "src/verdict/condition.h"
+#include "src/verdict/type_selector.h"
 #include "src/verdict/verdict.h"
 
 namespace gpuconform {
@@ -22,7 +23,7 @@ struct KnownFault {
   std::string place;  ///< "known-faults.yaml:12"
   std::string reason;
   std::string op;
-  std::optional<Precision> precision;
+  std::vector<TypeSelector> types = {{}};
   std::vector<std::string> subjects;  ///< globs, as are the next two
   std::vector<std::string> variants = {"*"};
   std::vector<std::string> devices = {"*"};
@@ -33,6 +34,8 @@ struct KnownFault {
   Indices firstVersion;
   Indices lastVersion;
   std::vector<Condition> conditions;
+
+  [[nodiscard]] bool isFor(Precision type) const;
 
   /// Whether the entry is about this run of a subject, whatever came of it.
   [[nodiscard]] bool covers(const Case& anyCase, const Verdict& verdict, const Platform& platform) const;

@@ -23,8 +23,28 @@ bool hasSums(std::string_view op) {
   return partOf<SumOp>(anyCase) != nullptr;
 }
 
-Names thresholdKeys(std::string_view op) {
-  return hasSums(op) ? Names{"scaled", "rms", "worst_case", "versus_plain_sum", "relative"} : Names{"ulp"};
+Names joined(Names first, const Names& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Names thresholdKeys(std::string_view op, Precision type) {
+  if (!hasSums(op)) return {"ulp"};
+  if (formatOf(type).isInteger()) return {};
+  Names keys = {"scaled", "rms", "worst_case", "versus_plain_sum", "relative"};
+  if (op == Gemm::kName) keys.emplace_back("gelu");
+  if (!isWide(type)) keys = joined(keys, {"drift", "drift_on_equal_signs", "partials"});
+  return isFp8(type) ? joined(keys, {"short_sum", "fast_sum"}) : keys;
+}
+
+Names thresholdKeys(std::string_view op, const TypeSelector& types) {
+  Names keys;
+  for (const Precision type : kInputTypes) {
+    for (const std::string_view key : types.selects(type) ? thresholdKeys(op, type) : Names{}) {
+      if (std::ranges::count(keys, key) == 0) keys.push_back(key);
+    }
+  }
+  return keys;
 }
 
 Names classNames(std::string_view op) { return hasSums(op) ? Names{"tf32", "transform"} : Names{}; }
@@ -37,11 +57,6 @@ Names classKeys(std::string_view section) {
       keys, [&](std::string_view name) { return classOf(parseName<Arithmetic>(name, "class")).section != section; });
   keys.emplace_back("peak");
   return keys;
-}
-
-Names joined(Names first, const Names& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
 }
 
 // Adds one threshold, or all those of an arithmetic class. `path` leads to the entry, for messages.
@@ -61,35 +76,40 @@ void addEntry(std::vector<Setting>& settings, Setting where, const YamlValue::En
   }
 }
 
+// Of a section or an override.
+Names keysOf(const Setting& where, const YamlValue& place) {
+  const Names keys = thresholdKeys(where.op, where.types);
+  if (keys.empty())
+    place.refuse(fmt::format("{} is exact, and has no thresholds; remove this entry", where.types.name()));
+  return joined(keys, classNames(where.op));
+}
+
 void addOp(std::vector<Setting>& settings, const std::string& op, const YamlValue& section) {
-  const Names precisions = namesOf(Precision{});
-  for (const auto& entry : section.entries(joined(precisions, classNames(op)))) {
-    if (std::ranges::find(precisions, entry.key) == precisions.end()) {
-      addEntry(settings, {op, "*", "*", {}, {}}, entry, op + ".");
+  const Names types = TypeSelector::words();
+  for (const auto& entry : section.entries(joined(types, classNames(op)))) {
+    if (std::ranges::find(types, entry.key) == types.end()) {
+      addEntry(settings, {op, {}, "*", {}, {}}, entry, op + ".");
       continue;
     }
-    for (const auto& threshold : entry.value.entries(thresholdKeys(op))) {
-      addEntry(settings, {op, std::string(entry.key), "*", {}, {}}, threshold, fmt::format("{}.{}.", op, entry.key));
+    const Setting where{op, TypeSelector(entry.key), "*", {}, {}};
+    for (const auto& threshold : entry.value.entries(keysOf(where, entry.value))) {
+      addEntry(settings, where, threshold, fmt::format("{}.{}.", op, entry.key));
     }
   }
 }
 
 void addOverride(std::vector<Setting>& settings, const YamlValue& item, std::size_t index) {
   const Names selectors = {"op", "precision", "subject", "reason"};
-  const auto keysFor = [&](std::string_view op) {
-    return joined(joined(selectors, thresholdKeys(op)), classNames(op));
-  };
-  Setting where{"", "*", "*", {}, {}};
-  for (const auto& [key, value] : item.entries(joined(keysFor(Gemm::kName), thresholdKeys(Modulus::kName)))) {
+  const Names anyKey = joined(keysOf({std::string(Gemm::kName), TypeSelector("all"), {}, {}, {}}, item), {"ulp"});
+  Setting where{"", {}, "*", {}, {}};
+  for (const auto& [key, value] : item.entries(joined(selectors, anyKey))) {
     if (key == "op") where.op = opNameOf(value.read(defaultCase));
     if (key == "subject") where.subject = value.text();
-    if (key == "precision") {
-      where.precision = nameOf(value.read([](const auto& text) { return parseName<Precision>(text, "precision"); }));
-    }
+    if (key == "precision") where.types = value.read([](const auto& text) { return TypeSelector(text); });
   }
   if (where.op.empty()) item.refuse("this override names no op; add one, as in 'op: gemm'");
   const std::size_t before = settings.size();
-  for (const auto& entry : item.entries(keysFor(where.op))) {
+  for (const auto& entry : item.entries(joined(selectors, keysOf(where, item)))) {
     if (std::ranges::find(selectors, entry.key) != selectors.end()) continue;
     addEntry(settings, where, entry, fmt::format("overrides[{}].", index));
   }
@@ -99,7 +119,9 @@ void addOverride(std::vector<Setting>& settings, const YamlValue& item, std::siz
 }  // namespace
 
 bool Setting::appliesTo(std::string_view anOp, Precision aPrecision, const std::string& aSubject) const {
-  return op == anOp && (precision == "*" || precision == nameOf(aPrecision)) && matchesGlob(subject, aSubject);
+  if (op != anOp || !types.selects(aPrecision) || !matchesGlob(subject, aSubject)) return false;
+  const Names keys = thresholdKeys(op, aPrecision);
+  return key.find('.') == std::string::npos ? std::ranges::count(keys, key) > 0 : !keys.empty();
 }
 
 Tolerances::Tolerances() {
@@ -147,7 +169,7 @@ bool isAnyLoosened(const Thresholds& thresholds) {
 std::map<std::string, double> Tolerances::summary() const {
   std::map<std::string, double> values;
   for (const Setting& setting : settings_) {
-    const std::string precision = setting.precision == "*" ? "" : setting.precision + ".";
+    const std::string precision = setting.types.name().empty() ? "" : fmt::format("{}.", setting.types.name());
     const std::string subject = setting.subject == "*" ? "" : " for " + setting.subject;
     values[fmt::format("{}.{}{}{}", setting.op, precision, setting.key, subject)] = setting.threshold.value;
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpuconform/ops/precision.h"
+#include "src/verdict/type_selector.h"
 
 namespace gpuconform {
 
@@ -33,10 +33,10 @@ class Tolerances {
   /// Every setting in force, for the records: "gemm.float.scaled" to 4.
   [[nodiscard]] std::map<std::string, double> summary() const;
 
-  /// One number from a file, and where it applies. The subject is a glob, and the precision may be "*".
+  /// One number from a file, and where it applies. The subject is a glob.
   struct Setting {
     std::string op;
-    std::string precision;
+    TypeSelector types;
     std::string subject;
     std::string key;
     Threshold threshold;

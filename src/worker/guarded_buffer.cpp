@@ -15,7 +15,8 @@ constexpr std::size_t kGuardBytes = 4096;
 std::span<const std::byte> poisonTileOf(Precision precision) {
   static const std::map<Precision, Array> tiles = [] {
     std::map<Precision, Array> made;
-    for (const Precision each : kPrecisions) {
+    for (const std::string_view name : namesOf(Precision{})) {
+      const auto each = parseName<Precision>(name, "type");
       made[each] = Array(each, Layout::rowMajor({static_cast<Index>(Transfers::kSmallBytes) / formatOf(each).bytes}));
       made[each].poison();
     }

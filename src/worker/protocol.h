@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "gpuconform/ops/layout.h"
+#include "gpuconform/ops/op.h"
 #include "gpuconform/ops/trace.h"
 #include "gpuconform/ops/traits.h"
 
@@ -32,12 +32,20 @@ inline Json withTraits(Json object, const Traits& traits) {
   object["atomics"] = traits.atomics;
   object["flush_to_zero"] = traits.flushesToZero;
   object["may_lose_nan"] = traits.mayLoseNan;
+  if (!traits.features.empty()) object["features"] = traits.features.names();
+  if (traits.splits != Traits{}.splits) object["splits"] = traits.splits;
   return object;
 }
 
 inline Traits traitsOf(const Json& object) {
-  return {parseName<Arithmetic>(object.value("class", "ieee"), "class"), object.value("repeatable", false),
-          object.value("atomics", false), object.value("flush_to_zero", false), object.value("may_lose_nan", false)};
+  Traits traits{parseName<Arithmetic>(object.value("class", "ieee"), "class"), object.value("repeatable", false),
+                object.value("atomics", false), object.value("flush_to_zero", false),
+                object.value("may_lose_nan", false)};
+  for (const std::string& name : object.value("features", std::vector<std::string>{}))
+    traits.features.set(parseName<Feature>(name, "feature"), true);
+  traits.splits = object.value("splits", traits.splits);
+  expect(traits.splits >= 1, "splits is below 1");
+  return traits;
 }
 
 inline Json withTrace(Json object, const Trace& trace) {

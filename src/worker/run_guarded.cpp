@@ -14,8 +14,11 @@ GuardedOperands::GuardedOperands(Device& device, Case anyCase, Json operands, st
       places_(std::move(operands)),
       memory_(memory) {
   frame_.allocateWorkspace = [this](std::size_t bytes) { return buffers_.emplace_back(transfers_, bytes).data(); };
-  for (std::size_t i = 0; i < specifications_.size(); ++i)
-    frame_.operands.push_back(upload(specifications_[i], places_.at(i)));
+  for (std::size_t i = 0; i < specifications_.size(); ++i) {
+    DeviceOperand& operand = frame_.operands.emplace_back(upload(specifications_[i], places_.at(i)));
+    operand.name = specifications_[i].name;
+    operand.precision = specifications_[i].precision;
+  }
   lasting_ = buffers_.size();
 }
 
@@ -84,9 +87,9 @@ CsrIndex* GuardedOperands::indices(const Operand& operand, const Json& place, co
   const auto image = memory_.subspan(place.at(part), count * sizeof(CsrIndex));
   const std::string name = fmt::format("{}.{}", operand.name, part);
   const Content content = operand.isWritten() ? Content::kAllOnes : Content::kImage;
-  constexpr Precision kAsWideAsAnIndex = Precision::kFloat;
   return reinterpret_cast<CsrIndex*>(
-      buffers_.emplace_back(transfers_, name, image, operand.isWritten(), kAsWideAsAnIndex, fence_, content).data());
+      buffers_.emplace_back(transfers_, name, image, operand.isWritten(), kPrecisionOf<CsrIndex>, fence_, content)
+          .data());
 }
 
 }  // namespace gpuconform

@@ -41,7 +41,11 @@ class Server {
                                              {"variants", entry.hasVariants}},
                                             entry.traits));
     }
-    return {{"protocol", protocol::kVersion}, {"gpu", device_.isGpu()}, {"remembers", true}, {"subjects", listed}};
+    return {{"protocol", protocol::kVersion},
+            {"gpu", device_.isGpu()},
+            {"remembers", true},
+            {"families", namesOf(Family{})},
+            {"subjects", listed}};
   }
 
   Json answer(const Json& request) {

@@ -123,7 +123,7 @@ Factor groupsFactor() {
 
 }  // namespace
 
-Space convBackwardFilterSpace(View view) {
+Space convBackwardFilterSpace(View view, Precision type) {
   const SizeClasses sizes = sizeClassesOf(view, 1);
   Space space;
   // A long stride keeps dy small and the sums short, where two sizes are large.
@@ -132,7 +132,7 @@ Space convBackwardFilterSpace(View view) {
           .only(Precision::kFloat)
           .vary({"n=2 c=3 h=5 w=4 k=4 r=2 s=2", "n=2 c=3 h=3 w=3 k=2 r=2 s=2", "n=2 c=3 h=3 w=2 k=2 r=2 s=1",
                  "n=2 c=3 h=2 w=3 k=2 r=1 s=2", "n=1 c=1 h=1 w=1 k=1 r=1 s=1", "n=1 c=1 h=1 w=1 k=1 r=1 s=1 stride=32"})
-          .vary(baseFamiliesOf(view));
+          .vary(baseFamiliesOf(view, type));
   space.factors = {
       rankFactor(),
       filterFactor(view),
@@ -153,7 +153,7 @@ Space convBackwardFilterSpace(View view) {
       betaFactor(),
       shiftFactor("offset", &Conv::offset),
       fenceFactor(),
-      familyFactor(view)};
+      familyFactor(view, type)};
   space.mend = mend;
   space.costOf = [](const Case& anyCase) {
     const Conv& op = std::get<Conv>(anyCase);

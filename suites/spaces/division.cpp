@@ -37,7 +37,7 @@ Space divisionSpace(View view) {
 
 }  // namespace
 
-Space modulusSpace(View view) { return divisionSpace<Modulus>(view); }
-Space intDivideSpace(View view) { return divisionSpace<IntDivide>(view); }
+Space modulusSpace(View view, Precision /*type*/) { return divisionSpace<Modulus>(view); }
+Space intDivideSpace(View view, Precision /*type*/) { return divisionSpace<IntDivide>(view); }
 
 }  // namespace gpuconform

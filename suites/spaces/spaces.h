@@ -8,13 +8,13 @@ inline constexpr Index kLargeMatrixSize = 512;
 
 // What a kernel of each op may branch on. The default and full tiers cover the combinations.
 
-Space gemmSpace(View view);
-Space syrkSpace(View view);
-Space spmvSpace(View view);
-Space spmmSpace(View view);
-Space spgemmSpace(View view);
-Space convBackwardFilterSpace(View view);
-Space modulusSpace(View view);
-Space intDivideSpace(View view);
+Space gemmSpace(View view, Precision type);
+Space syrkSpace(View view, Precision type);
+Space spmvSpace(View view, Precision type);
+Space spmmSpace(View view, Precision type);
+Space spgemmSpace(View view, Precision type);
+Space convBackwardFilterSpace(View view, Precision type);
+Space modulusSpace(View view, Precision type);
+Space intDivideSpace(View view, Precision type);
 
 }  // namespace gpuconform

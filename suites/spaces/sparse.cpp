@@ -87,10 +87,11 @@ Factor patternFactor(View view) {
 
 // `sizes` are the op's own beside m and k, and `features` likewise.
 template <class Op>
-Space sparseSpace(View view, const Cases<Op>& shapes, const std::vector<Factor>& sizes,
+Space sparseSpace(View view, Precision type, const Cases<Op>& shapes, const std::vector<Factor>& sizes,
                   const std::vector<Factor>& features) {
   Space space;
-  space.bases = shapes.only(Precision::kFloat).vary(&Op::density, {1, 0.05, 0.004, 0.0003}).vary(baseFamiliesOf(view));
+  space.bases =
+      shapes.only(Precision::kFloat).vary(&Op::density, {1, 0.05, 0.004, 0.0003}).vary(baseFamiliesOf(view, type));
   std::vector<std::pair<Access<Op, Index>, Index>> all = {{&Op::m, kLargeMatrixSize}, {&Op::k, kLargeMatrixSize}};
   if constexpr (requires { &Op::n; }) all.emplace_back(&Op::n, kLargeMatrixSize);
   space.factors = {allSizesFactor<Op>(view, all), sizeFactor<Op>("m", &Op::m, sizeClassesOf(view)),
@@ -99,7 +100,7 @@ Space sparseSpace(View view, const Cases<Op>& shapes, const std::vector<Factor>&
   space.factors.insert(
       space.factors.end(),
       {rowLengthFactor(view), patternFactor(view), enumFactor<Op, Trans>("trans", &Op::trans),
-       enumFactor<Op, Columns>("columns", &Op::columns), alphaFactor(view), fenceFactor(), familyFactor(view)});
+       enumFactor<Op, Columns>("columns", &Op::columns), alphaFactor(view), fenceFactor(), familyFactor(view, type)});
   space.factors.insert(space.factors.end(), features.begin(), features.end());
   return space;
 }
@@ -111,8 +112,8 @@ double storageOf(const SparseOp& op, Index rows, Index columns) {
 
 }  // namespace
 
-Space spmvSpace(View view) {
-  Space space = sparseSpace(view, grid<Spmv>().vary({"m=4 k=3", "m=50 k=50"}), {},
+Space spmvSpace(View view, Precision type) {
+  Space space = sparseSpace(view, type, grid<Spmv>().vary({"m=4 k=3", "m=50 k=50"}), {},
                             {betaFactor(), shiftFactor("offset", &Spmv::offset)});
   space.costOf = [](const Case& anyCase) {
     const Spmv& op = std::get<Spmv>(anyCase);
@@ -121,8 +122,8 @@ Space spmvSpace(View view) {
   return space;
 }
 
-Space spmmSpace(View view) {
-  Space space = sparseSpace(view, grid<Spmm>().vary({"m=3 k=2 n=4", "m=50 k=50 n=4"}),
+Space spmmSpace(View view, Precision type) {
+  Space space = sparseSpace(view, type, grid<Spmm>().vary({"m=3 k=2 n=4", "m=50 k=50 n=4"}),
                             {sizeFactor<Spmm>("n", &Spmm::n, sizeClassesOf(view))},
                             {betaFactor(), enumFactor<Spmm, MatrixLayout>("layout", &Spmm::layout),
                              shiftFactor("ld_pad", &Spmm::ldPad), shiftFactor("offset", &Spmm::offset)});
@@ -134,7 +135,7 @@ Space spmmSpace(View view) {
   return space;
 }
 
-Space spgemmSpace(View view) {
+Space spgemmSpace(View view, Precision type) {
   const Level<Spgemm> self = {"true", [](const Spgemm& op) { return op.self; },
                               [](Spgemm& op, Draw) {
                                 op.self = true;
@@ -143,7 +144,8 @@ Space spgemmSpace(View view) {
                               }};
   // Where m and n are both large, only a long k lets the factors be so sparse that the result stays small.
   Space space = sparseSpace(
-      view, grid<Spgemm>().vary({"m=1 k=3 n=1", "m=4 k=3 n=4", "m=50 k=50 n=50", "m=600 k=50 n=600", "m=4 k=5000 n=4"}),
+      view, type,
+      grid<Spgemm>().vary({"m=1 k=3 n=1", "m=4 k=3 n=4", "m=50 k=50 n=50", "m=600 k=50 n=600", "m=4 k=5000 n=4"}),
       {sizeFactor<Spgemm>("n", &Spgemm::n, sizeClassesOf(view))},
       {enumFactor<Spgemm, Columns>("b_columns", &Spgemm::bColumns),
        factorOf<Spgemm>("self", {levelOfValue<Spgemm>("false", &Spgemm::self, false), self})});

@@ -155,11 +155,11 @@ TEST(DefaultTier, HasExactCasesThatAreOrderFreeOnMostElements) {
   const auto isExact = [](const Case& anyCase) { return hasProducts(anyCase) && termsOf(anyCase) == Terms::kExact; };
   const auto isMostlyInexact = [](const Reference& reference) {
     const bool hasRandomSigns = partOf<Op>(reference.anyCase())->data == Family::kInt8;
-    const Indices sample = spreadPositions(reference.expected().size(), 32);
+    const SumReference& sums = sumsOf(reference);
+    const Indices sample = spreadPositions(sums.expected().size(), 32);
     const auto orderFree = std::ranges::count_if(sample, [&](Index position) {
-      return reference.expected().isPoisoned(position) ||
-             isOrderFree(dynamic_cast<const SumReference&>(reference).sumAt(position), reference.precision(),
-                         hasRandomSigns);
+      return sums.expected().isPoisoned(position) ||
+             isOrderFree(sums.sumAt(position), sums.precision(), hasRandomSigns);
     });
     return 2 * orderFree < std::ssize(sample);
   };

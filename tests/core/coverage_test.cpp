@@ -60,9 +60,10 @@ bool isKnownToContradict(const std::string& pair) {
 TEST(Coverage, HasEveryPairInTheDefaultTier) {
   for (const SpaceOf spaceOf : registeredSpaces()) {
     for (const Goal& goal : goalsOf(Tier::kDefault)) {
-      const Space space = spaceOf(goal.view);
-      const std::string name = fmt::format("{} {}", opNameOf(space.bases[0]), nameOf(goal.precision));
-      Gaps gaps = gapsOf(space, goal, defaultTier());
+      const std::optional<Space> space = spaceFor(spaceOf, goal);
+      if (!space) continue;
+      const std::string name = fmt::format("{} {}", opNameOf(space->bases[0]), nameOf(goal.precision));
+      Gaps gaps = gapsOf(*space, goal, defaultTier());
       if (goal.view == View::kFine) {
         fmt::print("{}\n  too large: {}\n  contradictory: {}\n", name, fmt::join(gaps.tooLarge, "; "),
                    fmt::join(gaps.contradictory, "; "));
@@ -79,21 +80,22 @@ TEST(Coverage, HasEveryTripleInTheFullTierUnderAnySeed) {
   const std::vector<Case> cases = builtInCases(Tier::kFull, 77);
   for (const SpaceOf spaceOf : registeredSpaces()) {
     for (const Goal& goal : goalsOf(Tier::kFull)) {
-      const Space space = spaceOf(goal.view);
-      EXPECT_THAT(gapsOf(space, goal, cases).unexplained, IsEmpty()) << opNameOf(space.bases[0]);
+      const std::optional<Space> space = spaceFor(spaceOf, goal);
+      if (!space) continue;
+      EXPECT_THAT(gapsOf(*space, goal, cases).unexplained, IsEmpty()) << opNameOf(space->bases[0]);
     }
   }
 }
 
 TEST(Coverage, WouldMissPairsWithoutTheArrays) {
   const Goal goal = goalsOf(Tier::kDefault)[0];
-  const Gaps gaps = gapsOf(gemmSpace(goal.view), goal, writtenCases(Tier::kDefault, 1));
+  const Gaps gaps = gapsOf(gemmSpace(goal.view, goal.precision), goal, writtenCases(Tier::kDefault, 1));
   EXPECT_THAT(gaps.unexplained,
               ::testing::IsSupersetOf({"trans=tn alpha=other", "n=65..127 beta=1", "k=512..1023 trans=nn"}));
 }
 
 TEST(Coverage, CountsNoPairInACaseThatCannotShowAFault) {
-  const Space space = gemmSpace(View::kFine);
+  const Space space = gemmSpace(View::kFine, Precision::kFloat);
   const auto covers = [&](const std::string& settings) {
     const Goal goal = goalsOf(Tier::kDefault)[0];
     const auto missing = coverageOf(space, goal, {caseOf("gemm float n=9 trans=tn beta=1 " + settings)}).missing();
@@ -109,7 +111,7 @@ TEST(Coverage, CountsNoPairInACaseThatCannotShowAFault) {
 }
 
 TEST(Coverage, CountsNoPairOnTheExtremeValuesOfADivision) {
-  const Space space = modulusSpace(View::kFine);
+  const Space space = modulusSpace(View::kFine, Precision::kFloat);
   const auto covers = [&](const std::string& family) {
     const Case anyCase = caseOf("modulus float count=640 rule=trunc fence=end data=" + family);
     return std::ranges::none_of(coverageOf(space, goalsOf(Tier::kDefault)[0], {anyCase}).missing(),
@@ -148,33 +150,39 @@ TEST(Coverage, ReachesGemmKernelsForWideTilesAndForLargeSizesUnderEachTransposit
   EXPECT_EQ(seen.size(), 2 * namesOf(Transposes{}).size());
 }
 
+Status statusWithLostTerms(const Case& anyCase) {
+  const Attempt attempt(caseText(anyCase));
+  Array actual = attempt.reference.expected().clone();
+  for (const Index position : spreadPositions(actual.size(), 200)) {
+    Sum sum = attempt.sums().sumAt(position);
+    if (sum.terms.empty() || attempt.sums().expected().isPoisoned(position)) continue;
+    // One of middling size: the last may be small by chance, and a spike would show in any case.
+    const auto middle = sum.terms.begin() + std::ssize(sum.terms) / 2;
+    std::ranges::nth_element(sum.terms, middle, {}, [](const Term& term) { return std::abs(term.left * term.right); });
+    sum.terms.erase(middle);
+    actual.set(position, static_cast<double>(exactValue(sum)));
+  }
+  const Array output = actual.pattern() ? actual : attempt.output;
+  if (!actual.pattern()) copyElements(actual, output);
+  return judge(attempt.reference, output, attempt.standard()).status;
+}
+
 TEST(Coverage, CountsOnlyCasesWithAResultThatShowsALostTerm) {
-  int examined = 0;
+  std::map<Precision, int> examined;
   for (const SpaceOf spaceOf : registeredSpaces()) {
-    const Space space = spaceOf(View::kFine);
-    for (const Case& anyCase : casesIn(space, defaultTier())) {
-      // With no picks, it asks whether the case hides everything.
-      if (partOf<SumOp>(anyCase) == nullptr || !Profile(space, anyCase).shows({}) || storageBytes(anyCase) > 3e4)
-        continue;
-      const Attempt attempt(caseText(anyCase));
-      Array actual = attempt.reference.expected().clone();
-      for (const Index position : spreadPositions(actual.size(), 200)) {
-        Sum sum = attempt.sums().sumAt(position);
-        if (sum.terms.empty() || actual.isPoisoned(position)) continue;
-        // One of middling size: the last may be small by chance, and a spike would show in any case.
-        const auto middle = sum.terms.begin() + std::ssize(sum.terms) / 2;
-        std::ranges::nth_element(sum.terms, middle, {},
-                                 [](const Term& term) { return std::abs(term.left * term.right); });
-        sum.terms.erase(middle);
-        actual.set(position, static_cast<double>(exactValue(sum)));
+    for (const Goal& goal : goalsOf(Tier::kDefault)) {
+      const std::optional<Space> space = goal.view == View::kFine ? spaceFor(spaceOf, goal) : std::nullopt;
+      if (!space || partOf<SumOp>(space->bases[0]) == nullptr) continue;
+      for (const Case& anyCase : casesIn(*space, defaultTier())) {
+        if (precisionOf(anyCase) != goal.precision || !featuresOf(anyCase).empty()) continue;
+        // With no picks, it asks whether the case hides everything.
+        if (!Profile(*space, anyCase).shows({}) || storageBytes(anyCase) > 3e4) continue;
+        EXPECT_EQ(statusWithLostTerms(anyCase), Status::kFail) << caseText(anyCase);
+        ++examined[goal.precision];
       }
-      const Array output = actual.pattern() ? actual : attempt.output;
-      if (!actual.pattern()) copyElements(actual, output);
-      EXPECT_EQ(judge(attempt.reference, output, attempt.standard()).status, Status::kFail) << caseText(anyCase);
-      ++examined;
     }
   }
-  EXPECT_GT(examined, 1000);
+  for (const Precision type : kInputTypes) EXPECT_GT(examined[type], 100) << nameOf(type);
 }
 
 TEST(HugeTier, PassesEachLimitOf32BitsWithinAnEntryAndInTheTotalOnly) {

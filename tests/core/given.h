@@ -74,9 +74,11 @@ inline const std::vector<std::pair<std::string, Values>>& kindsOfData() {
 // A GEMM whose operands count as files, and an output for it.
 struct Given {
   Given(const std::string& text, const Values& values, std::uint64_t seed = 1)
-      : reference(referenceWith(text, values, seed)), output(reference.expected().clone()) {}
+      : reference(std::make_from_tuple<SumReference>(caseWith(text, values, seed))),
+        output(reference.expected().clone()) {}
 
-  static SumReference referenceWith(const std::string& text, const Values& values, std::uint64_t seed) {
+  static std::pair<Case, std::vector<Array>> caseWith(const std::string& text, const Values& values,
+                                                      std::uint64_t seed) {
     Gemm op = std::get<Gemm>(caseOf(text));
     const std::vector<Array> operands = makeInputs(op, seed);
     Random random(seed);

@@ -59,6 +59,19 @@ gemm: {float: {scaled: 8}})");
   EXPECT_EQ(valueOf(tolerances, Precision::kFloat, "new", "scaled"), 8);
 }
 
+TEST(Tolerances, AnOverrideReachesANarrowTypeOnlyIfItSaysSo) {
+  const Tolerances tolerances = overlaid(R"(
+overrides:
+  - {op: gemm, subject: wide, scaled: 5}
+  - {op: gemm, subject: every, precision: all, scaled: 6}
+  - {op: gemm, subject: one, precision: Half, drift: 1})");
+  EXPECT_EQ(valueOf(tolerances, Precision::kHalf, "wide", "scaled"), 4);
+  EXPECT_EQ(valueOf(tolerances, Precision::kE4m3, "every", "scaled"), 6);
+  EXPECT_EQ(valueOf(tolerances, Precision::kDouble, "every", "scaled"), 6);
+  EXPECT_EQ(valueOf(tolerances, Precision::kHalf, "one", "drift"), 1);
+  EXPECT_EQ(valueOf(tolerances, Precision::kBfloat16, "one", "drift"), 0.125);
+}
+
 TEST(Tolerances, MayShareThresholdsThroughAnAlias) {
   const Tolerances tolerances = overlaid("gemm: {float: &both {scaled: !!float 9}, double: *both}");
   EXPECT_EQ(valueOf(tolerances, Precision::kDouble, "any", "scaled"), 9);
@@ -84,7 +97,7 @@ TEST(Tolerances, ABadFileIsRefusedWithThePlaceAndTheCause) {
                        {"overrides: {op: gemm}", "a list belongs here"},
                        {"overrides:\n  - {scaled: 1}", "mine.yaml:2: this override names no op"},
                        {"overrides: [{op: gem, scaled: 1}]", "did you mean 'gemm'?"},
-                       {"overrides: [{op: gemm, precision: half, scaled: 1}]", "unknown precision 'half'"},
+                       {"overrides: [{op: gemm, precision: halve, scaled: 1}]", "did you mean 'half'?"},
                        {"overrides: [{op: modulus, scaled: 1}]", "unknown key 'scaled'"},
                        {"overrides: [{op: gemm, reason: none}]", "sets no threshold"}};
   for (const std::string value : {"-1", "nan", ".nan", "inf", ".inf", "1e999", "4x", "four"}) {

@@ -9,7 +9,7 @@
 #include "src/inputs/source.h"
 #include "src/oracle/elementwise/division_reference.h"
 #include "src/oracle/judge.h"
-#include "src/oracle/sum/sum_reference.h"
+#include "src/oracle/sum/finished_reference.h"
 #include "src/support/spread.h"
 
 namespace gpuconform {
@@ -32,6 +32,11 @@ Kind referenceOf(const std::string& text) {
 
 inline std::shared_ptr<const Reference> anyReferenceOf(const Case& anyCase) {
   return makeReference(anyCase, makeInputs(anyCase, 1));
+}
+
+inline const SumReference& sumsOf(const Reference& reference) {
+  const auto* finished = dynamic_cast<const FinishedReference*>(&reference);
+  return finished != nullptr ? finished->sums() : dynamic_cast<const SumReference&>(reference);
 }
 
 /// Row by row, with the zeros that a sparse matrix does not store.
@@ -57,9 +62,9 @@ struct Attempt {
     if (!expected.pattern()) copyElements(expected, output);
   }
 
-  [[nodiscard]] const SumReference& sums() const { return dynamic_cast<const SumReference&>(reference); }
+  [[nodiscard]] const SumReference& sums() const { return sumsOf(reference); }
   [[nodiscard]] Standard standard() const {
-    return {tolerances.lookup(opNameOf(reference.anyCase()), reference.precision(), "mine"), traits};
+    return {tolerances.lookup(opNameOf(reference.anyCase()), precisionOf(reference.anyCase()), "mine"), traits};
   }
   [[nodiscard]] Judgement judgement() const { return judge(reference, output, standard()); }
   [[nodiscard]] Status status() const { return judgement().status; }

@@ -18,7 +18,7 @@ foreach(topic libraries real_faults trace)
     LABELS gpu RESOURCE_GROUPS gpus:1 ENVIRONMENT GPUCONFORM=$<TARGET_FILE:gpuconform> SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
 endforeach()
 
-add_executable(gpuconform_contract_tests contracts_test.cpp stand_in_libraries.cpp)
+add_executable(gpuconform_contract_tests contracts_test.cpp conversions_test.cpp stand_in_libraries.cpp)
 gpuconform_set_flags(gpuconform_contract_tests)
 target_compile_options(gpuconform_contract_tests PRIVATE -O0)
 target_link_libraries(gpuconform_contract_tests PRIVATE gpuconform_cuda_subjects GTest::gmock_main)

@@ -32,8 +32,8 @@ constexpr std::array kSignsOfDamage = {CUDNN_STATUS_NOT_SUPPORTED_INCOMPATIBLE_C
 
 std::vector<Subjects::Runnable> variantsOf(const std::string& subject, const std::string& text) {
   Subjects subjects;
-  for (const auto add :
-       {addCublasSubjects, addCublasLtSubjects, addCusparseSubjects, addCudnnSubjects, addCudnnGraphSubjects}) {
+  for (const auto add : {addCublasSubjects, addCublasExSubjects, addCublasLtSubjects, addCusparseSubjects,
+                         addCudnnSubjects, addCudnnGraphSubjects}) {
     add(subjects);
   }
   const Case anyCase = parseCase(text);
@@ -77,6 +77,13 @@ TEST_F(Contract, CublasLtPromisesNothingForEmptyMatrices) {
 TEST_F(Contract, EmulationHasAClassOfItsOwn) {
   EXPECT_EQ(traitsOf("cublas_bf16x9", "gemm float m=2 n=2 k=2").arithmetic, Arithmetic::kEmulated);
   EXPECT_EQ(traitsOf("cublas_fp64_emulated", "syrk double n=2 k=2").arithmetic, Arithmetic::kEmulated);
+}
+
+TEST_F(Contract, GemmExHasTheClassOfItsMathModeAndComputeType) {
+  const std::string text = "gemm half m=2 n=2 k=2";
+  EXPECT_EQ(traitsOf("cublas_ex", text).arithmetic, Arithmetic::kIeee);
+  EXPECT_EQ(traitsOf("cublas_ex_reduced", text).arithmetic, Arithmetic::kNarrowPartials);
+  EXPECT_EQ(traitsOf("cublas_ex_16f", text).arithmetic, Arithmetic::kNarrowSum);
 }
 
 TEST_F(Contract, SpgemmRepeatsButForTheDefaultOfReuse) {

@@ -1,5 +1,5 @@
 add_executable(gpuconform_input_tests
-  case_text_test.cpp check_test.cpp import_test.cpp matrix_market_test.cpp npy_test.cpp source_test.cpp)
+  case_text_test.cpp check_test.cpp import_test.cpp matrix_market_test.cpp npy_test.cpp source_test.cpp types_test.cpp)
 gpuconform_set_flags(gpuconform_input_tests)
 target_compile_definitions(gpuconform_input_tests PRIVATE GPUCONFORM_LOGS="${CMAKE_CURRENT_SOURCE_DIR}/logs")
 target_compile_options(gpuconform_input_tests PRIVATE -O0) # only to build it sooner

@@ -76,6 +76,35 @@ TEST(IsProductOf, HoldsAResultToItsClassAndToATolerancesFile) {
   EXPECT_THAT(ofElevenBits, IsProductOf(third, third).inClass(Arithmetic::kTf32));
 }
 
+template <class T>
+std::vector<T> as(const Doubles& values) {
+  return {values.begin(), values.end()};
+}
+
+TEST(IsProductOf, TakesItsTypesFromTheData) {
+  const Tensor a = rowMajor(as<Half>({2048, 1}), {1, 2});
+  const Tensor b = rowMajor(as<Half>({1, 3}), {2, 1});
+  EXPECT_THAT(as<Half>({2052}), IsProductOf(a, b));
+  EXPECT_THAT(as<Half>({2048}), Not(IsProductOf(a, b)));
+  EXPECT_THAT(Floats{2051}, IsProductOf(a, b));
+  EXPECT_THAT(Floats{2052}, Not(IsProductOf(a, b)));
+
+  const Tensor whole = rowMajor(std::vector<std::int8_t>{-128}, {1, 1});
+  EXPECT_THAT(std::vector<std::int32_t>{16384}, IsProductOf(whole, whole));
+  EXPECT_THAT(std::vector<std::int32_t>{16383}, Not(IsProductOf(whole, whole)));
+}
+
+TEST(IsProductOf, TakesScalesABiasAndAnActivation) {
+  const ResultMatcher matcher =
+      IsProductOf(rowMajor(as<E4m3>({1, 2, 3, 4}), {2, 2}), rowMajor(as<E5m2>({1, 0, 0, 1}), {2, 2}))
+          .withScales(Scale::kVector, Floats{1, 10}, Floats{1, 2})
+          .withBias(BiasAxis::kN, as<Bfloat16>({-2, 1}))
+          .with("activation=relu");
+  EXPECT_THAT(as<Bfloat16>({0, 5, 28, 81}), matcher);
+  EXPECT_THAT(as<Bfloat16>({-1, 5, 28, 81}), Not(matcher));
+  EXPECT_THAT(as<Bfloat16>({0, 2, 31, 81}), Not(matcher));
+}
+
 TEST(IsProductOf, SaysWhatCheckSays) {
   std::vector<std::string> notes;
   const Case anyCase = readCase("gemm float a=1,2;3,4 b=5,6;7,8", notes);

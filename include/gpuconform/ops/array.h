@@ -48,6 +48,10 @@ class Array {
   double operator[](Index position) const { return format_->decode(storage_.get(), position); }
   void set(Index position, double value) const { format_->encode(storage_.get(), position, value); }
 
+  /// The same two for consecutive positions.
+  void read(Index first, std::span<double> values) const;
+  void write(Index first, std::span<const double> values) const;
+
   /// The same storage, read in another way.
   [[nodiscard]] Array viewedAs(Layout layout) const;
   [[nodiscard]] Array viewedAs(std::shared_ptr<const CsrPattern> pattern) const;
@@ -71,6 +75,12 @@ class Array {
 
 /// Copies between dense arrays of one shape, whatever their layouts and precisions.
 void copyElements(const Array& from, const Array& to);
+
+/// The whole storage in another type, rounded to nearest; `array` itself if it has that type.
+Array converted(const Array& array, Precision precision);
+
+/// In a type that the host computes in.
+inline Array widened(const Array& array) { return converted(array, wideTypeOf(array.precision())); }
 
 /// memcpy and memcmp on all cores.
 void copyBytes(std::span<const std::byte> from, std::byte* to);

@@ -37,8 +37,15 @@ Case defaultCase(std::string_view op);
 
 std::string_view opNameOf(const Case& anyCase);
 Precision precisionOf(const Case& anyCase);
+Features featuresOf(const Case& anyCase);
 Fields fieldsOf(Case& anyCase);
 Operands operandsOf(const Case& anyCase);
+
+/// The case of the same op and precision with every default.
+Case defaultsLike(const Case& anyCase);
+
+/// Nothing if the case has no operand of that name. It may be asked before the case is checked.
+std::optional<Precision> typeOfOperand(Case anyCase, std::string_view name);
 
 /// Whether an operand comes from a file or a literal.
 bool hasSources(const Case& anyCase);
@@ -59,5 +66,6 @@ Terms termsOf(const Case& anyCase);
 
 /// Throws an InputError if a size is missing, the parameters contradict each other, or the sizes overflow.
 void checkCase(const Case& anyCase);
+bool isValid(const Case& anyCase);
 
 }  // namespace gpuconform

@@ -37,11 +37,11 @@ struct ConvBackwardFilter : SumOp {
   static constexpr int kOperands = 3;
   static constexpr double kWorkspaceFactor = 256;  ///< an FFT gives each pair of channels a plane
 
-  template <class T>
+  template <class T, class Out = T>
   struct Pointers {
     const T* x;
     const T* dy;
-    T* dw;
+    Out* dw;
   };
 
   Index n = kUnset;

@@ -18,11 +18,11 @@ inline Names namesOf(Scalar /*tag*/) { return {"none", "left", "right"}; }
 struct DivisionOp : Op {
   static constexpr int kOperands = 3;
 
-  template <class T>
+  template <class T, class Out = T>
   struct Pointers {
     const T* x;
     const T* y;
-    T* result;
+    Out* result;
   };
 
   Rule rule = Rule::kFloor;

@@ -27,6 +27,8 @@ enum class Family : std::uint8_t {
   kNearMultiple,
   kSpecial,
   kWide,
+  kCancel,
+  kTies,
 };
 Names namesOf(Family /*tag*/);
 

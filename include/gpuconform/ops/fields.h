@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -9,16 +10,21 @@
 
 #include "gpuconform/ops/layout.h"
 #include "gpuconform/ops/names.h"
+#include "gpuconform/ops/precision.h"
 
 namespace gpuconform {
 
 /// A size that the case must give, unless an operand's file or literal does.
 inline constexpr Index kUnset = -1;
 
+/// A type that follows from that of the inputs.
+inline constexpr Precision kImpliedType{0xFF};
+
 /// A reference to a member of any enum that has names.
 struct Choice {
   std::uint8_t* value;
   Names (*names)();
+  std::optional<Precision> implied = {};  ///< for a type: what kImpliedType stands for
 };
 
 /// A key of the case text, and the member that it stands for. Parsing, printing, shrinking, known faults and the
@@ -35,6 +41,10 @@ struct Field {
     } else {
       member = &value;
     }
+  }
+
+  Field(std::string_view name, Precision& type, Precision implied) : Field(name, type) {
+    std::get<Choice>(member).implied = implied;
   }
 
   [[nodiscard]] std::string text() const;

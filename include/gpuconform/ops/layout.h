@@ -22,6 +22,9 @@ struct Layout {
 
   /// From the start of the storage to its last element, gaps included.
   [[nodiscard]] Index span() const;
+  /// The same from its first element, to which a subject's pointer leads.
+  [[nodiscard]] Index spanFromFirst() const { return count() == 0 ? 0 : span() - offset; }
+
   [[nodiscard]] bool hasGaps() const { return span() != count(); }
 
   /// The axes from the slowest to the fastest.

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "gpuconform/ops/family.h"
+#include "gpuconform/ops/features.h"
 #include "gpuconform/ops/fields.h"
 #include "gpuconform/ops/operand.h"
 #include "gpuconform/ops/precision.h"
@@ -15,10 +16,13 @@ namespace gpuconform {
 enum class Fence : std::uint8_t { kNone, kStart, kEnd };
 inline Names namesOf(Fence /*tag*/) { return {"none", "start", "end"}; }
 
+enum class MatrixLayout : std::uint8_t { kCol, kRow };
+inline Names namesOf(MatrixLayout /*tag*/) { return {"col", "row"}; }
+
 /// The parameters of every op. An op is a struct that derives from this one and has:
 ///
 ///   kName                        its word in the case text
-///   Pointers<T>, kOperands       what a subject gets, one member per operand
+///   Pointers<T, Out>, kOperands  what a subject gets: one member for each operand that every case has
 ///   fields()                     its keys, in canonical order
 ///   adopt(operand, shape)        takes sizes from the shape of a file or literal
 ///   check()                      throws an InputError unless the parameters make sense
@@ -27,12 +31,22 @@ struct Op {
   Precision precision = Precision::kFloat;
   Family data = Family::kSigned;
   Fence fence = Fence::kNone;
+  Precision out = kImpliedType;
+
+  [[nodiscard]] Precision outputType() const { return out == kImpliedType ? formatOf(precision).defaultOutput : out; }
+
+  /// Those that the case has off their default.
+  [[nodiscard]] Features features() const {
+    return Features().set(Feature::kOut, outputType() != formatOf(precision).defaultOutput);
+  }
 
   /// How many times the size of its operands a sane subject may want as workspace.
   static constexpr double kWorkspaceFactor = 1;
 
  protected:
-  /// `inputs` and then `output`, in the op's precision.
+  [[nodiscard]] Field outField() { return {"out", out, formatOf(precision).defaultOutput}; }
+
+  /// `inputs` in the op's precision, and then `output` in its own.
   [[nodiscard]] Operands withOutput(Operands inputs, Operand output, Role role = Role::kOutput) const;
 };
 

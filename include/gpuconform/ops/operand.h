@@ -83,6 +83,9 @@ using Operands = std::vector<Operand>;
 std::size_t outputIndexOf(const Operands& operands);
 Operand outputOf(const Operands& operands);
 
+/// The size of `operands` if none has that name.
+std::size_t indexOfOperand(const Operands& operands, std::string_view name);
+
 /// Which of them are the factors of a sum op: the first and the last with a summed axis, which may be the same one.
 std::array<std::size_t, 2> factorIndicesOf(const Operands& operands);
 

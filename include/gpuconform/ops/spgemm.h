@@ -12,11 +12,11 @@ struct Spgemm : SparseOp {
   static constexpr int kOperands = 3;
   static constexpr double kWorkspaceFactor = 32;  ///< it may keep every term
 
-  template <class T>
+  template <class T, class Out = T>
   struct Pointers {
     CsrView<T> a;
     CsrView<T> b;
-    CsrOutput<T> c;
+    CsrOutput<Out> c;
   };
 
   Index n = kUnset;

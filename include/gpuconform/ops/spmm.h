@@ -6,19 +6,16 @@
 
 namespace gpuconform {
 
-enum class MatrixLayout : std::uint8_t { kCol, kRow };
-inline Names namesOf(MatrixLayout /*tag*/) { return {"col", "row"}; }
-
 /// C = alpha * op(A) * B + beta * C, with A in CSR. B is k x n; it and C are dense, in one layout.
 struct Spmm : SparseOp {
   static constexpr std::string_view kName = "spmm";
   static constexpr int kOperands = 3;
 
-  template <class T>
+  template <class T, class Out = T>
   struct Pointers {
     CsrView<T> a;
     const T* b;
-    T* c;
+    Out* c;
   };
 
   Index n = kUnset;

@@ -11,11 +11,11 @@ struct Spmv : SparseOp {
   static constexpr std::string_view kName = "spmv";
   static constexpr int kOperands = 3;
 
-  template <class T>
+  template <class T, class Out = T>
   struct Pointers {
     CsrView<T> a;
     const T* x;
-    T* y;
+    Out* y;
   };
 
   Index offset = 0;

@@ -11,10 +11,10 @@ struct Syrk : SumOp {
   static constexpr std::string_view kName = "syrk";
   static constexpr int kOperands = 2;
 
-  template <class T>
+  template <class T, class Out = T>
   struct Pointers {
     const T* a;
-    T* c;
+    Out* c;
   };
 
   Index n = kUnset;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "gpuconform/ops/features.h"
 #include "gpuconform/ops/names.h"
 
 namespace gpuconform {
@@ -16,7 +17,11 @@ enum class Arithmetic : std::uint8_t {
   kWinograd5,
   kEmulated,
   kWinograd3Tf32,
-  kWinograd5Tf32
+  kWinograd5Tf32,
+  kFastSum,
+  kNarrowPartials,
+  kNarrowSum,
+  kFastSumNarrowPartials
 };
 Names namesOf(Arithmetic /*tag*/);
 
@@ -27,6 +32,8 @@ struct Traits {
   bool atomics = false;        ///< adds with atomics, which flush subnormal floats to zero
   bool flushesToZero = false;  ///< may take any subnormal input, step or result for zero
   bool mayLoseNan = false;     ///< may lose a NaN or an infinity, or spread it over its channel
+  Features features = {};
+  int splits = 16;  ///< under narrow_partials: into how many parts it may split a sum
 };
 
 }  // namespace gpuconform

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,18 +12,14 @@
 
 namespace gpuconform {
 
-/// A subject throws this for a case that it does not offer.
-class Unsupported : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-/// One way to run a case, found at run time: an algorithm, or an engine.
-template <class Op, class T>
+/// One way to run a case, found at run time: an algorithm, or an engine. Without a T, it takes any types.
+template <class Op, class T = void>
 struct Variant {
+  using Argument = std::conditional_t<std::is_void_v<T>, UntypedCall<Op>, Call<Op, T>>;
+
   std::string name;
   Traits traits;
-  std::function<void(const Call<Op, T>&)> run;
+  std::function<void(const Argument&)> run;
   std::string remark = {};  ///< shown with each pass
 };
 
@@ -53,11 +48,25 @@ class Subjects {
   /// Registers a subject whose algorithms, or traits, depend on the case. `list(op, T{})` returns them as a
   /// std::vector<Variant<Op, T>>. Each gets a verdict of its own.
   template <class Op, class... T, class List>
-  void addVariants(const std::string& name, List list) {
+  void addVariants(const std::string& name, List list, Features features = {}) {
     forEachType<T...>([&]<class Real>(Real zero) {
       const auto typed = [=](const Op& op) { return list(op, zero); };
-      entries_.push_back({name, Op::kName, kPrecisionOf<Real>, {}, true, erased<Op, Real>(typed)});
+      entries_.push_back({name, Op::kName, kPrecisionOf<Real>, {.features = features}, true, erased<Op, Real>(typed)});
     });
+  }
+
+  /// The same two for code that takes types as values, and so is built once for all of `types`.
+  template <class Op>
+  void addUntyped(const std::string& name, const std::vector<Precision>& types,
+                  const std::function<void(const UntypedCall<Op>&)>& function, Traits traits = {}) {
+    const auto only = erased<Op, void>([=](const Op&) { return std::vector<Variant<Op>>{{"", traits, function}}; });
+    for (const Precision type : types) entries_.push_back({name, Op::kName, type, traits, false, only});
+  }
+  template <class Op>
+  void addUntypedVariants(const std::string& name, const std::vector<Precision>& types,
+                          const std::function<std::vector<Variant<Op>>(const Op&)>& list, Features features = {}) {
+    for (const Precision type : types)
+      entries_.push_back({name, Op::kName, type, {.features = features}, true, erased<Op, void>(list)});
   }
 
   /// `describe` is called once the device is open.
@@ -88,6 +97,7 @@ class Subjects {
     if constexpr (sizeof...(T) == 0) {
       forEachType<float, double>(function);
     } else {
+      static_assert(((kPrecisionOf<T> != Precision::kInt32) && ...), "gpuconform has no precision of this type");
       (function(T{}), ...);
     }
   }
@@ -98,7 +108,7 @@ class Subjects {
       std::vector<Runnable> runnables;
       for (const Variant<Op, T>& variant : list(std::get<Op>(listed))) {
         const auto runTyped = [run = variant.run](const Case& anyCase, CallFrame& frame) {
-          run(Call<Op, T>(std::get<Op>(anyCase), frame));
+          run(typename Variant<Op, T>::Argument(std::get<Op>(anyCase), frame));
         };
         runnables.push_back({variant.name, variant.traits, runTyped, variant.remark});
       }

@@ -34,9 +34,4 @@ void adoptStorage(ImportedCall& call, std::initializer_list<StoredMatrix> matric
   }
 }
 
-Transposes transposesOf(bool transposesA, bool transposesB) {
-  if (transposesA) return transposesB ? Transposes::kTT : Transposes::kTN;
-  return transposesB ? Transposes::kNT : Transposes::kNN;
-}
-
 }  // namespace gpuconform

@@ -20,6 +20,4 @@ struct StoredMatrix {
 /// largest, with a note where the operands differ.
 void adoptStorage(ImportedCall& call, std::initializer_list<StoredMatrix> matrices);
 
-Transposes transposesOf(bool transposesA, bool transposesB);
-
 }  // namespace gpuconform

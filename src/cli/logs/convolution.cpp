@@ -49,9 +49,10 @@ int countTensorsStoredAs(ImageLayout layout, ConvBackwardFilter op, const LogEnt
 ImportedCall convolutionOf(const LogEntry& operation, std::string_view typeKey, const Indices& pad,
                            const std::vector<std::string>& addresses) {
   ConvBackwardFilter op;
-  std::vector<std::string> types(kTensors.size());
-  std::ranges::transform(kTensors, types.begin(), [&](const char* tensor) { return operation[tensor][typeKey].value; });
-  op.precision = precisionOfTypes(types);
+  const auto typeOf = [&](const char* tensor) { return typeNamed(operation[tensor][typeKey].value); };
+  op.precision = typeOf("xDesc");
+  op.out = typeOf("dwDesc");
+  expect(typeOf("dyDesc") == op.precision, "its inputs differ in type");
 
   Indices x = operation["xDesc"]["dimA"].sizes();
   Indices dw = operation["dwDesc"]["dimA"].sizes();

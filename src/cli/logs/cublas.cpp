@@ -9,12 +9,10 @@ namespace gpuconform {
 namespace {
 
 // The Ex functions name their types. The others have a letter: cublasSgemm.
-Precision precisionOfCall(const LogEntry& call, char letter) {
-  if (call.find("Atype") != nullptr) {
-    return precisionOfTypes({call["Atype"].value, call["Btype"].value, call["Ctype"].value});
-  }
+Precision typeOfOperand(const LogEntry& call, const char* key, char letter) {
+  if (const LogEntry* type = call.find(key)) return typeNamed(type->value);
   if (letter == 'c' || letter == 'z') throw InputError("complex numbers");
-  expect(letter != 'h', "half precision");
+  if (letter == 'h') return Precision::kHalf;
   expect(letter == 's' || letter == 'd', "the log gives no type");
   return letter == 's' ? Precision::kFloat : Precision::kDouble;
 }
@@ -38,9 +36,11 @@ std::string modeOf(const LogEntry& call) {
   return mode;
 }
 
-ImportedCall gemmOf(const LogEntry& call, Precision precision) {
+ImportedCall gemmOf(const LogEntry& call, char letter) {
   Gemm gemm;
-  gemm.precision = precision;
+  gemm.precision = typeOfOperand(call, "Atype", letter);
+  gemm.bType = typeOfOperand(call, "Btype", letter);
+  gemm.out = typeOfOperand(call, "Ctype", letter);
   gemm.m = call["m"].size();
   gemm.n = call["n"].size();
   gemm.k = call["k"].size();
@@ -53,9 +53,9 @@ ImportedCall gemmOf(const LogEntry& call, Precision precision) {
   return imported;
 }
 
-ImportedCall syrkOf(const LogEntry& call, Precision precision) {
+ImportedCall syrkOf(const LogEntry& call, char letter) {
   Syrk syrk;
-  syrk.precision = precision;
+  syrk.precision = typeOfOperand(call, "Atype", letter);
   syrk.n = call["n"].size();
   syrk.k = call["k"].size();
   syrk.trans = isTransposed(call["trans"]) ? Trans::kT : Trans::kN;
@@ -79,7 +79,7 @@ void importCublas(const LogEntry& call, Workload& workload) {
   expect(isSyrk ||
              isOneOf({"gemm", "gemmex", "gemmbatched", "gemmbatchedex", "gemmstridedbatched", "gemmstridedbatchedex"}),
          kOtherOp);
-  workload.add((isSyrk ? syrkOf : gemmOf)(call, precisionOfCall(call, name[0])));
+  workload.add((isSyrk ? syrkOf : gemmOf)(call, name[0]));
   workload.assume("alpha=1 and beta=0 for cuBLAS, which logs neither");
 }
 

@@ -51,17 +51,23 @@ double LogEntry::real() const {
   return number;
 }
 
-Precision precisionOfTypes(const std::vector<std::string>& types) {
-  const auto allAre = [&](std::string_view blasName, std::string_view dnnName) {
-    return std::ranges::all_of(types,
-                               [&](const std::string& type) { return type.ends_with(blasName) || type == dnnName; });
-  };
-  if (allAre("R_32F", "CUDNN_DATA_FLOAT")) return Precision::kFloat;
-  if (allAre("R_64F", "CUDNN_DATA_DOUBLE")) return Precision::kDouble;
-  const std::string& type = types.front();
-  if (type.ends_with("R_16F") || type == "CUDNN_DATA_HALF") throw InputError("half precision");
-  const bool isMixed = std::ranges::count(types, type) != std::ssize(types);
-  throw InputError("type " + type + (isMixed ? ", mixed with another" : ""));
+Precision typeNamed(const std::string& name) {
+  using enum Precision;
+  constexpr auto kEndings = std::to_array<std::pair<std::string_view, Precision>>({{"R_32F", kFloat},
+                                                                                   {"DATA_FLOAT", kFloat},
+                                                                                   {"R_64F", kDouble},
+                                                                                   {"DATA_DOUBLE", kDouble},
+                                                                                   {"R_16F", kHalf},
+                                                                                   {"DATA_HALF", kHalf},
+                                                                                   {"R_16BF", kBfloat16},
+                                                                                   {"DATA_BFLOAT16", kBfloat16},
+                                                                                   {"R_8F_E4M3", kE4m3},
+                                                                                   {"R_8F_E5M2", kE5m2},
+                                                                                   {"R_8I", kInt8},
+                                                                                   {"R_32I", kInt32}});
+  const auto* found = std::ranges::find_if(kEndings, [&](const auto& each) { return name.ends_with(each.first); });
+  if (found == kEndings.end()) throw InputError("type " + name);
+  return found->second;
 }
 
 Index offsetLike(const std::vector<std::string>& addresses, Precision precision) {

@@ -27,8 +27,8 @@ struct LogEntry {
   [[nodiscard]] double real() const;
 };
 
-/// The one precision that these type names stand for, in the spelling of any of the libraries.
-Precision precisionOfTypes(const std::vector<std::string>& types);
+/// The type of that name, in the spelling of any of the libraries.
+Precision typeNamed(const std::string& name);
 
 /// The offset, in elements, that gives an aligned buffer the worst alignment among these logged addresses.
 Index offsetLike(const std::vector<std::string>& addresses, Precision precision);

@@ -50,7 +50,7 @@ bool hasSeveralBad(const Evidence& evidence) {
 
 Explanation divisionFlushes(const Evidence& evidence) {
   const auto flushed = [&](double value) { return flushedToZero(evidence.precision(), value); };
-  if (!fitsThrough(evidence, evidence.precision(), flushed)) return std::nullopt;
+  if (!fitsThrough(evidence, evidence.wideType(), flushed)) return std::nullopt;
   return "subnormals are flushed to zero";
 }
 
@@ -61,6 +61,14 @@ Explanation divisionThroughFloat(const Evidence& evidence) {
   return "inputs rounded to 24 bits: double through float";
 }
 
+Explanation divisionInNarrowSteps(const Evidence& evidence) {
+  const auto couldGive = [&](const Observation& seen, double x, double y) {
+    return gives(seen, {evidence.precision(), ruleOf(evidence)}, {x, y});
+  };
+  if (isWide(evidence.precision()) || !hasSeveralBad(evidence) || !fitsAll(evidence, couldGive)) return std::nullopt;
+  return fmt::format("each step is rounded to {}, and not only the result", nameOf(evidence.precision()));
+}
+
 Explanation wrongRule(const Evidence& evidence) {
   constexpr std::array kRules = {std::pair(Rule::kNaive, "the naive rule, which floors a rounded quotient,"),
                                  std::pair(Rule::kTrunc, "C's trunc rule"),
@@ -68,7 +76,7 @@ Explanation wrongRule(const Evidence& evidence) {
   for (const auto& each : kRules) {
     const Rule rule = each.first;
     const auto couldGive = [&](const Observation& seen, double x, double y) {
-      return gives(seen, {evidence.precision(), rule}, {x, y});
+      return gives(seen, {evidence.wideType(), rule}, {x, y});
     };
     if (rule != ruleOf(evidence) && hasSeveralBad(evidence) && fitsAll(evidence, couldGive)) {
       return fmt::format("{} is used in place of rule={}", each.second, nameOf(ruleOf(evidence)));
@@ -79,7 +87,7 @@ Explanation wrongRule(const Evidence& evidence) {
 
 Explanation signOfZero(const Evidence& evidence) {
   const auto differsInSignOnly = [&](const Observation& seen, double x, double y) {
-    return gives(seen, {evidence.precision(), ruleOf(evidence)}, {x, y}) || (seen.actual == 0 && seen.right == 0);
+    return gives(seen, {evidence.wideType(), ruleOf(evidence)}, {x, y}) || (seen.actual == 0 && seen.right == 0);
   };
   if (!fitsAll(evidence, differsInSignOnly)) return std::nullopt;
   const bool followsDividend = fitsAll(evidence, [](const Observation& seen, double x, double) {
@@ -97,7 +105,7 @@ Explanation divisionByReciprocal(const Evidence& evidence) {
   };
   for (const bool startsFromQuotient : {false, true}) {
     const auto givesBy = [&](const Observation& seen, std::optional<int> reciprocalError) {
-      return gives(seen, {evidence.precision(), ruleOf(evidence), false, reciprocalError, startsFromQuotient},
+      return gives(seen, {evidence.wideType(), ruleOf(evidence), false, reciprocalError, startsFromQuotient},
                    pairOf(seen));
     };
     const auto needsReciprocal = [&](const Observation& seen) {
@@ -113,7 +121,7 @@ Explanation divisionByReciprocal(const Evidence& evidence) {
 
 // The hardware's reciprocal is good to an ulp, and fast math also flushes subnormals.
 Explanation fastMath(const Evidence& evidence) {
-  const double smallestNormal = formatOf(evidence.precision()).smallestNormal;
+  const double smallestNormal = formatOf(evidence.wideType()).smallestNormal;
   const auto couldGive = [&](const Observation& seen, double x, double y) {
     const auto isNearUnderflow = [&](long double value) { return value != 0 && std::abs(value) < 4 * smallestNormal; };
     if (isNearUnderflow(x) || isNearUnderflow(y) || isNearUnderflow(1 / y) || isNearUnderflow(seen.right) ||
@@ -121,7 +129,7 @@ Explanation fastMath(const Evidence& evidence) {
       return true;
     }
     return std::ranges::any_of(std::array{-1, 0, 1}, [&](int ulps) {
-      return gives(seen, {evidence.precision(), ruleOf(evidence), false, ulps}, {x, y});
+      return gives(seen, {evidence.wideType(), ruleOf(evidence), false, ulps}, {x, y});
     });
   };
   const bool failsOnOrdinaryValues = std::ranges::count_if(evidence.observations(), [](const Observation& seen) {

@@ -8,6 +8,7 @@ namespace gpuconform {
 
 Explanation divisionFlushes(const Evidence& evidence);
 Explanation divisionThroughFloat(const Evidence& evidence);
+Explanation divisionInNarrowSteps(const Evidence& evidence);
 Explanation wrongRule(const Evidence& evidence);
 Explanation signOfZero(const Evidence& evidence);
 Explanation divisionByReciprocal(const Evidence& evidence);

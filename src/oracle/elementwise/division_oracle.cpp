@@ -15,6 +15,7 @@ constexpr auto kDivisionHypotheses = std::to_array<Hypothesis>({
     {"never_written", 0, neverWritten},
     {"flush_to_zero", 1, divisionFlushes},
     {"inputs_rounded", 1, divisionThroughFloat},
+    {"narrow_partials", 1, divisionInNarrowSteps},
     {"wrong_rule", 1, wrongRule},
     {"sign_of_zero", 1, signOfZero},
     {"reciprocal", 2, divisionByReciprocal},

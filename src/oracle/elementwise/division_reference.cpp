@@ -10,10 +10,10 @@ namespace gpuconform {
 
 DivisionReference::DivisionReference(Case anyCase, std::vector<Array> operands)
     : Reference(std::move(anyCase), std::move(operands)) {
-  const Array& x = this->operands()[0];
-  const Array& y = this->operands()[1];
-  setExpected(visitAs<DivisionOp, Array>(this->anyCase(),
-                                         [&](const auto& actual) { return gpuconform::divide(actual, x, y); }));
+  const Array x = widened(this->operands()[0]);
+  const Array y = widened(this->operands()[1]);
+  const auto divideAll = [&](const auto& actual) { return gpuconform::divide(actual, x, y); };
+  setExpected(converted(visitAs<DivisionOp, Array>(this->anyCase(), divideAll), output().precision));
 }
 
 std::unique_ptr<PassRule> DivisionReference::ruleFor(const Standard& standard, const Array& actual) const {
@@ -26,7 +26,7 @@ Definition DivisionReference::definitionAt(const Indices& coordinates) const {
 
 std::string DivisionReference::describeAt(Index position) const {
   const auto [x, y] = operandsAt(position);
-  return fmt::format("for x = {}, y = {}", shortestText(precision(), x), shortestText(precision(), y));
+  return fmt::format("for x = {}, y = {}", shortestText(op().precision, x), shortestText(op().precision, y));
 }
 
 double DivisionReference::errorScaleAt(Index position, double actual) const {
@@ -40,8 +40,8 @@ Term DivisionReference::operandsAt(Index position) const {
 }
 
 double DivisionReference::divide(const Divider& divider, Term pair) const {
-  return visitAs<DivisionOp, double>(
-      anyCase(), [&](const auto& actual) { return gpuconform::divide(actual, divider, pair.left, pair.right); });
+  const auto divideOne = [&](const auto& actual) { return gpuconform::divide(actual, divider, pair.left, pair.right); };
+  return roundTo(precision(), visitAs<DivisionOp, double>(anyCase(), divideOne));
 }
 
 }  // namespace gpuconform

@@ -17,7 +17,7 @@ class DivisionReference final : public Reference {
 
   [[nodiscard]] const DivisionOp& op() const { return *partOf<DivisionOp>(anyCase()); }
 
-  /// The x and y of an element, and their result under some way to divide.
+  /// The x and y of an element, and their result under some way to divide, as the output would hold it.
   [[nodiscard]] Term operandsAt(Index position) const;
   [[nodiscard]] double divide(const Divider& divider, Term pair) const;
 };

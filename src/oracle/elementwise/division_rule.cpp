@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "src/ops/arithmetic_class.h"
 #include "src/support/parallel.h"
 
 namespace gpuconform {
@@ -18,9 +19,10 @@ double ulpsApart(Precision precision, double actual, double expected) {
 // What code that flushes subnormals may give: it may flush its inputs, its result, and the remainder or the quotient
 // on the way. Python's rule then sees nothing to adjust, and gives C's result.
 std::vector<double> flushedResultsOf(const DivisionReference& reference, Divider divider, Term operands) {
-  const double smallestNormal = formatOf(divider.precision).smallestNormal;
+  const Precision type = reference.op().precision;
+  const double smallestNormal = formatOf(type).smallestNormal;
   const auto isTiny = [&](long double value) { return value != 0 && std::abs(value) < smallestNormal; };
-  const auto flushed = [&](double value) { return flushedToZero(divider.precision, value); };
+  const auto flushed = [&](double value) { return flushedToZero(type, value); };
   const auto [x, y] = operands;
   std::vector<double> results;
   for (const Term taken : {operands, Term{flushed(x), y}, Term{x, flushed(y)}, Term{flushed(x), flushed(y)}}) {
@@ -42,7 +44,14 @@ class DivisionRule final : public PassRule {
       : reference_(reference),
         actual_(actual),
         limit_(standard.thresholds.at("ulp")),
-        mayFlush_(standard.traits.flushesToZero) {}
+        mayFlush_(standard.traits.flushesToZero) {
+    const DivisionOp& op = reference.op();
+    const ArithmeticClass& itsClass = classOn(op.precision, standard.traits.arithmetic);
+    std::vector<Precision> steps = {wideTypeOf(op.precision)};
+    if (itsClass.partials == Partials::kOutputType) steps.push_back(op.outputType());
+    if (itsClass.accumulator == Accumulator::kInputType) steps.push_back(op.precision);
+    for (const Precision each : steps) dividers_.insert(dividers_.end(), {{each, op.rule}, {each, op.rule, true}});
+  }
 
   Suspects screen(Judgement& judgement) override {
     PositionSet suspects(actual_.size());
@@ -54,14 +63,15 @@ class DivisionRule final : public PassRule {
 
   [[nodiscard]] Examination examine(Index position) const override {
     const Term operands = reference_.operandsAt(position);
-    const Divider plain{reference_.precision(), reference_.op().rule};
-    const Divider fused{plain.precision, plain.rule, true};
     const auto matches = [&](double result) { return distance(position, result) <= limit_.value; };
     const Measure measure{"error in ulps", distance(position, reference_.expected()[position]), limit_.value, &limit_};
-    if (matches(reference_.divide(plain, operands))) return {Status::kReferenceFault, measure};
-    if (matches(reference_.divide(fused, operands))) return {Status::kPass, measure};
-    const bool isFlushed = mayFlush_ && (std::ranges::any_of(flushedResultsOf(reference_, plain, operands), matches) ||
-                                         std::ranges::any_of(flushedResultsOf(reference_, fused, operands), matches));
+    const auto gives = [&](const Divider& divider) { return matches(reference_.divide(divider, operands)); };
+    const auto givesFlushing = [&](const Divider& divider) {
+      return std::ranges::any_of(flushedResultsOf(reference_, divider, operands), matches);
+    };
+    if (gives(dividers_.front())) return {Status::kReferenceFault, measure};
+    if (std::ranges::any_of(dividers_, gives)) return {Status::kPass, measure};
+    const bool isFlushed = mayFlush_ && std::ranges::any_of(dividers_, givesFlushing);
     return {isFlushed ? Status::kPass : Status::kFail, measure, 1, isFlushed};
   }
 
@@ -103,6 +113,7 @@ class DivisionRule final : public PassRule {
   const Array& actual_;
   const Threshold& limit_;
   bool mayFlush_;
+  std::vector<Divider> dividers_;  // the right ones, Eigen's first
 };
 
 }  // namespace

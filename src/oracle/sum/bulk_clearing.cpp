@@ -51,7 +51,23 @@ class BulkClearing {
     });
   }
 
+  // Sums that are cut drift furthest where the terms have one sign, and no plain order errs as they do.
+  void clearByDrift(PositionSet& suspects) const {
+    forEachBlock(actual_.size(), [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) {
+        if (!suspects[i]) continue;
+        const double expected = reference_.expected()[i];
+        const long double drift = bounds_.accumulation().onEqualSigns(termsAt(i), expected, scales_[i]);
+        if (std::abs(actual_[i] - expected) <= kMarginOfEstimates * drift) suspects.erase(i);
+      }
+    });
+  }
+
  private:
+  [[nodiscard]] double termsAt(Index position) const {
+    return commonTerms_ ? static_cast<double>(*commonTerms_) : reference_.termCounts()[position];
+  }
+
   // Eigen's order counts as a plain one here. Both results lie within a yardstick of the exact value, so a yardstick
   // is at least half their distance; and the subject is at most one further from the exact value than from either.
   [[nodiscard]] bool isWithinYardsticks(Index position, double plain) const {
@@ -62,9 +78,8 @@ class BulkClearing {
   }
 
   [[nodiscard]] bool isWithinWorstCase(Index position) const {
-    const double terms = commonTerms_ ? static_cast<double>(*commonTerms_) : reference_.termCounts()[position];
     return std::abs(actual_[position] - reference_.expected()[position]) <=
-           kMarginOfEstimates * bounds_.limit(Terms::kArbitrary, terms).threshold * scales_[position];
+           kMarginOfEstimates * bounds_.limit(Terms::kArbitrary, termsAt(position)).threshold * scales_[position];
   }
 
   const SumReference& reference_;
@@ -79,6 +94,7 @@ class BulkClearing {
 void clearInBulk(const SumReference& reference, const SumBounds& bounds, const Array& actual, PositionSet& suspects) {
   if (!isWorthAProduct(reference, suspects)) return;
   const BulkClearing clearing(reference, bounds, actual);
+  if (bounds.accumulation().mayCut()) clearing.clearByDrift(suspects);
   std::vector<PlainOrder> tried;
   int fruitless = 0;
   while (fruitless < kMostFruitlessProbes && tried.size() < kMostOrders && isWorthAProduct(reference, suspects)) {

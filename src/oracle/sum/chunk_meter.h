@@ -93,7 +93,7 @@ class ChunkMeter {
 
 template <class T>
 double ChunkMeter::measure(const T* actual, const T* expected, const double* scales, Index count) {
-  constexpr double kSmallestScale = smallestScaleInRms(formatOf(kPrecisionOf<T>));
+  const double smallestScale = smallestScaleInRms(bounds_.range());
   // These figures are ordered as their bits are, and clang vectorises a maximum of integers only.
   auto largestShare = std::bit_cast<std::int64_t>(kNotMeasured);
   std::int64_t largestAllowance = 0;
@@ -120,7 +120,7 @@ double ChunkMeter::measure(const T* actual, const T* expected, const double* sca
     const double unit = units_[i];
     const double inUnits = distance / scale * inverseUnits_[i];
     const double overQ = distance / scales[i];
-    const bool counts = usableScale > kSmallestScale;
+    const bool counts = usableScale > smallestScale;
     measured += counts ? 1 : 0;
     units += counts ? unit : 0;
     squaresInUnits += counts ? inUnits * inUnits : 0;

@@ -128,7 +128,7 @@ std::optional<LineScales> lineScalesOf(const SumReference& reference) {
   const auto [left, right] = factorIndicesOf(operands);
   const std::optional<int> leftAxis = summedAxisOf(operands[left]);
   const std::optional<int> rightAxis = summedAxisOf(operands[right]);
-  if (!leftAxis || !rightAxis || op.beta != 0 || hasSources(anyCase) || !reference.commonTermCount()) {
+  if (!leftAxis || !rightAxis || !reference.addends().empty() || hasSources(anyCase) || !reference.commonTermCount()) {
     return std::nullopt;
   }
 

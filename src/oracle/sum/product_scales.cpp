@@ -22,7 +22,8 @@ Survey surveyOf(const Array& array) {
 
 // What lies in a gap is no element, so an array with gaps gets no answer from a survey of its storage.
 bool hasNoZero(const Array& array) {
-  return !array.pattern() && !array.layout().hasGaps() && surveyOf(array).nonzero == array.size();
+  const bool hasGaps = array.layout().span() > array.layout().count();  // a bias spans less
+  return !array.pattern() && !hasGaps && surveyOf(array).nonzero == array.size();
 }
 
 template <class From, class To, class Function>
@@ -46,15 +47,15 @@ Array weightsOf(const Array& factor, Weigh weigh) {
   return weights;
 }
 
-// Replaces each figure of the products by `join(figure, beta * old value)`.
+// Replaces each figure of the products by `join(figure, addend)`, for each addend.
 template <class Figure, class Join>
 void joinAddends(const SumReference& reference, const Array& figures, Join join) {
-  if (!reference.output().isRead()) return;
-  const Array& old = reference.oldOutput();
-  forEachElement<2>({figures.layout(), old.layout()},
-                    [&, beta = reference.op().beta, values = figures.storage<Figure>()](const auto& at) {
-                      values[at[0]] = static_cast<Figure>(join(values[at[0]], beta * old[at[1]]));
-                    });
+  auto* values = figures.storage<Figure>();
+  for (const Addend& addend : reference.addends()) {
+    forEachElement<2>({figures.layout(), addend.values.layout()}, [&](const auto& at) {
+      values[at[0]] = static_cast<Figure>(join(values[at[0]], addend.factor * addend.values[at[1]]));
+    });
+  }
 }
 
 template <class Figure>
@@ -135,7 +136,7 @@ Array countTerms(const SumReference& reference) {
 bool hasEveryTerm(const SumReference& reference) {
   const auto [left, right] = reference.factors();
   return reference.op().alpha != 0 && !unevenTermCountsOf(reference.anyCase()) && hasNoZero(left) && hasNoZero(right) &&
-         (!reference.output().isRead() || hasNoZero(reference.oldOutput()));
+         std::ranges::all_of(reference.addends(), hasNoZero, &Addend::values);
 }
 
 }  // namespace gpuconform

@@ -14,8 +14,13 @@ namespace {
 
 // With what the class allows, which the sample does not know, and with more plain orders.
 Leeway leewayAt(const SumReference& reference, const SumBounds& bounds, const SampledSum& element, Lanes lanes) {
-  return bounds.leewayOf(reference.sumAt(element.position),
-                         lanes == Lanes::kUsual ? element.yardstick : reference.yardstickOfAllOrders(element));
+  const Sum sum = reference.sumAt(element.position);
+  Yardstick yardstick = lanes == Lanes::kUsual ? element.yardstick : reference.yardstickOfAllOrders(element);
+  bounds.accumulation().runOrders(sum, [&](const PlainRun& run) {
+    yardstick.add(run, element.exact);
+    return false;
+  });
+  return bounds.leewayOf(sum, yardstick);
 }
 
 Leeway plainLeewayOf(const SumBounds& bounds, const SampledSum& element) {
@@ -35,10 +40,10 @@ double marginFor(const PlainSumSample& sample) {
 }
 
 // Each position's chance follows its share of the squared relative error, over the elements that count in its RMS.
-Indices positionsHoldingTheError(const SumReference& reference, const Array& actual) {
+Indices positionsHoldingTheError(const SumReference& reference, const SumBounds& bounds, const Array& actual) {
   const Array& expected = reference.expected();
   const Array& scales = reference.scales(Norm::kEuclidean);
-  const double smallestScale = smallestScaleInRms(formatOf(reference.precision()));
+  const double smallestScale = smallestScaleInRms(bounds.range());
   const auto weightAt = [&](Index i) {
     const double scale = errorScale(expected[i], scales[i]);
     const double error = (actual[i] - expected[i]) / scale;
@@ -63,7 +68,7 @@ Indices positionsHoldingTheError(const SumReference& reference, const Array& act
 bool isErrorDueToData(const SumReference& reference, const SumBounds& bounds, const Array& actual) {
   // Two yardsticks under the built-in threshold. The RMS is beyond its own threshold already, so less must do here.
   const double yardsticks = bounds.versusPlainSum().value / 4;
-  const Indices positions = positionsHoldingTheError(reference, actual);
+  const Indices positions = positionsHoldingTheError(reference, bounds, actual);
   const PlainSumSample sample = samplePlainSums(reference, positions);
   if (sample.empty() || sample.size() < positions.size()) return true;
   const Index count = std::ssize(sample);
@@ -86,7 +91,8 @@ bool isErrorDueToData(const SumReference& reference, const SumBounds& bounds, co
   return explains(Lanes::kUsual) || explains(Lanes::kAll);
 }
 
-void applySampleRule(const SumReference& reference, const SumBounds& bounds, Judgement& judgement) {
+void applySampleRule(const SumReference& reference, const SumBounds& bounds, const Array& actual,
+                     Judgement& judgement) {
   const PlainSumSample& sample = reference.plainSumSample();
   if (sample.empty()) return;
   const Index count = std::ssize(sample);
@@ -100,7 +106,7 @@ void applySampleRule(const SumReference& reference, const SumBounds& bounds, Jud
         const SampledSum& element = sample[i];
         const Leeway leeway = leewayOf(element);
         const long double yardstick = bounds.rmsYardstick(element, leeway);
-        errors[i] = static_cast<double>(leeway.distance(judgement.values[element.position], element.exact) / yardstick);
+        errors[i] = static_cast<double>(leeway.distance(actual[element.position], element.exact) / yardstick);
         units[i] = static_cast<double>(yardstick / bounds.scaleToReport(element.exact, element.magnitudes));
       }
     };
@@ -135,14 +141,15 @@ double widenBySample(const SumReference& reference, const SumBounds& bounds, dou
   std::ranges::copy(reference.plainSumSample(), std::back_inserter(sample));
   std::vector<Leeway> leeways;
   for (const SampledSum& element : sample) leeways.push_back(plainLeewayOf(bounds, element));
-  if (isOwnData && !sample.empty()) {
+  // What a class adds on narrow inputs shows only in the terms.
+  if ((isOwnData || !isWide(reference.op().precision)) && !sample.empty()) {
     constexpr Index kAdditions = Index{1} << 25;  // which take a moment
     constexpr Index kLongestForAllLanes = Index{1} << 17;
     const Index length =
         std::ranges::max(sample, {}, [](const SampledSum& each) { return each.magnitudes.nonzero; }).magnitudes.nonzero;
-    const Lanes lanes = length <= kLongestForAllLanes ? Lanes::kAll : Lanes::kUsual;
-    Indices picks =
-        spreadPositions(std::ssize(sample), partsOf(kAdditions, length * std::min<Index>(length, kMostLanes)));
+    const Lanes lanes = isOwnData && length <= kLongestForAllLanes ? Lanes::kAll : Lanes::kUsual;
+    Indices picks = spreadPositions(std::ssize(sample),
+                                    isOwnData ? partsOf(kAdditions, length * std::min<Index>(length, kMostLanes)) : 1);
     if (picks.front() != 0) picks.push_back(0);
     forEachTask(std::ssize(picks),
                 [&](Index i) { leeways[picks[i]] = leewayAt(reference, bounds, sample[picks[i]], lanes); });

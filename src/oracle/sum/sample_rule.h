@@ -7,7 +7,7 @@ namespace gpuconform {
 // What SumReference::plainSumSample() says about elements whose terms are of unknown structure.
 
 /// Fails a small loss in all elements, which no single one shows.
-void applySampleRule(const SumReference& reference, const SumBounds& bounds, Judgement& judgement);
+void applySampleRule(const SumReference& reference, const SumBounds& bounds, const Array& actual, Judgement& judgement);
 
 /// For a result that is further from Eigen's, in RMS, than random signs allow: whether plain orders also err about as
 /// much on the elements that hold its error.

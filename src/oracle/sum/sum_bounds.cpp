@@ -10,9 +10,11 @@
 namespace gpuconform {
 namespace {
 
-const Threshold& thresholdOf(const Standard& standard, const std::string& key) {
-  const std::string section(classOf(standard.traits.arithmetic).section);
-  return standard.thresholds.at(section.empty() ? key : section + "." + key);
+const Threshold& thresholdOf(const Case& anyCase, const Standard& standard, std::string_view section,
+                             const std::string& key) {
+  static const Threshold kOfIntegers = {0, "integers are exact"};
+  if (formatOf(precisionOf(anyCase)).isInteger()) return kOfIntegers;
+  return standard.thresholds.at(section.empty() ? key : fmt::format("{}.{}", section, key));
 }
 
 bool factorsFit(const SumOp& op, int bits) {
@@ -64,21 +66,26 @@ std::string whyBeyondRange(const ArithmeticClass& itsClass) {
 }
 
 SumBounds::SumBounds(const Case& anyCase, const Standard& standard)
-    : precision_(precisionOf(anyCase)),
-      format_(formatOf(precision_)),
+    : precision_(wideTypeOf(precisionOf(anyCase))),
+      outputType_(partOf<Op>(anyCase)->outputType()),
+      accumulation_(anyCase, standard),
+      roundoff_(accumulation_.steps().roundoff),
+      roundingsOfScales_(hasScales(anyCase) ? 2 : 0),
+      hasOneRightRounding_(isWide(precisionOf(anyCase)) && !hasScales(anyCase) && !hasBias(anyCase)),
       traits_(standard.traits),
-      class_(classOf(traits_.arithmetic)),
+      class_(classOn(precisionOf(anyCase), traits_.arithmetic)),
       inputError_(class_.inputBits ? std::ldexp(1.0, 1 - *class_.inputBits) : 0),
       terms_(termsOf(anyCase)),
       hasRandomIntegers_(terms_ == Terms::kExact && factsOf(partOf<Op>(anyCase)->data).sums.hasRandomIntegers),
       largestFactor_(std::max({1.0, std::abs(partOf<SumOp>(anyCase)->alpha), std::abs(partOf<SumOp>(anyCase)->beta)})),
-      scaled_(thresholdOf(standard, "scaled")),
-      worstCase_(thresholdOf(standard, "worst_case")),
-      rms_(thresholdOf(standard, "rms")),
-      versusPlainSum_(standard.thresholds.at("versus_plain_sum")) {
+      scaled_(thresholdOf(anyCase, standard, class_.section, "scaled")),
+      worstCase_(thresholdOf(anyCase, standard, class_.section, "worst_case")),
+      rms_(thresholdOf(anyCase, standard, class_.section, "rms")),
+      versusPlainSum_(thresholdOf(anyCase, standard, {}, "versus_plain_sum")) {
   const SumOp& op = *partOf<SumOp>(anyCase);
   const bool keepsExactness = !class_.storage && (!class_.inputBits || factorsFit(op, *class_.inputBits));
-  if (terms_ == Terms::kExact && !keepsExactness) terms_ = Terms::kArbitrary;
+  const bool lacksRoom = terms_ == Terms::kExact && accumulation_.hasLessRoomThanItsType();
+  if (terms_ == Terms::kExact && (!keepsExactness || lacksRoom)) terms_ = Terms::kArbitrary;
   const auto relative = standard.thresholds.find("relative");
   if (relative != standard.thresholds.end() && terms_ != Terms::kExact) {
     relative_ = &relative->second;
@@ -86,11 +93,12 @@ SumBounds::SumBounds(const Case& anyCase, const Standard& standard)
   }
 
   // Whoever widens the bounds on their own data means them to hold, whether or not the data happen to be exact.
-  const bool isLoosened =
-      relative_ != nullptr || scaled_.isLoosened || worstCase_.isLoosened || versusPlainSum_.isLoosened;
-  judgesGivenDataExactly_ = terms_ == Terms::kArbitrary && hasSources(anyCase) && !class_.storage && !isLoosened;
+  const bool isLoosened = relative_ != nullptr || scaled_.isLoosened || worstCase_.isLoosened ||
+                          versusPlainSum_.isLoosened || accumulation_.isLoosened();
+  judgesByOwnTerms_ =
+      terms_ == Terms::kArbitrary && (hasSources(anyCase) || lacksRoom) && !class_.storage && !isLoosened;
   const bool hasShortFactors = roundTo(precision_, op.alpha) == op.alpha && roundTo(precision_, op.beta) == op.beta;
-  if (judgesGivenDataExactly_ && !hasShortFactors) longFactors_ = {op.alpha, op.beta};
+  if (judgesByOwnTerms_ && !hasShortFactors) longFactors_ = {op.alpha, op.beta};
 }
 
 bool SumBounds::isScaledByLongFactors(Sum sum, double value) const {
@@ -100,11 +108,11 @@ bool SumBounds::isScaledByLongFactors(Sum sum, double value) const {
 }
 
 Roundings SumBounds::roundingsIn(const Sum& sum, bool isSumOfSquares) const {
-  const Roundings roundings = roundingsOf(sum, precision_, hasRandomIntegers_ && !isSumOfSquares);
-  if (!judgesGivenDataExactly_) return roundings;
+  const Format room = accumulation_.roomForExactSums();
+  const Roundings roundings = roundingsOf(sum, room, hasRandomIntegers_ && !isSumOfSquares);
+  if (!judgesByOwnTerms_) return roundings;
   if (longFactors_) return magnitudesOf(sum).nonzero > 1 ? Roundings::kSeveral : roundings;
-  const bool isExactBySigns = roundings == Roundings::kSeveral &&
-                              roundingsOf(sum, precision_, true) == Roundings::kNone &&
+  const bool isExactBySigns = roundings == Roundings::kSeveral && roundingsOf(sum, room, true) == Roundings::kNone &&
                               cancelsAsRandomSignsDo(sum, precision_);
   return isExactBySigns ? Roundings::kNone : roundings;
 }
@@ -113,6 +121,7 @@ bool SumBounds::mustBeExact(const Sum& sum, bool isSumOfSquares) const {
   if (!mayBeExact()) return false;
   const Roundings roundings = roundingsIn(sum, isSumOfSquares);
   if (roundings == Roundings::kSeveral || underflowOfScaledFactors(sum) > 0) return false;
+  if ((roundings != Roundings::kNone && !hasOneRightRounding_) || !accumulation_.fitsTensorCore(sum)) return false;
   if (class_.inputBits && terms_ != Terms::kExact)
     return roundings == Roundings::kNone && factorsFit(sum, *class_.inputBits);
   return roundings == Roundings::kNone || class_.summation != Summation::kEmulated;
@@ -121,17 +130,18 @@ bool SumBounds::mustBeExact(const Sum& sum, bool isSumOfSquares) const {
 double SumBounds::unit(double count) const {
   const double n = count + kExtraRoundings;
   // Tensor cores truncate their sums, so those errors add up and do not average out.
-  return truncates() ? inputError_ + n * format_.roundoff : format_.roundoff * std::sqrt(n);
+  return truncates() ? inputError_ + n * roundoff_ : roundoff_ * std::sqrt(n) + accumulation_.onRandomSigns(n);
 }
 
 Measure SumBounds::limit(Terms terms, double count) const {
-  const double growth = (count + kExtraRoundings) * format_.roundoff;
+  const double n = count + kExtraRoundings + roundingsOfScales_;
+  const double growth = n * roundoff_;
   if (terms == Terms::kRandomSign) {
-    return {"relative error", 0, truncates() ? scaled_.value * inputError_ + growth : scaled_.value * unit(count),
-            &scaled_};
+    const double ofRounding = scaled_.value * (roundoff_ * std::sqrt(n)) + accumulation_.onRandomSigns(n);
+    return {"relative error", 0, truncates() ? scaled_.value * inputError_ + growth : ofRounding, &scaled_};
   }
   const double worst = truncates() ? inputError_ + std::expm1(2 * growth) : std::expm1(growth);
-  return {"relative error", 0, worstCase_.value * worst, &worstCase_};
+  return {"relative error", 0, worstCase_.value * (worst + accumulation_.inWorstCase(n)), &worstCase_};
 }
 
 // On few terms of unknown structure the worst case allows less. It is on L, which is at least max(|E|, Q).
@@ -141,26 +151,35 @@ ScreenLimits SumBounds::screenLimits(double count) const {
   return {limit(Terms::kRandomSign, count).threshold, cap, unit(count)};
 }
 
+long double SumBounds::slack(const Sum& sum, double count) const {
+  return slack(count) + underflowOfScaledFactors(sum) + accumulation_.besideSubnormals(count, sum);
+}
+
+// Alpha may multiply one factor first, and the other then magnifies the loss.
 long double SumBounds::underflowOfScaledFactors(const Sum& sum) const {
   if (sum.alpha == std::trunc(sum.alpha)) return 0;
   long double lost = 0;
   for (const Term& term : sum.terms) {
     const double smaller = std::min(std::abs(term.left), std::abs(term.right));
     const double larger = std::max(std::abs(term.left), std::abs(term.right));
-    if (smaller != 0 && std::abs(sum.alpha) * smaller < format_.smallestNormal && std::isfinite(larger)) lost += larger;
+    if (smaller != 0 && std::abs(sum.alpha) * smaller < accumulation_.steps().smallestNormal && std::isfinite(larger))
+      lost += larger;
   }
-  return lost * format_.smallestSubnormal;
+  return lost * accumulation_.steps().smallestSubnormal;
 }
 
 double SumBounds::flushableOfPartialSums(double count) const {
   const bool mayFlush = truncates() || traits_.flushesToZero || (traits_.atomics && precision_ == Precision::kFloat);
-  return mayFlush ? (count + kExtraRoundings) * format_.smallestNormal * largestFactor_ : 0;
+  return mayFlush ? (count + kExtraRoundings) * accumulation_.steps().smallestNormal * largestFactor_ : 0;
 }
 
 long double SumBounds::flushableOfSubnormals(const Sum& sum) const {
   const bool flushesInputs = truncates() || traits_.flushesToZero;
-  return flushableOfPartialSums(static_cast<double>(sum.terms.size())) +
-         (flushesInputs ? sizeOfTermsWithAFactorBelow(sum, format_.smallestNormal) : 0);
+  const long double ofPartialSums = flushableOfPartialSums(static_cast<double>(sum.terms.size()));
+  if (!flushesInputs) return ofPartialSums;
+  const auto ofAddend = [&](double value) { return std::abs(value - flushedToZero(outputType_, value)); };
+  return ofPartialSums + sizeOfTermsWithAFactorBelow(sum, formatOf(precision_).smallestNormal) +
+         std::abs(sum.alpha) * sum.subnormals.size + std::abs(sum.beta) * ofAddend(sum.addend) + ofAddend(sum.bias);
 }
 
 long double SumBounds::flushable(const Sum& sum) const {
@@ -170,10 +189,16 @@ long double SumBounds::flushable(const Sum& sum) const {
 
 Leeway SumBounds::leewayOf(const Sum& sum, Yardstick plain) const {
   const auto count = static_cast<double>(sum.terms.size());
-  Leeway leeway{plain, slack(count) + underflowOfScaledFactors(sum) + flushableOfSubnormals(sum)};
+  Leeway leeway{plain, slack(sum, count) + flushableOfSubnormals(sum)};
+  if (accumulation_.mayCut()) {
+    const Magnitudes magnitudes = magnitudesOf(sum);
+    leeway.fixed +=
+        accumulation_.ofLargePartials(sum) +
+        accumulation_.onEqualSigns(static_cast<double>(magnitudes.nonzero), exactValue(sum), magnitudes.absolute);
+  }
   if (!truncates()) return leeway;
   // A tensor core truncates once for several terms. That loses about u / 4 of the partial sum for each.
-  leeway.yardstick.error = std::max(plain.error, format_.roundoff / 4 * pathLengthOf(sum));
+  leeway.yardstick.error = std::max(plain.error, roundoff_ / 4 * pathLengthOf(sum));
   leeway.fixed += 2 * errorOfNarrowInputs(sum, *class_.inputBits, smallestStored());
   if (!class_.storage) return leeway;
   // Ordinary data reaches down to the subnormals of half, so a bound on all that they could change would be loose.
@@ -191,7 +216,7 @@ long double SumBounds::allowance(long double exact, const Magnitudes& magnitudes
 }
 
 long double SumBounds::scaleToReport(long double exact, const Magnitudes& magnitudes) const {
-  return std::max<long double>(errorScale(exact, magnitudes.euclidean), format_.smallestNormal);
+  return std::max<long double>(errorScale(exact, magnitudes.euclidean), range().smallestNormal);
 }
 
 double SumBounds::rmsOnAnyData() const {

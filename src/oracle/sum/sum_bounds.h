@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/ops/arithmetic_class.h"
+#include "src/oracle/sum/accumulation.h"
 #include "src/oracle/sum/sum_reference.h"
 
 namespace gpuconform {
@@ -58,15 +59,22 @@ class SumBounds {
   [[nodiscard]] const ArithmeticClass& arithmetic() const { return class_; }
   /// Below this, the format in which the class may hold inputs and results may flush them.
   [[nodiscard]] double smallestStored() const { return class_.storage ? class_.storage->smallestNormal : 0; }
+  /// The wide type, of Eigen's result and of the plain orders.
   [[nodiscard]] Precision precision() const { return precision_; }
+  [[nodiscard]] const Accumulation& accumulation() const { return accumulation_; }
+  [[nodiscard]] const Format& range() const { return accumulation_.range(); }
+
+  /// Whether the output would hold an infinity or NaN for this sum.
+  [[nodiscard]] bool overflowsOutput(double sum) const { return !std::isfinite(roundTo(outputType_, sum)); }
   [[nodiscard]] const Traits& traits() const { return traits_; }
   /// Set if the classic relative test takes the place of the other bounds.
   [[nodiscard]] const Threshold* relative() const { return relative_; }
   [[nodiscard]] const Threshold& rms() const { return rms_; }
   [[nodiscard]] const Threshold& versusPlainSum() const { return versusPlainSum_; }
 
-  /// Whether some elements may have only one right value. For given data their own terms decide.
-  [[nodiscard]] bool mayBeExact() const { return terms_ == Terms::kExact || judgesGivenDataExactly_; }
+  /// Whether some elements may have only one right value. For given data, and where the class has less room than the
+  /// family needs, their own terms decide.
+  [[nodiscard]] bool mayBeExact() const { return terms_ == Terms::kExact || judgesByOwnTerms_; }
   [[nodiscard]] bool mustBeExact(const Sum& sum, bool isSumOfSquares) const;
   /// A result from elsewhere may have been scaled by more digits of 0.1 than the precision holds.
   [[nodiscard]] bool isScaledByLongFactors(Sum sum, double value) const;
@@ -83,10 +91,10 @@ class SumBounds {
 
   /// What underflow may add to d.
   [[nodiscard]] double slack(double count) const {
-    return (count + kExtraRoundings) * largestFactor_ * format_.smallestSubnormal;
+    return (count + kExtraRoundings) * largestFactor_ * range().smallestSubnormal;
   }
-  /// What it adds where alpha multiplies one factor first, and the other then magnifies the loss.
-  [[nodiscard]] long double underflowOfScaledFactors(const Sum& sum) const;
+  /// With what only the terms tell: of factors that are subnormal, or that alpha makes so.
+  [[nodiscard]] long double slack(const Sum& sum, double count) const;
   /// What flushing to zero may lose, where the subject may flush: of partial sums, and of the whole of `sum`.
   [[nodiscard]] double flushableOfPartialSums(double count) const;
   [[nodiscard]] long double flushable(const Sum& sum) const;
@@ -106,15 +114,20 @@ class SumBounds {
   [[nodiscard]] bool truncates() const { return class_.summation == Summation::kTruncated; }
   [[nodiscard]] Roundings roundingsIn(const Sum& sum, bool isSumOfSquares) const;
   [[nodiscard]] long double flushableOfSubnormals(const Sum& sum) const;
+  [[nodiscard]] long double underflowOfScaledFactors(const Sum& sum) const;
 
   Precision precision_;
-  Format format_;
+  Precision outputType_;
+  Accumulation accumulation_;
+  double roundoff_;
+  int roundingsOfScales_;
+  bool hasOneRightRounding_;  // for a sum that needs just one
   Traits traits_;
   const ArithmeticClass& class_;
   double inputError_;  // the most that narrowing changes a factor
   Terms terms_;
   bool hasRandomIntegers_;
-  bool judgesGivenDataExactly_ = false;
+  bool judgesByOwnTerms_ = false;
   std::optional<std::pair<double, double>> longFactors_;  // alpha and beta of given data, if the precision rounds them
   double largestFactor_;                                  // of 1, alpha and beta
   const Threshold& scaled_;

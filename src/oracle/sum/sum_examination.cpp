@@ -15,13 +15,18 @@ class Element {
         sum_(sum),
         exact_(exactValue(sum)),
         magnitudes_(magnitudesOf(sum)),
-        slack_(bounds.slack(static_cast<double>(magnitudes_.nonzero)) + bounds.underflowOfScaledFactors(sum)) {
+        slack_(bounds.slack(sum, static_cast<double>(magnitudes_.nonzero))) {
     if (bounds.mustBeExact(sum, isSumOfSquares)) terms_ = Terms::kExact;
     if (bounds.terms() == Terms::kRandomSign && !isSumOfSquares) terms_ = Terms::kRandomSign;
   }
 
   [[nodiscard]] Examination examine(double expected, double actual) const {
     Examination found = compareByAllBounds(expected, actual);
+    // Behind an infinity in a narrow output, there may be a finite sum or one that has overflowed itself.
+    if (found.status == Status::kFail && std::isfinite(actual) && bounds_.overflowsOutput(actual)) {
+      actual = std::copysign(HUGE_VAL, actual);
+      found = compareByAllBounds(expected, actual);
+    }
     if (found.status == Status::kPass && overflowsUnusually(expected, actual)) {
       found.whySkipped = "a sum overflows where no plain loop does, though some order of its terms might";
     } else if (found.status == Status::kFail && bounds_.arithmetic().storage && std::isfinite(exact_) &&
@@ -99,11 +104,13 @@ class Element {
     const long double distance = leeway.distance(actual, exact_);
     Index orders = 0;
     if (!isScreened && distance > allowance()) {
-      runPlainOrders(sum_, bounds_.precision(), Lanes::kAll, [&](const PlainRun& run) {
+      const auto clears = [&](const PlainRun& run) {
         ++orders;
         leeway.yardstick.add(run, exact_);
         return distance <= allowance();
-      });
+      };
+      if (!bounds_.accumulation().runOrders(sum_, clears))
+        runPlainOrders(sum_, bounds_.precision(), Lanes::kAll, clears);
     }
     const long double scale = magnitudes_.nonzero == 0 ? 1 : bounds_.scaleToReport(exact_, magnitudes_);
     const Measure measure{"relative error", static_cast<double>(distance / scale),
@@ -119,7 +126,7 @@ class Element {
   }
 
   [[nodiscard]] bool isExcused(double value) const {
-    return isExcusedByInputs(value) || mayOverflowTo(value, sum_, formatOf(bounds_.precision()).largest);
+    return isExcusedByInputs(value) || mayOverflowTo(value, sum_, bounds_.range().largest);
   }
 
   [[nodiscard]] bool isExcusedByInputs(double value) const {
@@ -130,7 +137,7 @@ class Element {
   // Such a result is not sure to be wrong, but nothing shows that it is right.
   [[nodiscard]] bool overflowsUnusually(double expected, double actual) const {
     return !std::isfinite(actual) && std::isfinite(expected) && !isExcusedByInputs(actual) &&
-           !overflowsInAPlainOrder(sum_, bounds_.precision());
+           !overflowsInAPlainOrder(sum_, bounds_.precision(), bounds_.range());
   }
 
   [[nodiscard]] long double scaleOf(long double value) const { return errorScale(value, magnitudes_.euclidean); }

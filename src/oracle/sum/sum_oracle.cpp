@@ -8,6 +8,7 @@
 #include "src/inputs/sum_inputs.h"
 #include "src/ops/family_facts.h"
 #include "src/oracle/oracle.h"
+#include "src/oracle/sum/finished_reference.h"
 #include "src/oracle/sum/hypotheses/hypotheses.h"
 #include "src/oracle/sum/sum_bounds.h"
 #include "src/oracle/sum/transform_rule.h"
@@ -32,10 +33,24 @@ constexpr auto kSumHypotheses = std::to_array<Hypothesis>({
     {"flush_to_zero", 1, flushToZero},
     {"inputs_rounded", 1, inputsRounded},
     {"infinity_to_nan", 1, infinityToNan},
-    {"truncation", 2, truncation},
-    {"output_rounded", 2, outputRounded},
-    {"narrow_accumulator", 2, narrowAccumulator},
-    {"zeros", 3, zeros},
+    {"wrong_scale", 1, wrongScale},
+    {"wrong_bias", 1, wrongBias},
+    {"wrong_gelu", 1, wrongGelu},
+    {"wrong_activation", 1, wrongActivation},
+    {"intermediate_overflow", 1, intermediateOverflow},
+    {"output_cut", 2, outputCut},
+    {"ties_away", 2, tiesAway},
+    {"rounded_twice", 2, roundedTwice},
+    {"narrow_accumulator", 3, accumulatorOfNarrowType},
+    {"narrow_partials", 3, partialsInOutputType},
+    {"no_promotion", 3, noPromotion},
+    {"narrow_accumulator", 4, narrowAccumulatorInAnyOrder},
+    {"narrow_partials", 4, partialsInAnyOrder},
+    {"no_promotion", 4, noPromotionInAnyOrder},
+    {"truncation", 5, truncation},
+    {"output_rounded", 5, outputRounded},
+    {"narrow_accumulator", 5, narrowAccumulator},
+    {"zeros", 6, zeros},
 });
 
 // Nothing for a sparse matrix from a file, whose pattern would be lost.
@@ -57,11 +72,12 @@ class SumOracle final : public Oracle {
 
   [[nodiscard]] std::shared_ptr<const Reference> makeReference(Case anyCase,
                                                                std::vector<Array> operands) const override {
+    if (hasLastSteps(anyCase)) return std::make_shared<FinishedReference>(std::move(anyCase), std::move(operands));
     return std::make_shared<SumReference>(std::move(anyCase), std::move(operands));
   }
 
   [[nodiscard]] std::optional<std::string> whyNotJudged(const Case& anyCase, const Standard& standard) const override {
-    const ArithmeticClass& itsClass = classOf(standard.traits.arithmetic);
+    const ArithmeticClass& itsClass = classOn(precisionOf(anyCase), standard.traits.arithmetic);
     if (itsClass.storage && !fitsRange(anyCase, *itsClass.storage)) return whyBeyondRange(itsClass);
     const bool isAllTiny = factsOf(partOf<Op>(anyCase)->data).spread == Spread::kTiny && !hasSources(anyCase);
     if (itsClass.summation == Summation::kTruncated && isAllTiny) {
@@ -70,7 +86,9 @@ class SumOracle final : public Oracle {
     return itsClass.summation == Summation::kTransformed ? whyNotForTransforms(anyCase, standard) : std::nullopt;
   }
 
-  [[nodiscard]] bool isExact(const Case& anyCase) const override { return termsOf(anyCase) == Terms::kExact; }
+  [[nodiscard]] bool isExact(const Case& anyCase) const override {
+    return termsOf(anyCase) == Terms::kExact && activationOf(anyCase) != Activation::kGelu;
+  }
 
   [[nodiscard]] Inquiry inquiryInto(const Case& failed) const override {
     constexpr Index kTermsToObserve = 20'000;

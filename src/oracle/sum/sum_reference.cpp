@@ -15,18 +15,20 @@ namespace gpuconform {
 namespace {
 
 // Turns a product into the op's result.
-Array withAlphaAndBeta(Array result, const SumOp& op, const Array& old, const Operand& output) {
+Array withAlphaAndAddends(Array result, const SumReference& reference) {
+  const Operand& output = reference.output();
   withType(result.precision(), [&]<class T>(T) {
-    const auto alpha = static_cast<T>(op.alpha);
-    const auto beta = static_cast<T>(op.beta);
+    const auto alpha = static_cast<T>(reference.op().alpha);
     T* values = result.storage<T>();
     if (alpha != 1) {
       forEachElement<1>({result.layout()},
                         [&](const auto& at) { values[at[0]] = alpha == 0 ? 0 : alpha * values[at[0]]; });
     }
-    if (beta != 0) {
-      forEachElement<2>({result.layout(), old.layout()},
-                        [&](const auto& at) { values[at[0]] += beta * old.storage<T>()[at[1]]; });
+    for (const Addend& addend : reference.addends()) {
+      const auto factor = static_cast<T>(addend.factor);
+      if (factor == 0) continue;
+      forEachElement<2>({result.layout(), addend.values.layout()},
+                        [&](const auto& at) { values[at[0]] += factor * addend.values.storage<T>()[at[1]]; });
     }
   });
   if (output.fill && output.fill != Fill::kFull) {
@@ -37,6 +39,19 @@ Array withAlphaAndBeta(Array result, const SumOp& op, const Array& old, const Op
     });
   }
   return result;
+}
+
+Factors wideFactorsOf(const Case& anyCase, const std::vector<Array>& operands) {
+  const auto [left, right] = factorIndicesOf(operandsOf(anyCase));
+  const Array wideLeft = widened(operands[left]);
+  const Array wideRight = left == right ? wideLeft : widened(operands[right]);
+  const auto scales = FactorScales::of(anyCase, operands);
+  return scales ? Factors{scales->appliedToLeft(wideLeft), scales->appliedToRight(wideRight)}
+                : Factors{wideLeft, wideRight};
+}
+
+Array wideViewOf(const Array& broadcast) {
+  return widened(broadcast.viewedAs(Layout::rowMajor({broadcast.size()}))).viewedAs(broadcast.layout());
 }
 
 }  // namespace
@@ -53,12 +68,38 @@ Sums::Sums(const Case& anyCase, const std::vector<Array>& operands)
     : terms_(visitAs<SumOp, TermSource>(anyCase,
                                         [&](const auto& op) { return termSource(op, factorsOf(anyCase, operands)); })),
       old_(operands[outputIndexOf(operandsOf(anyCase))]),
-      alpha_(roundTo(precisionOf(anyCase), partOf<SumOp>(anyCase)->alpha)),
-      beta_(roundTo(precisionOf(anyCase), partOf<SumOp>(anyCase)->beta)) {}
+      alpha_(roundTo(wideTypeOf(precisionOf(anyCase)), partOf<SumOp>(anyCase)->alpha)),
+      beta_(roundTo(wideTypeOf(precisionOf(anyCase)), partOf<SumOp>(anyCase)->beta)),
+      scales_(FactorScales::of(anyCase, operands)),
+      bias_(biasOf(anyCase, operands)) {
+  if (isWide(precisionOf(anyCase))) return;
+  const auto [left, right] = factorsOf(anyCase, operands);
+  smallestNormals_ = {formatOf(left.precision()).smallestNormal, formatOf(right.precision()).smallestNormal};
+}
+
+void Sums::scaleAndSurvey(const Indices& coordinates, Sum& sum) const {
+  for (Index depth = 0; depth < std::ssize(sum.terms); ++depth) {
+    Term& term = sum.terms[depth];
+    const Term scale =
+        scales_ ? Term{scales_->ofLeft(coordinates.rbegin()[1], depth), scales_->ofRight(depth, coordinates.back())}
+                : Term{1, 1};
+    const double size = std::abs(term.left * term.right);
+    const double asIfNormal =
+        std::max(std::abs(term.left), smallestNormals_.left) * std::max(std::abs(term.right), smallestNormals_.right);
+    if (size > 0 && asIfNormal > size) {
+      const long double both = std::abs(static_cast<long double>(scale.left) * scale.right);
+      sum.subnormals = {sum.subnormals.count + 1, sum.subnormals.size + both * size,
+                        std::max(sum.subnormals.largestAsIfNormal, both * asIfNormal)};
+    }
+    term = {term.left * scale.left, term.right * scale.right};
+  }
+}
 
 Sum Sums::sumAt(const Indices& coordinates) const {
   Sum sum{{}, alpha_, beta_, beta_ == 0 ? 0 : old_[old_.layout().positionOf(coordinates)]};
+  if (bias_) sum.bias = (*bias_)[bias_->layout().positionOf(coordinates)];
   terms_(coordinates, sum);
+  if (scales_ || smallestNormals_.left > 0) scaleAndSurvey(coordinates, sum);
   if (alpha_ == 0) {
     for (Term& term : sum.terms) {
       sum.meetImplicitZero(term.left * term.right);
@@ -69,14 +110,16 @@ Sum Sums::sumAt(const Indices& coordinates) const {
 }
 
 SumReference::SumReference(Case anyCase, std::vector<Array> operands)
-    : Reference(std::move(anyCase), std::move(operands)) {
-  setExpected(withAlphaAndBeta(productOf(this->anyCase(), factors()), op(), oldOutput(), output()));
+    : Reference(std::move(anyCase), std::move(operands)), factors_(wideFactorsOf(this->anyCase(), this->operands())) {
+  if (output().isRead()) addends_.push_back({widened(oldOutput()), op().beta});
+  if (const auto bias = biasOf(this->anyCase(), this->operands())) addends_.push_back({wideViewOf(*bias), 1});
+  setExpected(withAlphaAndAddends(productOf(this->anyCase(), factors_), *this));
 }
 
 void SumReference::prepare() const { prepareSumRule(*this); }
 
 std::unique_ptr<PassRule> SumReference::ruleFor(const Standard& standard, const Array& actual) const {
-  const bool isTransform = classOf(standard.traits.arithmetic).summation == Summation::kTransformed;
+  const bool isTransform = classOn(op().precision, standard.traits.arithmetic).summation == Summation::kTransformed;
   return isTransform ? makeTransformRule(*this, standard, actual) : makeSumRule(*this, standard, actual);
 }
 
@@ -107,7 +150,7 @@ std::optional<std::string> SumReference::whyBeyondPrecision() const {
 std::optional<Array> SumReference::resultInOrder(const PlainOrder& order) const {
   return visitAs<SumOp, std::optional<Array>>(anyCase(), [&](const auto& actual) -> std::optional<Array> {
     if constexpr (requires { multiply(actual, Factors{}, order); }) {
-      return withAlphaAndBeta(multiply(actual, factors(), order), actual, oldOutput(), output());
+      return withAlphaAndAddends(multiply(actual, factors_, order), *this);
     }
     return std::nullopt;
   });
@@ -123,7 +166,7 @@ const Array& SumReference::termCounts() const {
 
 std::optional<Index> SumReference::commonTermCount() const {
   if (!hasEveryTerm_.get([&] { return hasEveryTerm(*this); })) return std::nullopt;
-  return sumLengthOf(anyCase()) + (op().beta != 0 ? 1 : 0);
+  return sumLengthOf(anyCase()) + std::ssize(addends_);
 }
 
 const std::optional<LineScales>& SumReference::lineScales() const {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "reference/epilogue.h"
 #include "reference/ops.h"
 #include "src/oracle/reference.h"
 #include "src/oracle/sum/line_scales.h"
@@ -20,13 +21,25 @@ class Sums {
   [[nodiscard]] Sum sumAt(const Indices& coordinates) const;
 
  private:
+  void scaleAndSurvey(const Indices& coordinates, Sum& sum) const;
+
   TermSource terms_;
   Array old_;
   double alpha_;
   double beta_;
+  std::optional<FactorScales> scales_;
+  std::optional<Array> bias_;
+  Term smallestNormals_ = {};  // of narrow factors
 };
 
-/// The right result of a sum op, and what its rule needs to know about the terms.
+/// An array that is added to the products, times a factor.
+struct Addend {
+  Array values;
+  double factor;
+};
+
+/// The sums of a sum op in the wide type of its inputs, and what its rule needs to know about their terms. Unless the
+/// case hasLastSteps(), they are its result.
 class SumReference final : public Reference {
  public:
   SumReference(Case anyCase, std::vector<Array> operands);
@@ -39,7 +52,12 @@ class SumReference final : public Reference {
   [[nodiscard]] std::optional<std::string> whyBeyondPrecision() const override;
 
   [[nodiscard]] const SumOp& op() const { return *partOf<SumOp>(anyCase()); }
-  [[nodiscard]] Factors factors() const { return factorsOf(anyCase(), operands()); }
+
+  /// In the wide type, and multiplied by their scales.
+  [[nodiscard]] const Factors& factors() const { return factors_; }
+
+  /// The old output unless beta is 0, and the bias; in the wide type and the shape of the output.
+  [[nodiscard]] const std::vector<Addend>& addends() const { return addends_; }
 
   /// For dense ops: the result of plain loops, with alpha applied to the sums. It takes a few products' time.
   [[nodiscard]] std::optional<Array> resultInOrder(const PlainOrder& order) const;
@@ -59,6 +77,8 @@ class SumReference final : public Reference {
   [[nodiscard]] Sum sumAt(Index position) const { return sumAt(expected().coordinatesOf(position)); }
 
  private:
+  Factors factors_;
+  std::vector<Addend> addends_;
   LazyMap<Norm, Array> scales_;
   Lazy<Array> termCounts_;
   Lazy<bool> hasEveryTerm_;

@@ -27,14 +27,14 @@ bool isReferenceNoisier(const SumReference& reference, const Array& actual) {
   return balance > 0;
 }
 
-void applyRmsRule(const SumReference& reference, const SumBounds& bounds, const Screening& screening,
-                  Judgement& judgement) {
+void applyRmsRule(const SumReference& reference, const SumBounds& bounds, const Array& actual,
+                  const Screening& screening, Judgement& judgement) {
   const bool isOnAnyData = bounds.terms() == Terms::kArbitrary;
   const Measure measure{"RMS of the relative error", screening.rmsInUnits * screening.meanUnit,
                         (isOnAnyData ? bounds.rmsOnAnyData() : bounds.rms().value) * screening.meanUnit, &bounds.rms()};
   if (measure.error <= measure.threshold) return;
-  if (isOnAnyData && isErrorDueToData(reference, bounds, judgement.values)) return;
-  measure.failIn(judgement, isReferenceNoisier(reference, judgement.values) ? Status::kReferenceFault : Status::kFail);
+  if (isOnAnyData && isErrorDueToData(reference, bounds, actual)) return;
+  measure.failIn(judgement, isReferenceNoisier(reference, actual) ? Status::kReferenceFault : Status::kFail);
   judgement.shown = screening.worstPosition;
 }
 
@@ -93,9 +93,9 @@ class SumRule final : public PassRule {
     // Users' operands may have random signs without saying so, as the files of a dump do.
     const bool mayHaveRandomSigns = hasRandomSigns() || hasSources(reference_.anyCase());
     if (mayHaveRandomSigns && !isRelative() && screening_.measured >= kFewestForRms) {
-      applyRmsRule(reference_, bounds_, screening_, judgement);
+      applyRmsRule(reference_, bounds_, actual_, screening_, judgement);
     }
-    if (judgement.status == Status::kPass && isSampled()) applySampleRule(reference_, bounds_, judgement);
+    if (judgement.status == Status::kPass && isSampled()) applySampleRule(reference_, bounds_, actual_, judgement);
     if (judgement.status != Status::kPass) return;
     judgement.blindSpot =
         blindSpotOf(reference_, std::max({clearedAllowance(), examinedAllowance, bounds_.smallestStored()}));

@@ -33,7 +33,7 @@ std::string summaryOf(const Tally& tally, const Caveats& caveats) {
 
 std::vector<std::string> omissionsOf(const RunHeader& header, const Tally& tally) {
   Names ops = opNames();
-  Names precisions = namesOf(Precision{});
+  Names precisions = inputTypeNames();
   std::set<std::string> subjects;
   std::set<std::string> checkedSubjects;
   for (const auto& [op, bySubject] : tally.cells()) {

@@ -135,8 +135,8 @@ Json recordsOfFaults(const Rows& verdicts) {
 
 void addVocabulary(Json& data) {
   data["ops"] = opNames();
-  for (const Precision precision : kPrecisions) {
-    data["precisions"].push_back({{"name", nameOf(precision)}, {"bits", formatOf(precision).bits}});
+  for (const Precision precision : kInputTypes) {
+    data["precisions"].push_back({{"name", nameOf(precision)}, {"bits", formatOf(wideTypeOf(precision)).bits}});
   }
   for (const std::string_view name : namesOf(Status{})) {
     data["kinds"][std::string(name)] = kindOf(parseName<Status>(name, "status"));

@@ -73,12 +73,14 @@ Items remarksOf(const Tally& tally, bool (*selects)(Status)) {
 
 std::string tableOf(const Tally& tally) {
   std::vector<Items> rows = {{"op"}};
-  for (const Precision precision : kPrecisions) rows.front().emplace_back(nameOf(precision));
+  std::set<Precision> precisions = tally.precisions();
+  precisions.insert(std::begin(kPrecisions), std::end(kPrecisions));
+  for (const Precision precision : precisions) rows.front().emplace_back(nameOf(precision));
   for (const std::string_view op : opNames()) {
     const auto ofOp = tally.cells().find(std::string(op));
     if (ofOp == tally.cells().end()) continue;
     Items& row = rows.emplace_back(Items{markdownCode(op)});
-    for (const Precision precision : kPrecisions) {
+    for (const Precision precision : precisions) {
       Tally::Counts counts;
       for (const auto& [subject, byPrecision] : ofOp->second) {
         if (byPrecision.contains(precision)) counts += byPrecision.at(precision);

@@ -31,6 +31,18 @@ constexpr cudaDataType cudaTypeOf(Precision precision) {
       return CUDA_R_32F;
     case Precision::kDouble:
       return CUDA_R_64F;
+    case Precision::kHalf:
+      return CUDA_R_16F;
+    case Precision::kBfloat16:
+      return CUDA_R_16BF;
+    case Precision::kE4m3:
+      return CUDA_R_8F_E4M3;
+    case Precision::kE5m2:
+      return CUDA_R_8F_E5M2;
+    case Precision::kInt8:
+      return CUDA_R_8I;
+    case Precision::kInt32:
+      return CUDA_R_32I;
   }
   throw std::logic_error("no such precision");
 }

@@ -31,6 +31,26 @@ Explanation flushToZero(const Evidence& evidence);
 Explanation inputsRounded(const Evidence& evidence);
 Explanation infinityToNan(const Evidence& evidence);
 
+// epilogue.cpp
+Explanation wrongScale(const Evidence& evidence);
+Explanation wrongBias(const Evidence& evidence);
+Explanation wrongGelu(const Evidence& evidence);
+Explanation wrongActivation(const Evidence& evidence);
+
+// conversion.cpp
+Explanation outputCut(const Evidence& evidence);
+Explanation tiesAway(const Evidence& evidence);
+Explanation roundedTwice(const Evidence& evidence);
+
+// accumulator.cpp
+Explanation intermediateOverflow(const Evidence& evidence);
+Explanation accumulatorOfNarrowType(const Evidence& evidence);
+Explanation partialsInOutputType(const Evidence& evidence);
+Explanation noPromotion(const Evidence& evidence);
+Explanation narrowAccumulatorInAnyOrder(const Evidence& evidence);
+Explanation partialsInAnyOrder(const Evidence& evidence);
+Explanation noPromotionInAnyOrder(const Evidence& evidence);
+
 // rounding.cpp
 Explanation truncation(const Evidence& evidence);
 Explanation outputRounded(const Evidence& evidence);

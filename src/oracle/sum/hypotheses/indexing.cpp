@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <map>
-
 #include "gpuconform/ops/case_text.h"
 #include "src/oracle/sum/hypotheses/fit.h"
 #include "src/oracle/sum/hypotheses/hypotheses.h"
@@ -9,31 +7,17 @@
 namespace gpuconform {
 namespace {
 
-// Whether the output is that of the same storage, read as `reinterpret` makes of the case and its operands.
-bool fitsReinterpretation(const Evidence& evidence,
-                          const std::function<void(Case&, std::vector<Array>&)>& reinterpret) {
-  std::map<const Trial*, Sums> sums;
-  const auto model = [&](const Observation& seen) {
-    const Reference& reference = *seen.trial->reference;
-    if (!sums.contains(seen.trial)) {
-      Case other = reference.anyCase();
-      std::vector<Array> operands = reference.operands();
-      reinterpret(other, operands);
-      sums.try_emplace(seen.trial, other, operands);
-    }
-    return sums.at(seen.trial).sumAt(reference.expected().coordinatesOf(seen.position));
-  };
-  return fitOf(evidence, model, Reach::kBadElements).has_value();
-}
-
 // How code that takes a transposed matrix for a plain one would walk it: with the leading dimension that it was
 // given, or with the one that a plain matrix would have.
 std::vector<Layout> untransposedLayouts(const Layout& layout) {
   const int rows = layout.rank() - 2;
+  const bool areRowsApart = layout.strides[rows] >= layout.strides[rows + 1];
+  const int slow = areRowsApart ? rows : rows + 1;
+  const int fast = areRowsApart ? rows + 1 : rows;
   std::vector<Layout> layouts(2, layout);
-  layouts[0].strides[rows + 1] = layout.strides[rows];
-  layouts[1].strides[rows + 1] = layout.shape[rows];
-  layouts[0].strides[rows] = layouts[1].strides[rows] = 1;
+  layouts[0].strides[fast] = layout.strides[slow];
+  layouts[1].strides[fast] = layout.shape[slow];
+  layouts[0].strides[slow] = layouts[1].strides[slow] = 1;
   std::erase_if(layouts, [&](const Layout& each) { return each.span() > layout.span(); });
   return layouts;
 }

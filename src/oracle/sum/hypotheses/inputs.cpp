@@ -40,7 +40,7 @@ Explanation flushToZero(const Evidence& evidence) {
   const bool fits = fitOfConversion(evidence, flushed) || fitOf(evidence, flushedProducts, Reach::kEverywhere);
   if (!fits) return std::nullopt;
   // Code that drops all small values loses the subnormal ones too.
-  if (hasSources(evidence.anyCase())) return kText;
+  if (hasSources(evidence.anyCase()) || !isWide(evidence.precision())) return kText;
   const auto trial = evidence.rerunWith("data=small");
   return !trial || trial->judgement.status == Status::kPass ? Explanation(kText) : std::nullopt;
 }

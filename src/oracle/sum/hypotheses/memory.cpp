@@ -36,13 +36,13 @@ Explanation readsPadding(const Evidence& evidence) {
 
 Explanation neverWrittenNorPadding(const Evidence& evidence) {
   const Explanation explanation = neverWritten(evidence);
-  return explanation && !readsPadding(evidence) ? explanation : std::nullopt;
+  return explanation && !readsPadding(evidence) && !readsOldOutput(evidence) ? explanation : std::nullopt;
 }
 
 Explanation readsOldOutput(const Evidence& evidence) {
   const Operand& output = evidence.failure().reference->output();
   const auto isComputedNan = [](const Array& values, Index at) {
-    return std::isnan(values[at]) && !values.isPoisoned(at);
+    return std::isnan(values[at]) && !(values.isPoisoned(at) && formatOf(values.precision()).hasSparePoison());
   };
   if (output.isRead() || output.sparsity || !evidence.holdsForAllBad(isComputedNan)) {
     return std::nullopt;

@@ -35,15 +35,15 @@ Explanation roundingOfOutput(const Evidence& evidence) {
     bits = std::max(bits, significantBits(seen.actual));
     distinct.insert(seen.actual);
   }
-  const int lostBits = formatOf(evidence.precision()).bits - bits;
+  const int lostBits = formatOf(evidence.outputType()).bits - bits;
   if (bits < 4 || lostBits * std::ssize(distinct) < kBitsBeyondChance || liesOnOneGrid(distinct, bits))
     return std::nullopt;
 
   const auto fits = [&](const std::function<double(long double)>& convert) {
     return std::ranges::all_of(evidence.observations(), [&](const Observation& seen) {
       if (!std::isfinite(seen.right)) return sameValue<long double>(seen.actual, seen.right);
-      const long double rounding = roundingOf(sumOf(seen), seen.right, evidence.precision()) +
-                                   ulpOf(evidence.precision(), static_cast<double>(seen.right));
+      const long double rounding =
+          roundingOf(sumOf(seen), seen.right, evidence) + ulpOf(evidence.outputType(), static_cast<double>(seen.right));
       return convert(seen.right - rounding) <= seen.actual && seen.actual <= convert(seen.right + rounding);
     });
   };
@@ -63,10 +63,10 @@ Explanation roundingOfOutput(const Evidence& evidence) {
 
 // Seen only where a sum has one rounding: the order of a longer one is unknown.
 Explanation truncation(const Evidence& evidence) {
-  if (hasSources(evidence.anyCase())) return std::nullopt;
+  if (hasSources(evidence.anyCase()) || !isWide(evidence.precision())) return std::nullopt;
   const auto trial = evidence.rerunWith("data=rounding bits=0 alpha=1 beta=0");
   if (!trial || !trial->judgement.shown) return std::nullopt;
-  const int bits = formatOf(evidence.precision()).bits;
+  const int bits = formatOf(evidence.outputType()).bits;
   Index roundedDown = 0;
   for (const Index position : spreadPositions(trial->judgement.values.size(), 128)) {
     const Sum sum = sumsOf(*trial).sumAt(position);
@@ -117,7 +117,7 @@ Explanation narrowAccumulator(const Evidence& evidence) {
     ++nonzero;
     finestStep = std::min(finestStep, lowestBit(values[position]));
   }
-  if (bits < 4 || (formatOf(evidence.precision()).bits - bits) * nonzero < 40) return std::nullopt;
+  if (bits < 4 || (formatOf(evidence.outputType()).bits - bits) * nonzero < 40) return std::nullopt;
   const bool isWithinItsRounding = std::ranges::all_of(positions, [&](Index position) {
     const Sum sum = sumsOf(*trial).sumAt(position);
     const Magnitudes magnitudes = magnitudesOf(sum);

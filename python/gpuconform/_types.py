@@ -1,0 +1,36 @@
+"""The types of a case's operands, as NumPy knows them."""
+
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+Precision = Literal["float", "double", "half", "bfloat16", "e4m3", "e5m2", "int8"]
+DType: TypeAlias = np.dtype[Any]
+
+WIDE_TYPES: tuple[Precision, ...] = ("float", "double")
+TYPES_OF_16_BITS: tuple[Precision, ...] = ("half", "bfloat16")
+TYPES_OF_8_BITS: tuple[Precision, ...] = ("e4m3", "e5m2", "int8")
+
+_OF_NUMPY = {"float": "float32", "double": "float64", "half": "float16", "int8": "int8", "int32": "int32"}
+_OF_ML_DTYPES = {"bfloat16": "bfloat16", "e4m3": "float8_e4m3fn", "e5m2": "float8_e5m2"}
+
+
+@cache
+def dtype_of(name: str) -> DType:
+    """Imports ml_dtypes only for its own types, so that the others work from a checkout without it."""
+    if name in _OF_NUMPY:
+        return np.dtype(_OF_NUMPY[name])
+    dtype: DType = np.dtype(getattr(import_module("ml_dtypes"), _OF_ML_DTYPES[name]))
+    return dtype
+
+
+def is_installed(name: str) -> bool:
+    return name not in _OF_ML_DTYPES or find_spec("ml_dtypes") is not None
+
+
+def accumulator_of(precision: str) -> DType:
+    """The type of the sums, and of alpha and beta."""
+    return dtype_of({"double": "double", "int8": "int32"}.get(precision, "float"))
