@@ -188,3 +188,78 @@ faults:
     through: 9.14.0
     when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
     reason: engine 62 returns success, and leaves 2^32 elements of a larger gradient unwritten
+
+  # The rest keep intermediate results in a 16-bit output, though they are asked to compute in float.
+  - op: gemm
+    precision: [half, bfloat16, e4m3, e5m2]
+    subject: [cublas_ex, cublaslt]
+    variant: ["", best_fit, algo66_heuristic]
+    within_class: narrow_partials
+    library: cublas
+    from: 13.1.0
+    through: 13.1.0
+    when: {beta: 1, out: [half, bfloat16]}
+    reason: with beta = 1, some kernels for Hopper round the product to the output's type before they add C
+
+  - op: gemm
+    precision: [e4m3, e5m2]
+    subject: cublaslt_fast_accum
+    variant: [best_fit, algo66_heuristic]
+    within_class: fast_sum_narrow_partials
+    library: cublas
+    from: 13.1.0
+    through: 13.1.0
+    when: {beta: 1, out: [half, bfloat16]}
+    reason: with beta = 1, some kernels for Hopper round the product to the output's type before they add C
+
+  - op: gemm
+    precision: [half, bfloat16]
+    subject: cublaslt
+    variant: ["algo21_*", "algo23_*", "algo24_*"]
+    within_class: narrow_partials
+    library: cublaslt
+    from: 13.1.0
+    through: 13.1.0
+    when: {bias_axis: != none, out: [half, bfloat16]}
+    reason: these algorithms may round the product to the output's type before they add the bias
+
+  - op: spmm
+    precision: [half, bfloat16]
+    subject: [cusparse, cusparse_alg1, cusparse_alg2]
+    within_class: narrow_sum
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {out: [half, bfloat16]}
+    reason: SpMM with ALG1 and ALG2 adds up its parts in the 16-bit output
+
+  - op: spmm
+    precision: bfloat16
+    subject: [cusparse, cusparse_alg2]
+    cause: stray_write
+    within_class: narrow_sum
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {out: bfloat16}
+    reason: SpMM with ALG2 adds zero to the neighbours of its 16-bit results, even where they are padding
+
+  - op: conv_backward_filter
+    precision: bfloat16
+    subject: ["cudnn_algo0*"]
+    within_class: narrow_sum
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    reason: algorithm 0 adds up its parts in the bfloat16 output
+
+  - op: conv_backward_filter
+    precision: [half, bfloat16]
+    subject: cudnn_graph
+    variant: [engine9, engine10, engine15, engine24, engine33, engine45, engine47, engine49, engine65]
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {beta: != 0}
+    reason: these engines round the sum to the output's type before they scale it and add the old gradient

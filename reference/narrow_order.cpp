@@ -1,6 +1,7 @@
 #include "reference/narrow_order.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -26,26 +27,60 @@ double productAt(const Sum& sum, Index step, bool isBackward) {
   return term.left * term.right;
 }
 
-PlainRun runInLanes(const Sum& sum, Precision type, const PlainOrder& order) {
-  long double squares = 0;
-  long double peak = 0;
-  const auto rounded = [&](double value) {
-    squares += static_cast<long double>(value) * value;
-    peak = std::max<long double>(peak, std::abs(value));
-    return roundTo(type, value);
+// As roundTo(), but short enough for an inner loop: next to a number with as many more bits, the addition rounds.
+class Rounder {
+ public:
+  explicit Rounder(const Format& format) : format_(format), shift_(std::ldexp(1.5, 53 - format.bits)) {}
+
+  double operator()(double value) const {
+    constexpr std::uint64_t kExponent = 0x7FF0000000000000;
+    if (!(std::abs(value) <= format_.largest)) return roundTo(format_.precision, value);
+    const auto power = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & kExponent);
+    const double large = shift_ * std::max(power, format_.smallestNormal);
+    return (value + large) - large;
+  }
+
+ private:
+  const Format& format_;
+  double shift_;
+};
+
+// The terms of a sum with alpha, each rounded, and the sum of their squares.
+struct NarrowTerms {
+  std::vector<double> values;
+  double addends;
+  double squares = 0;
+};
+
+NarrowTerms narrowTermsOf(const Sum& sum, const Rounder& round) {
+  NarrowTerms terms{{}, round(sum.beta * sum.addend + sum.bias)};
+  for (const Term& term : sum.terms) {
+    const double value = terms.values.emplace_back(round(sum.alpha * term.left * term.right));
+    terms.squares += value * value;
+  }
+  return terms;
+}
+
+PlainRun runInLanes(const NarrowTerms& terms, const Format& format, const PlainOrder& order) {
+  const Rounder round(format);
+  double squares = terms.squares;
+  double peak = 0;
+  const auto add = [&](double& partial, double value) {
+    if (value == 0) return;
+    partial = round(partial + value);
+    squares += partial * partial;
+    peak = std::max(peak, std::abs(partial));
   };
-  const double addends = roundTo(type, sum.beta * sum.addend + sum.bias);
   const bool startsFromOld = order.scaling == Scaling::kOntoOld;
   std::vector<double> partials(order.lanes);
-  if (startsFromOld) partials[0] = addends;
-  for (Index step = 0; step < std::ssize(sum.terms); ++step) {
-    const double term = sum.alpha * productAt(sum, step, order.isBackward);
-    double& partial = partials[step % order.lanes];
-    if (term != 0) partial = rounded(partial + rounded(term));
+  if (startsFromOld) partials[0] = terms.addends;
+  const Index length = std::ssize(terms.values);
+  for (Index step = 0, lane = 0; step < length; ++step, lane = lane + 1 == order.lanes ? 0 : lane + 1) {
+    add(partials[lane], terms.values[order.isBackward ? length - 1 - step : step]);
   }
-  double total = startsFromOld ? 0 : addends;
-  for (const double partial : partials) total = partial == 0 ? total : rounded(total + partial);
-  return {order, total, formatOf(type).roundoff * std::sqrt(squares), peak};
+  double total = startsFromOld ? 0 : terms.addends;
+  for (const double partial : partials) add(total, partial);
+  return {order, total, format.roundoff * std::sqrt(squares), peak};
 }
 
 }  // namespace
@@ -68,10 +103,13 @@ double sumOnTensorCore(const Sum& sum, const TensorCore& core, bool isBackward) 
 }
 
 bool runNarrowOrders(const Sum& sum, Precision accumulator, const std::function<bool(const PlainRun&)>& isEnough) {
-  for (const Scaling scaling : scalingsOf(sum)) {
+  const Format& format = formatOf(accumulator);
+  const NarrowTerms terms = narrowTermsOf(sum, Rounder(format));
+  for (const Scaling scaling : {Scaling::kOfTerms, Scaling::kOntoOld}) {
+    if (scaling == Scaling::kOntoOld && terms.addends == 0) break;
     for (const int lanes : kUsualLanes) {
       for (const bool isBackward : {false, true}) {
-        if (isEnough(runInLanes(sum, accumulator, {lanes, isBackward, scaling}))) return true;
+        if (isEnough(runInLanes(terms, format, {lanes, isBackward, scaling}))) return true;
       }
     }
   }

@@ -102,26 +102,31 @@ Roundings roundingsOf(const Sum& sum, const Format& format, bool randomSigns) {
   bool roundsTwice = false;
   bool isFinite = true;
   Index nonzero = 0;
+  long double absolute = 0;
+  long double squares = 0;
+  bool hasRoom = true;
+  const auto isSettled = [&] { return nonzero > 2 && !(termsAreRepresentable && hasRoom); };
   forEachTerm(sum, [&](double scale, double left, double right) {
-    if (nonzero > 2 && !termsAreRepresentable) return;  // settled, as on most data
+    if (isSettled()) return;  // soon, on most data
     const long double term = std::abs(productOf(scale, left, right));
     isFinite = isFinite && std::isfinite(term);
     if (term == 0 || !isFinite) return;
     ++nonzero;
     const long double lowest = lowestBitOf(scale, left, right);
     quantum = std::min(quantum, lowest);
+    absolute += term;
+    squares += term * term;
+    const long double largestPartialSum = room * quantum;
+    hasRoom =
+        absolute <= largestPartialSum || (randomSigns && kFurthestRandomWalk * std::sqrt(squares) <= largestPartialSum);
     if (term < room * lowest) return;
     termsAreRepresentable = false;
     roundsTwice = roundsTwice || std::min({significantBits(scale), significantBits(left), significantBits(right)}) > 1;
   });
-  if (!isFinite || (nonzero > 2 && !termsAreRepresentable) || quantum < format.smallestSubnormal ||
-      mayOverflow(sum, format.largest)) {
+  if (!isFinite || isSettled() || quantum < format.smallestSubnormal || mayOverflow(sum, format.largest)) {
     return Roundings::kSeveral;
   }
-  const Magnitudes magnitudes = magnitudesOf(sum);
-  const long double largestPartialSum =
-      std::min(magnitudes.absolute, randomSigns ? kFurthestRandomWalk * magnitudes.euclidean : HUGE_VALL);
-  if (largestPartialSum <= room * quantum) return Roundings::kNone;
+  if (hasRoom) return Roundings::kNone;
   // Alpha may multiply two products one by one or after they are added.
   const bool hasAddend = sum.beta * sum.addend != 0;
   const bool isOneAddition = nonzero == 2 && termsAreRepresentable && (hasAddend || significantBits(sum.alpha) == 1);

@@ -72,7 +72,7 @@ Cases<Gemm> workloads() {
 // Libraries have FP8 and int8 kernels for aligned sizes and this transposition only.
 Cases<Gemm> narrowBasics() {
   const auto aligned = grid<Gemm>("m=64 n=48 k=384 trans=tn");
-  return inNarrowTypes(basics() + aligned.vary({"", "data=integers"}) + aligned.vary(kThroughRounding));
+  return inNarrowTypes(basics() + aligned.vary({"", "data=integers", "beta=1"}) + aligned.vary(kThroughRounding));
 }
 
 Cases<Gemm> narrowTypes() {

@@ -129,9 +129,8 @@ def print_faults(faulty: list[Specimen]) -> None:
         if each.group == "pair":
             continue
         named = ", ".join(f"{cause} ({cases})" for cause, cases in each.causes.most_common())
-        print(
-            f"| {each.op} | {each.precision} | {each.description} | {each.failures} of {each.verdicts} | {named or '-'} |"
-        )
+        failing = f"{each.failures} of {each.verdicts}"
+        print(f"| {each.op} | {each.precision} | {each.description} | {failing} | {named or '-'} |")
 
 
 def ask_peers(programs: Programs, peers: list[str], cases: list[str], pool: ThreadPoolExecutor) -> Rejections:

@@ -15,17 +15,21 @@ int main(int argc, char** argv) {
   const bool plantsFault = argc > 1 && std::string_view(argv[1]) == "--plant-fault";
   const auto run = [=](const Call<Gemm, __half>& call) {
     const Gemm& g = call.op;
-    if (g.batch != 1) throw Unsupported("no batches");
-    const HalfGemm gemm{g.m,
-                        g.n,
-                        g.k,
-                        call.alpha(),
-                        matrixOf(call.a, g.lda(), g.storesRowsOfA()),
-                        matrixOf(call.b, g.ldb(), g.storesRowsOfB()),
-                        call.beta(),
-                        matrixOf(call.c, g.ldc(), g.isRowMajor()),
-                        matrixOf(call.operand("bias").as<const __half>(), 0, g.biasAxis == BiasAxis::kN)};
-    check(wmmaGemm(gemm, plantsFault));
+    HalfGemm gemm{g.m,
+                  g.n,
+                  g.k,
+                  call.alpha(),
+                  matrixOf(call.a, g.lda(), g.storesRowsOfA()),
+                  matrixOf(call.b, g.ldb(), g.storesRowsOfB()),
+                  call.beta(),
+                  matrixOf(call.c, g.ldc(), g.isRowMajor()),
+                  matrixOf(call.operand("bias").as<const __half>(), 0, g.biasAxis == BiasAxis::kN)};
+    for (Index entry = 0; entry < g.batch; ++entry) {
+      gemm.a.data = call.a + entry * g.strideA();
+      gemm.b.data = call.b + entry * g.strideB();
+      gemm.c.data = call.c + entry * g.strideC();
+      check(wmmaGemm(gemm, plantsFault));
+    }
   };
   Subjects subjects;
   subjects.add<Gemm, __half>("wmma_gemm", run,

@@ -111,7 +111,7 @@ class Search {
     }
   }
 
-  // From its numerical flags and its reduction scheme.
+  // From the compute type, its numerical flags and its reduction scheme. Not every algorithm has flags.
   [[nodiscard]] Traits traitsOf(const Algorithm& algorithm) const {
     Traits traits{.repeatable = true};
     const std::int32_t scheme = configured(algorithm, CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME);
@@ -125,7 +125,7 @@ class Search {
       traits.arithmetic = Arithmetic::kFastSum;
     }
     if (hasFlag(algorithm, CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32)) traits.arithmetic = Arithmetic::kTf32;
-    if (hasFlag(algorithm, CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F)) traits.arithmetic = Arithmetic::kNarrowSum;
+    if (compute_.isInInputType) traits.arithmetic = Arithmetic::kNarrowSum;
     return traits;
   }
 

@@ -38,8 +38,9 @@ Traits traitsOf(const ConvBackwardFilter& op, const std::vector<Note>& notes) {
   const bool usesTf32 = has(CUDNN_NUMERICAL_NOTE_TENSOR_CORE) && op.precision == Precision::kFloat;
   if (usesTf32) traits.arithmetic = Arithmetic::kTf32;
   if (has(CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS) && isWide(op.precision)) traits.arithmetic = Arithmetic::kHalf;
+  // Nothing limits the number of parts that an engine adds to its output with atomics.
   if (has(CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION) && !isWide(op.precision))
-    traits.arithmetic = Arithmetic::kNarrowPartials;
+    traits.arithmetic = traits.atomics ? Arithmetic::kNarrowSum : Arithmetic::kNarrowPartials;
   if (has(CUDNN_NUMERICAL_NOTE_FFT)) traits.arithmetic = Arithmetic::kFft;
   if (has(CUDNN_NUMERICAL_NOTE_WINOGRAD)) traits.arithmetic = winogradClass(op, usesTf32);
   return traits;

@@ -17,8 +17,8 @@ PROTOCOL = 1
 # The input families that a worker may be given. No subject reads their names, but the client needs the list.
 FAMILIES = (
     *("signed", "positive", "ones", "large", "small", "nonfinite", "int8", "spike_a", "spike_b", "cross", "integers"),
-    *("rounding", "rounding_sum", "powers", "subnormal", "underflow", "cancel", "ties", "near_multiple", "special"),
-    "wide",
+    *("rounding", "rounding_sum", "powers", "subnormal", "underflow", "near_multiple", "special", "wide"),
+    *("cancel", "ties"),
 )
 
 # A function gets these by name, in the cases that have them.

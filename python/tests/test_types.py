@@ -94,7 +94,8 @@ def test_an_unwritten_output_is_noticed_in_a_type_without_spare_bits(suite: Suit
             c[...] = (case.alpha * a.astype("f8") @ b.astype("f8")).astype(c.dtype)
 
         for each in (idle, right):
-            gpuconform.subject(each.__name__, op="gemm", precisions=["e4m3", "int8"], features="out", in_place=True)(each)
+            declared = dict(op="gemm", precisions=["e4m3", "int8"], features="out", in_place=True)
+            gpuconform.subject(each.__name__, **declared)(each)
     """)
 
     run = suite.run(worker, case)

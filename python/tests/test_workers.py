@@ -1,5 +1,6 @@
 """The ready workers and the examples."""
 
+import re
 import shlex
 from importlib.util import find_spec
 
@@ -17,7 +18,8 @@ def test_numpy_passes_the_smoke_tier(suite: Suite) -> None:
     passed = {verdict["op"] for verdict in run.verdicts if verdict["status"] == "pass"}
     sparse = {"spmv", "spmm", "spgemm"} if find_spec("scipy") else set()
     assert passed == {"gemm", "syrk", "modulus", "int_divide"} | sparse
-    assert all(("rule=naive" in verdict["case"]) == (verdict["status"] == "unsupported") for verdict in run.verdicts)
+    has_no_call = re.compile("rule=naive|int_divide (half|bfloat16) rule=trunc")
+    assert all(bool(has_no_call.search(each["case"])) == (each["status"] == "unsupported") for each in run.verdicts)
 
 
 def test_numpy_passes_empty_sizes_and_scalars(suite: Suite) -> None:

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "src/engine/dump.h"
-#include "src/engine/largest_error.h"
+#include "src/engine/failure_size.h"
 #include "src/verdict/needless_skip.h"
 
 namespace gpuconform {
@@ -130,7 +130,9 @@ void Engine::followUp(const Candidate& candidate, SharedCase& sharedCase, const 
     diagnoseOnce(true);
     if (std::ranges::count(wanted, kEarlierCase.id) > 0) replayOnce(true);
   };
-  ledger_.apply(subject, anyCase, verdict, {findCause, [&] { return trial ? largestErrorOf(*trial) : HUGE_VAL; }});
+  ledger_.apply(subject, anyCase, verdict,
+                {findCause, [&] { return trial ? largestErrorOf(*trial) : HUGE_VAL; },
+                 [&](Arithmetic other) { return trial && staysWithin(other, *trial, candidate.standard); }});
   if (!failsTheRun(verdict.status)) return;
 
   if (!options_.dumpFolder.empty()) {

@@ -17,6 +17,11 @@ bool shows(const KnownFault& fault, Verdict& verdict, bool namesItself, const Fa
     if (!namesItself) inquiry.findCause(fault.causes);
     if (!verdict.cause || std::ranges::count(fault.causes, verdict.cause->id) == 0) return false;
   }
+  if (fault.withinClass && !inquiry.staysWithin(*fault.withinClass)) {
+    verdict.details.push_back(fmt::format("not the known fault of {}: it fails in the class {} too", fault.place,
+                                          nameOf(*fault.withinClass)));
+    return false;
+  }
   if (!fault.maxError) return true;
   const double error = inquiry.largestError();
   if (error <= *fault.maxError) return true;

@@ -21,6 +21,7 @@ class FaultLedger {
     /// Puts the cause in the verdict.
     std::function<void(const std::vector<std::string>& wanted)> findCause = [](const auto&) {};
     std::function<double()> largestError = [] { return HUGE_VAL; };
+    std::function<bool(Arithmetic)> staysWithin = [](Arithmetic) { return false; };
   };
 
   FaultLedger(std::vector<KnownFault> faults, bool isStrict) : faults_(std::move(faults)), isStrict_(isStrict) {}

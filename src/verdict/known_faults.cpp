@@ -87,6 +87,8 @@ double readMaxError(const std::string& text) {
   return error;
 }
 
+Arithmetic readClass(const std::string& text) { return parseName<Arithmetic>(text, "class"); }
+
 std::vector<Status> readStatuses(const YamlValue& value) {
   std::vector<Status> statuses;
   for (const YamlValue& item : oneOrMany(value)) {
@@ -103,7 +105,7 @@ KnownFault readFault(const YamlValue& item) {
   fault.fileName = item.fileName();
   fault.place = item.place();
   const auto entries = item.entries({"op", "precision", "subject", "variant", "device", "status", "cause", "max_error",
-                                     "library", "from", "through", "when", "reason"});
+                                     "within_class", "library", "from", "through", "when", "reason"});
   for (const auto& [key, value] : entries) {
     if (key == "op") fault.op = opNameOf(value.read(defaultCase));
     if (key == "precision") fault.types = readTypes(value);
@@ -113,6 +115,7 @@ KnownFault readFault(const YamlValue& item) {
     if (key == "status") fault.statuses = readStatuses(value);
     if (key == "cause") fault.causes = readCauses(value);
     if (key == "max_error") fault.maxError = value.read(readMaxError);
+    if (key == "within_class") fault.withinClass = value.read(readClass);
     if (key == "library") fault.library = lowercase(value.text());
     if (key == "from") fault.firstVersion = value.read(readVersion);
     if (key == "through") fault.lastVersion = value.read(readVersion);

@@ -30,6 +30,7 @@ struct KnownFault {
   std::vector<Status> statuses = {Status::kFail};
   std::vector<std::string> causes;  ///< without any, the entry is not for a failure that names itself, as a stray write
   std::optional<double> maxError;
+  std::optional<Arithmetic> withinClass;  ///< whose rule the values must still pass
   std::string library;
   Indices firstVersion;
   Indices lastVersion;

@@ -94,6 +94,15 @@ def test_max_error_excuses_a_small_error_but_no_gross_one_behind_it(data: str) -
     assert "not the known fault of known.yaml:2: the largest error is" in run.out
 
 
+def test_within_class_excuses_what_that_class_allows_and_no_more() -> None:
+    texts = [f"gemm float m={m} n=300 k=1000 data=positive" for m in (3, 4)]
+    run = recorded(*sly("scales", *texts), *known("within_class: tf32"))
+    assert run.statuses == ["known_fault", "fail"]
+    assert "not the known fault of known.yaml:2: it fails in the class tf32 too" in run.out
+    assert recorded(*sly("scales", texts[0]), *known("within_class: emulated")).statuses == ["fail"]
+
+
+@pytest.mark.parametrize("bound", ["max_error: 1e300", "within_class: half"])
 @pytest.mark.parametrize("subject", ["trusts_workspace", "throws", "idle"])
-def test_max_error_excuses_no_nan_and_no_missing_output(subject: str) -> None:
-    assert gpuconform(*bad(subject, TRIGGER), *known("max_error: 1e300")).status == 1
+def test_a_bound_excuses_no_nan_and_no_missing_output(subject: str, bound: str) -> None:
+    assert gpuconform(*bad(subject, TRIGGER), *known(bound)).status == 1

@@ -71,6 +71,19 @@ TEST(NarrowOutput, KeepsItsSubnormalsUnlessFlushingIsDeclared) {
   EXPECT_EQ(statusOf(text, 0, {.flushesToZero = true}), Status::kPass);
 }
 
+TEST(NarrowOutput, NeedNotMultiplyPaddingByNan) {
+  const Attempt attempt("conv_backward_filter half n=2 c=3 h=4 w=9 k=9 r=1 s=7 pad=2 data=nonfinite");
+  Indices spared;
+  for (Index i = 0; i < attempt.output.size(); ++i) {
+    const auto exact = static_cast<double>(exactValue(attempt.sums().sumAt(i)));
+    if (std::isnan(attempt.output[i]) && std::isnormal(exact)) spared.push_back(i);
+    attempt.output.set(i, exact);
+  }
+  ASSERT_FALSE(spared.empty());
+  EXPECT_EQ(attempt.status(), Status::kPass);
+  EXPECT_EQ(attempt.statusWith(spared[0], attempt.output[spared[0]] * 1.01), Status::kFail);
+}
+
 TEST(Int8, IsExactFarBeyondFloat) {
   const std::string text = "gemm int8 m=1 n=1 k=100001 a=127 b=127";
   EXPECT_EQ(statusOf(text, 1'612'916'129), Status::kPass);
@@ -134,6 +147,38 @@ TEST(NarrowClasses, EachAllowTheirOwnLossAndNoOther) {
   const std::string fp8 = "gemm e4m3 m=8 n=8 k=8192 data=positive";
   EXPECT_EQ(statusIn(Arithmetic::kIeee, fp8, unpromoted), Status::kFail);
   EXPECT_EQ(statusIn(Arithmetic::kFastSum, fp8, unpromoted), Status::kPass);
+}
+
+TEST(NarrowClasses, MayOverflowBeforeAlphaWhereIeeeMayNot) {
+  for (const std::string keys :
+       {"data=large alpha=0.0009765625", "data=integers out=bfloat16", "data=int8 out=float"}) {
+    for (const Arithmetic arithmetic : {Arithmetic::kIeee, Arithmetic::kNarrowSum}) {
+      const Attempt attempt("gemm half m=20 n=20 k=256 " + keys, {arithmetic});
+      for (Index i = 0; i < attempt.output.size(); ++i) {
+        const double sum = attempt.sums().expected()[i];
+        if (std::abs(sum / attempt.sums().op().alpha) > 7e4) attempt.output.set(i, sum * kInfinity);
+      }
+      EXPECT_EQ(attempt.status(), arithmetic == Arithmetic::kIeee ? Status::kFail : Status::kPass) << keys;
+    }
+  }
+}
+
+TEST(NarrowOrders, RoundEachStepAsTheTypeDoes) {
+  Dice dice(1);
+  for (const Precision type : {Precision::kHalf, Precision::kBfloat16}) {
+    for (const int exponent : {-130, -24, -14, 0, 12}) {
+      Sum sum;
+      double total = 0;
+      for (int i = 0; i < 500; ++i) {
+        sum.terms.push_back({std::ldexp(static_cast<double>(dice.below(4096) - 2000), exponent - 11), 1});
+        total = roundTo(type, total + roundTo(type, sum.terms.back().left));
+      }
+      runNarrowOrders(sum, type, [&](const PlainRun& run) {
+        EXPECT_EQ(run.value, total) << nameOf(type) << " " << exponent;
+        return true;
+      });
+    }
+  }
 }
 
 TEST(NarrowClasses, MeanNothingOnWideInputs) {

@@ -15,14 +15,15 @@ using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::ElementsAreArray;
 
-const std::vector<std::string> kGemms = {"gemm float m=100 n=8 k=4096 trans=tn",
+const std::vector<std::string> kGemms = {"gemm float m=100 n=8 k=4096 trans=tn bias_axis=m",
                                          "gemm float m=10 n=8 k=100 trans=tn",
                                          "gemm float m=100 n=10 k=8",
                                          "gemm float m=100 n=8 k=10",
                                          "gemm float m=4096 n=8 k=100",
                                          "gemm float m=4096 n=100 k=8 trans=nt",
                                          "gemm double m=50 n=50 k=37 trans=nt",
-                                         "gemm float m=9 n=17 k=33 batch=6"};
+                                         "gemm float m=9 n=17 k=33 batch=6",
+                                         "gemm half m=48 n=64 k=32"};
 const std::string kGrouped = "conv_backward_filter float n=8 c=16 h=16 w=16 k=16 r=3 s=3 pad=2 dilation=2 groups=4";
 const std::string kStrided = "conv_backward_filter float n=8 c=3 h=32 w=32 k=16 r=5 s=5 stride=2 pad=2";
 
@@ -86,8 +87,7 @@ TEST(Import, CountsACallOfTheGraphApiOnceThoughItIsLoggedThrice) {
 
 TEST(Import, SaysWhatItAssumedAndLeftOut) {
   EXPECT_THAT(imported(sample("cublas") + sample("cublaslt") + sample("cudnn-legacy")),
-              AllOf(HasSubstr("# assumed: alpha=1 and beta=0 for cuBLAS"), HasSubstr("EPILOGUE_BIAS is left out"),
-                    HasSubstr("# left out: 1 call of cublasGemmEx: half precision"),
+              AllOf(HasSubstr("# assumed: alpha=1 and beta=0 for cuBLAS"),
                     HasSubstr("# left out: 1 call of cudnnConvolutionBackwardData: not one of the tested ops")));
 }
 

@@ -96,7 +96,7 @@ TEST_F(CaseFile, SeesNoCommentInAQuotedName) {
 }
 
 TEST_F(CaseFile, NamesTheLineAndTheCause) {
-  EXPECT_THAT([&] { readFile("# title\n\ngemm half\n"); }, isRefusedWith("my.cases:3: unknown precision"));
+  EXPECT_THAT([&] { readFile("# title\n\ngemm quarter\n"); }, isRefusedWith("my.cases:3: unknown precision"));
   EXPECT_THAT([&] { readFile("# title\n"); }, isRefusedWith("holds no case"));
   EXPECT_THAT([&] { readFile({"\xFF\xFEg\0e\0", 6}); }, isRefusedWith("UTF-16"));
 }

@@ -11,7 +11,7 @@
 namespace gpuconform {
 namespace {
 
-std::string read(const std::string& text) {
+std::string normalised(const std::string& text) {
   std::vector<std::string> notes;
   return caseText(readCase(text, notes));
 }
@@ -23,10 +23,10 @@ std::string npyOf(Precision type, const std::string& literal) {
 }
 
 TEST(Types, LeaveTheirDefaultsOutOfTheText) {
-  EXPECT_EQ(read("gemm HALF m=1 n=2 k=3 out=half b_type=half layout=col"), "gemm half m=1 n=2 k=3");
-  EXPECT_EQ(read("gemm e4m3 m=1 n=2 k=3 out=bfloat16"), "gemm e4m3 m=1 n=2 k=3");
-  EXPECT_EQ(read("gemm int8 m=1 n=2 k=3 out=int32"), "gemm int8 m=1 n=2 k=3");
-  EXPECT_EQ(read("spmv float m=1 k=3 out=float"), "spmv float m=1 k=3");
+  EXPECT_EQ(normalised("gemm HALF m=1 n=2 k=3 out=half b_type=half layout=col"), "gemm half m=1 n=2 k=3");
+  EXPECT_EQ(normalised("gemm e4m3 m=1 n=2 k=3 out=bfloat16"), "gemm e4m3 m=1 n=2 k=3");
+  EXPECT_EQ(normalised("gemm int8 m=1 n=2 k=3 out=int32"), "gemm int8 m=1 n=2 k=3");
+  EXPECT_EQ(normalised("spmv float m=1 k=3 out=float"), "spmv float m=1 k=3");
 }
 
 TEST(Types, ThatMakeNoSenseAreRefusedWithTheNearestThatDo) {
@@ -50,7 +50,7 @@ TEST(Types, ThatMakeNoSenseAreRefusedWithTheNearestThatDo) {
       {"gemm int8 a=1.5 b=1", "write whole numbers"},
       {"gemm int8 a=128 b=1", "in its range"}};
   for (const auto& refusal : refusals) {
-    EXPECT_THAT([&] { read(refusal.first); }, isRefusedWith(refusal.second)) << refusal.first;
+    EXPECT_THAT([&] { normalised(refusal.first); }, isRefusedWith(refusal.second)) << refusal.first;
   }
 }
 

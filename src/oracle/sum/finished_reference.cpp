@@ -50,7 +50,7 @@ class FinishedRule final : public PassRule {
   }
 
   [[nodiscard]] Examination examine(Index position) const override {
-    if (!impossible_[position]) return ruleOfSums_->examine(position);
+    if (!impossible_[position]) return examineSumBehind(position);
     const double error = std::abs(actual_[position] - reference_.expected()[position]);
     return {Status::kFail,
             {.name = {},
@@ -66,6 +66,17 @@ class FinishedRule final : public PassRule {
   }
 
  private:
+  // Eigen's sum is no guide where it has overflowed or met padding, so the one nearest to the exact sum gets a try too.
+  [[nodiscard]] Examination examineSumBehind(Index position) const {
+    Examination first = ruleOfSums_->examine(position);
+    if (first.status != Status::kFail || sums_.isPoisoned(position)) return first;
+    const double exact = roundTo(sums_.precision(), exactValue(reference_.sums().sumAt(position)));
+    const std::optional<double> other = unrounding_.sumBehind(actual_[position], exact);
+    if (!other || sameValue(*other, sums_[position])) return first;
+    sums_.set(position, *other);
+    return ruleOfSums_->examine(position);
+  }
+
   void unround(Index first, Index count) {
     std::array<double, kChunk> stored;
     std::array<double, kChunk> right;

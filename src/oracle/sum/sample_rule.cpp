@@ -104,6 +104,7 @@ void applySampleRule(const SumReference& reference, const SumBounds& bounds, con
     const auto measureBlock = [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i) {
         const SampledSum& element = sample[i];
+        if (!std::isfinite(actual[element.position])) continue;  // it has been examined, and its class may overflow
         const Leeway leeway = leewayOf(element);
         const long double yardstick = bounds.rmsYardstick(element, leeway);
         errors[i] = static_cast<double>(leeway.distance(actual[element.position], element.exact) / yardstick);

@@ -79,7 +79,11 @@ class SumOracle final : public Oracle {
   [[nodiscard]] std::optional<std::string> whyNotJudged(const Case& anyCase, const Standard& standard) const override {
     const ArithmeticClass& itsClass = classOn(precisionOf(anyCase), standard.traits.arithmetic);
     if (itsClass.storage && !fitsRange(anyCase, *itsClass.storage)) return whyBeyondRange(itsClass);
-    const bool isAllTiny = factsOf(partOf<Op>(anyCase)->data).spread == Spread::kTiny && !hasSources(anyCase);
+    const Op& op = *partOf<Op>(anyCase);
+    const bool sumsInHalf = itsClass.accumulator == Accumulator::kInputType && op.precision == Precision::kHalf;
+    if (sumsInHalf && op.outputType() != Precision::kHalf && !hasSources(anyCase) && !fitsRange(anyCase, kHalfFormat))
+      return "these inputs are made for the range of the output, which sums in half do not have";
+    const bool isAllTiny = factsOf(op.data).spread == Spread::kTiny && !hasSources(anyCase);
     if (itsClass.summation == Summation::kTruncated && isAllTiny) {
       return fmt::format("the {} class may flush subnormals, so zeros would pass", itsClass.name);
     }

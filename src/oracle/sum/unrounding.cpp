@@ -12,7 +12,8 @@ Unrounding::Unrounding(const Case& anyCase, const Standard& standard)
     : output_(formatOf(partOf<Op>(anyCase)->outputType())),
       wide_(formatOf(wideTypeOf(output_.precision))),
       activation_(activationOf(anyCase)),
-      mayFlush_(standard.traits.flushesToZero) {
+      mayFlush_(standard.traits.flushesToZero),
+      overflowsOnTheWay_(Accumulation(anyCase, standard).range().maxExponent <= output_.maxExponent) {
   if (activation_ != Activation::kGelu) return;
   // A class that rounds its intermediate results may round those of the formula too.
   const Format& steps = Accumulation(anyCase, standard).range();
@@ -34,6 +35,9 @@ std::optional<double> Unrounding::sumBehind(double stored, double expected) cons
   if (std::isnan(expected) || (std::isnan(stored) && !isOverflow)) return stored;
 
   Interval target = roundingTo(isOverflow ? std::copysign(HUGE_VAL, right) : stored);
+  // The rule of the sums knows when a step may overflow, and keeps such elements out of its means.
+  if (std::isinf(stored) && overflowsOnTheWay_ && !target.meets({right, right}))
+    return activation_ == Activation::kNone || stored > 0 ? std::optional(stored) : std::nullopt;
   if (activation_ == Activation::kNone) return std::clamp(expected, target.low, target.high);
   if (std::isinf(expected)) return target.meets({right, right}) ? expected : stored;
   target = {target.low - errorOfActivation(expected), target.high + errorOfActivation(expected)};

@@ -33,6 +33,7 @@ class Unrounding {
   Activation activation_;
   double errorOfGelu_ = 0;
   bool mayFlush_;
+  bool overflowsOnTheWay_;  // no later than the output does
 };
 
 }  // namespace gpuconform

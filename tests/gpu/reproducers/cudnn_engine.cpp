@@ -36,16 +36,8 @@ struct Builder {
 // Every element of a channel has this value, so that the result is known and a mix-up of channels shows.
 float valueOf(long channel) { return static_cast<float>(1 + channel % 3); }
 
-}  // namespace
-
-// The filter gradient of NHWC tensors by one engine of the graph API, added to beta times what dw holds.
-int main(int argc, char** argv) {
-  if (argc < 9 || argc > 11) {
-    std::puts(
-        "arguments: ENGINE IMAGES CHANNELS HEIGHT WIDTH FILTERS FILTER_SIZE OFFSET [GROUPS [BETA]]\n"
-        "FILTER_SIZE is written as 3 or 3x5. GROUPS and BETA are 1 unless given.");
-    return kNotRun;
-  }
+template <class T>
+ExitStatus convolve(int argc, char** argv, cudnnDataType_t type, bool isNhwc) {
   const auto argument = [&](int index) { return std::strtol(argv[index], nullptr, 10); };
   const long n = argument(2), c = argument(3), h = argument(4), w = argument(5), k = argument(6), r = argument(7),
              offset = argument(8), groups = argc > 9 ? argument(9) : 1;
@@ -54,15 +46,17 @@ int main(int argc, char** argv) {
   const long s = cross == nullptr ? r : std::strtol(cross + 1, nullptr, 10);
   std::vector<void*> pointers;
   const auto tensor = [&](long outer, long channels, long height, long width) {
-    std::vector<float> values(offset + outer * channels * height * width);
-    for (long i = offset; i < std::ssize(values); ++i) values[i] = valueOf((i - offset) % channels);
+    const long channelStride = isNhwc ? 1 : height * width, pixelStride = isNhwc ? channels : 1;
+    std::vector<T> values(offset + outer * channels * height * width);
+    for (long i = offset; i < std::ssize(values); ++i) values[i] = T(valueOf((i - offset) / channelStride % channels));
     pointers.push_back(upload(values) + offset);
     return Builder(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
-        .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, std::vector{CUDNN_DATA_FLOAT})
+        .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, std::vector{type})
         .numbers(CUDNN_ATTR_TENSOR_DIMENSIONS, {outer, channels, height, width})
-        .numbers(CUDNN_ATTR_TENSOR_STRIDES, {channels * height * width, 1, width * channels, channels})
+        .numbers(CUDNN_ATTR_TENSOR_STRIDES,
+                 {channels * height * width, channelStride, width * pixelStride, pixelStride})
         .numbers(CUDNN_ATTR_TENSOR_UNIQUE_ID, {std::ssize(pointers)})
-        .numbers(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, {offset == 0 ? 32 : 4})
+        .numbers(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, {offset == 0 ? 32 : long{sizeof(T)}})
         .done();
   };
   cudnnHandle_t handle = nullptr;
@@ -115,10 +109,31 @@ int main(int argc, char** argv) {
           .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, std::vector{upload(std::vector<char>(bytes))})
           .done();
   const auto terms = static_cast<float>(n * (h - r + 1) * (w - s + 1));
-  std::vector<float> expected(k * r * s * (c / groups));
+  std::vector<T> expected(k * r * s * (c / groups));
   for (long i = 0; i < std::ssize(expected); ++i) {
-    const long channel = i % (c / groups), filter = i / (c / groups) / (r * s), group = filter / (k / groups);
-    expected[i] = terms * valueOf(group * (c / groups) + channel) * valueOf(filter) + beta * valueOf(channel);
+    const long channel = i / (isNhwc ? 1 : r * s) % (c / groups), filter = i / (c / groups) / (r * s),
+               group = filter / (k / groups);
+    expected[i] = T(terms * valueOf(group * (c / groups) + channel) * valueOf(filter) + beta * valueOf(channel));
   }
-  return report(cudnnBackendExecute(handle, plan, pack), static_cast<float*>(pointers[2]), expected);
+  return report(cudnnBackendExecute(handle, plan, pack), static_cast<T*>(pointers[2]), expected);
+}
+
+}  // namespace
+
+// The filter gradient by one engine of the graph API, added to beta times what dw holds.
+int main(int argc, char** argv) {
+  const Settings settings{{argv + 1, argv + argc}};
+  while (std::strchr(argv[argc - 1], '=') != nullptr && argc > 1) --argc;
+  if (argc < 9 || argc > 11) {
+    std::puts(
+        "arguments: ENGINE IMAGES CHANNELS HEIGHT WIDTH FILTERS FILTER_SIZE OFFSET [GROUPS [BETA]]\n"
+        "           [type=float|half|bfloat16] [layout=nhwc|nchw]\n"
+        "FILTER_SIZE is written as 3 or 3x5. GROUPS and BETA are 1 unless given.");
+    return kNotRun;
+  }
+  const bool isNhwc = settings.text("layout", "nhwc") == "nhwc";
+  const std::string type = settings.text("type", "float");
+  if (type == "half") return convolve<__half>(argc, argv, CUDNN_DATA_HALF, isNhwc);
+  if (type == "bfloat16") return convolve<__nv_bfloat16>(argc, argv, CUDNN_DATA_BFLOAT16, isNhwc);
+  return convolve<float>(argc, argv, CUDNN_DATA_FLOAT, isNhwc);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
@@ -8,6 +10,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <source_location>
+#include <string>
 #include <vector>
 
 // All that the reproducers share. They use nothing of gpuconform, and leave freeing to the end of the process.
@@ -20,6 +23,20 @@ inline void must(int status, std::source_location where = std::source_location::
   std::printf("not run: status %d at %s:%u\n", status, where.file_name(), where.line());
   std::exit(kNotRun);
 }
+
+/// Those of the form key=value.
+struct Settings {
+  std::vector<std::string> words;
+
+  [[nodiscard]] std::string text(const std::string& key, const std::string& otherwise) const {
+    const auto found =
+        std::ranges::find_if(words, [&](const std::string& word) { return word.starts_with(key + "="); });
+    return found == words.end() ? otherwise : found->substr(key.size() + 1);
+  }
+  [[nodiscard]] int number(const std::string& key, int otherwise) const {
+    return static_cast<int>(std::strtol(text(key, std::to_string(otherwise)).c_str(), nullptr, 10));
+  }
+};
 
 template <class T>
 T* upload(const std::vector<T>& values) {
@@ -47,7 +64,7 @@ ExitStatus report(int status, const T* results, const std::vector<T>& expected) 
   double largest = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     wrong += values[i] == expected[i] ? 0 : 1;
-    largest = std::max<double>(largest, std::abs(values[i] - expected[i]));
+    largest = std::max<double>(largest, std::abs(static_cast<float>(values[i] - expected[i])));
   }
   std::printf("%zu of %zu wrong, by up to %g\n", wrong, values.size(), largest);
   return wrong == 0 ? kRight : kFaulty;

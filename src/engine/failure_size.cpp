@@ -1,4 +1,4 @@
-#include "src/engine/largest_error.h"
+#include "src/engine/failure_size.h"
 
 #include <algorithm>
 
@@ -26,6 +26,15 @@ double largestErrorOf(const Trial& failure) {
       largest = std::max(largest, errorAt(*failure.reference, judgement.values, position));
   }
   return largest;
+}
+
+bool staysWithin(Arithmetic other, const Trial& failure, Standard standard) {
+  const Judgement& judgement = failure.judgement;
+  standard.traits.arithmetic = other;
+  const bool hasValues = judgement.values.size() == failure.reference->expected().size();
+  if (!hasValues || !(judgement.shown || judgement.cause) || whyNotJudged(failure.reference->anyCase(), standard))
+    return false;
+  return !failsTheRun(judge(*failure.reference, judgement.values, standard).status);
 }
 
 }  // namespace gpuconform
