@@ -4,6 +4,7 @@ version: 1
 faults:
   # These return success. The fix is in cuSPARSE 12.7.3.
   - op: spmm
+    precision: all
     subject: cusparse
     library: cusparse
     from: 12.6.3
@@ -12,6 +13,7 @@ faults:
     reason: SpMM with ALG1 is wrong from 1,048,561 dense columns (CUSPARSE-2301, fixed in Toolkit 13.1 Update 1)
 
   - op: spmm
+    precision: all
     subject: "cusparse_alg1*"
     library: cusparse
     from: 12.6.3
@@ -39,6 +41,7 @@ faults:
 
   # Matrices that start at an odd element are safe, but under fence=end the case does not say where they start.
   - op: spmm
+    precision: all
     subject: "cusparse_alg3*"
     status: crash
     library: cusparse
@@ -48,14 +51,24 @@ faults:
     reason: SpMM with ALG3 makes a misaligned access on rows of even length with an odd leading dimension (probably CUSPARSE-2380)
 
   - op: spmm
-    precision: float
+    precision: [float, half, bfloat16]
     subject: "cusparse_alg3*"
     status: crash
     library: cusparse
     from: 12.6.3
     through: 12.6.3
     when: {layout: row, n: multiple of 4, ld_pad: no multiple of 4}
-    reason: SpMM with ALG3 makes a misaligned access on rows of whole vectors of four floats, if their leading dimension is not (probably CUSPARSE-2380)
+    reason: SpMM with ALG3 makes a misaligned access on rows of whole vectors of four values, if their leading dimension is not (probably CUSPARSE-2380)
+
+  - op: spmm
+    precision: [half, bfloat16]
+    subject: cusparse_alg3
+    status: crash
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {layout: row, n: multiple of 8, ld_pad: no multiple of 8}
+    reason: SpMM with ALG3 makes a misaligned access on rows of whole vectors of eight values, if their leading dimension is not (probably CUSPARSE-2380)
 
   - op: spmm
     subject: "cusparse_alg3*"
@@ -67,6 +80,7 @@ faults:
     reason: SpMM with ALG3 gives other bits from run to run from k = 16,385, though its manual promises the same
 
   - op: spmm
+    precision: all
     subject: [cusparse, "cusparse_alg1*", "cusparse_alg3*"]
     cause: infinity_to_nan
     library: cusparse
@@ -189,7 +203,7 @@ faults:
     when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
     reason: engine 62 returns success, and leaves 2^32 elements of a larger gradient unwritten
 
-  # The rest keep intermediate results in a 16-bit output, though they are asked to compute in float.
+  # Those with within_class keep intermediate results in 16 bits, though they are asked to compute in float.
   - op: gemm
     precision: [half, bfloat16, e4m3, e5m2]
     subject: [cublas_ex, cublaslt]
@@ -215,13 +229,44 @@ faults:
   - op: gemm
     precision: [half, bfloat16]
     subject: cublaslt
-    variant: ["algo21_*", "algo23_*", "algo24_*"]
+    variant: [best_fit, "algo21_*", "algo23_*", "algo24_*"]
     within_class: narrow_partials
     library: cublaslt
     from: 13.1.0
     through: 13.1.0
     when: {bias_axis: != none, out: [half, bfloat16]}
     reason: these algorithms may round the product to the output's type before they add the bias
+
+  - op: gemm
+    precision: [half, bfloat16]
+    subject: cublaslt
+    variant: [best_fit, "algo11_*", "algo13_*", "algo16_*", "algo21_*_compute_type", "algo35_*", "algo56_*"]
+    within_class: narrow_partials
+    library: cublaslt
+    from: 13.1.0
+    through: 13.1.0
+    when: {activation: gelu, out: [half, bfloat16]}
+    reason: these algorithms round the value to the output's type before they apply GELU
+
+  - op: spmv
+    precision: [half, bfloat16]
+    subject: cusparse_alg2
+    within_class: narrow_partials
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {trans: n, beta: != 0, out: [half, bfloat16]}
+    reason: ALG2 of SpMV, which ALG3 of SpMM uses for one column, rounds beta times the old value to the output's type
+
+  - op: spmm
+    precision: [half, bfloat16]
+    subject: cusparse_alg3
+    within_class: narrow_partials
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {n: 1, beta: != 0, out: [half, bfloat16]}
+    reason: ALG2 of SpMV, which ALG3 of SpMM uses for one column, rounds beta times the old value to the output's type
 
   - op: spmm
     precision: [half, bfloat16]
@@ -234,32 +279,86 @@ faults:
     reason: SpMM with ALG1 and ALG2 adds up its parts in the 16-bit output
 
   - op: spmm
-    precision: bfloat16
+    precision: [half, bfloat16]
     subject: [cusparse, cusparse_alg2]
     cause: stray_write
     within_class: narrow_sum
     library: cusparse
     from: 12.6.3
     through: 12.6.3
-    when: {out: bfloat16}
-    reason: SpMM with ALG2 adds zero to the neighbours of its 16-bit results, even where they are padding
+    when: {out: [half, bfloat16]}
+    reason: SpMM with ALG2 writes whole words of 32 bits, which changes a NaN next to its 16-bit results
+
+  # Where two faults meet, neither a cause nor a class describes the result.
+  - op: spmm
+    precision: [half, bfloat16]
+    subject: [cusparse, cusparse_alg1]
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {data: nonfinite, out: [half, bfloat16]}
+    reason: SpMM with ALG1 turns some infinite results into NaN, and adds up the others in the 16-bit output
 
   - op: conv_backward_filter
-    precision: bfloat16
-    subject: ["cudnn_algo0*"]
+    precision: [half, bfloat16]
+    subject: ["cudnn_algo0*", "cudnn_algo3*"]
     within_class: narrow_sum
     library: cudnn
     from: 9.14.0
     through: 9.14.0
-    reason: algorithm 0 adds up its parts in the bfloat16 output
+    reason: algorithms 0 and 3 add up their parts in the 16-bit output
+
+  - op: conv_backward_filter
+    precision: half
+    subject: "cudnn_algo1*"
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {layout: nhwc, c: "> 1", groups: same as c}
+    reason: on depthwise convolutions in NHWC, algorithm 1 and engine 61 round partial sums to half
+
+  - op: conv_backward_filter
+    precision: half
+    subject: cudnn_graph
+    variant: engine61
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {layout: nhwc, c: "> 1", groups: same as c}
+    reason: on depthwise convolutions in NHWC, algorithm 1 and engine 61 round partial sums to half
 
   - op: conv_backward_filter
     precision: [half, bfloat16]
     subject: cudnn_graph
-    variant: [engine9, engine10, engine15, engine24, engine33, engine45, engine47, engine49, engine65]
+    variant: [engine9, engine10, engine15, engine17, engine18, engine24, engine33, engine37, engine39, engine45, engine47,
+              engine49, engine65]
     within_class: narrow_partials
     library: cudnn
     from: 9.14.0
     through: 9.14.0
     when: {beta: != 0}
-    reason: these engines round the sum to the output's type before they scale it and add the old gradient
+    reason: these engines round the sum to the output's type before they add the old gradient
+
+  - op: conv_backward_filter
+    precision: [half, bfloat16]
+    subject: cudnn_graph
+    variant: [engine37, engine39]
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {alpha: != 1}
+    reason: engines 37 and 39 round the sum to the output's type before they apply alpha
+
+  - op: conv_backward_filter
+    precision: bfloat16
+    subject: cudnn_graph
+    variant: [engine15, engine22, engine24, engine25, engine33, engine34, engine45, engine46, engine47, engine48, engine49,
+              engine50]
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {data: [subnormal, underflow]}
+    reason: these engines flush subnormal results to zero

@@ -196,6 +196,10 @@ void addArithmetic(const Faults& add, Precision type) {
   add("subnormal inputs flushed", "flush_to_zero", withSum([=](Sum& sum) {
         for (Term& term : sum.terms) term = {flushedToZero(type, term.left), flushedToZero(type, term.right)};
       }));
+  if (!isFp8(type)) {
+    add("subnormal results flushed", "flush_to_zero").finish =
+        converting([](const Format& output, double value) { return flushedToZero(output.precision, value); });
+  }
   if (type != Precision::kHalf) {
     add("output through half", "rounded_twice").finish =
         converting([](const Format&, double value) { return roundTo(Precision::kHalf, value); });

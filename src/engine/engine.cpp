@@ -130,9 +130,10 @@ void Engine::followUp(const Candidate& candidate, SharedCase& sharedCase, const 
     diagnoseOnce(true);
     if (std::ranges::count(wanted, kEarlierCase.id) > 0) replayOnce(true);
   };
-  ledger_.apply(subject, anyCase, verdict,
-                {findCause, [&] { return trial ? largestErrorOf(*trial) : HUGE_VAL; },
-                 [&](Arithmetic other) { return trial && staysWithin(other, *trial, candidate.standard); }});
+  ledger_.apply(
+      subject, anyCase, verdict,
+      {findCause, [&] { return trial ? largestErrorOf(*trial) : HUGE_VAL; },
+       [&](Arithmetic other) { return trial ? staysWithin(other, *trial, candidate.standard) : namesItself; }});
   if (!failsTheRun(verdict.status)) return;
 
   if (!options_.dumpFolder.empty()) {

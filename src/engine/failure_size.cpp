@@ -32,9 +32,9 @@ bool staysWithin(Arithmetic other, const Trial& failure, Standard standard) {
   const Judgement& judgement = failure.judgement;
   standard.traits.arithmetic = other;
   const bool hasValues = judgement.values.size() == failure.reference->expected().size();
-  if (!hasValues || !(judgement.shown || judgement.cause) || whyNotJudged(failure.reference->anyCase(), standard))
-    return false;
-  return !failsTheRun(judge(*failure.reference, judgement.values, standard).status);
+  if (!hasValues || !(judgement.shown || judgement.cause)) return false;
+  return whyNotJudged(failure.reference->anyCase(), standard) ||
+         !wouldFail(*failure.reference, judgement.values, standard);
 }
 
 }  // namespace gpuconform

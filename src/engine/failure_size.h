@@ -8,7 +8,8 @@ namespace gpuconform {
 /// other than the size of an error fails it.
 double largestErrorOf(const Trial& failure);
 
-/// Whether its values would do in another class. Not if something without a name, other than its values, fails it.
+/// Whether a subject of another class would not be failed for these values. Not if something without a name, other
+/// than its values, fails it.
 bool staysWithin(Arithmetic other, const Trial& failure, Standard standard);
 
 }  // namespace gpuconform

@@ -7,26 +7,40 @@
 #include "src/oracle/structure.h"
 #include "src/oracle/where.h"
 #include "src/support/parallel.h"
+#include "src/support/spread.h"
 
 namespace gpuconform {
 namespace {
 
-void applyRule(const Reference& reference, const Standard& standard, Judgement& judgement) {
+void keepSome(Index count, Suspects& suspects, Index size) {
+  PositionSet kept(size);
+  for (const Index rank : spreadPositions(suspects.positions.size(), count))
+    kept.insert(suspects.positions.withRank(rank));
+  if (suspects.likeliest && suspects.positions[*suspects.likeliest]) kept.insert(*suspects.likeliest);
+  suspects.positions = std::move(kept);
+}
+
+void applyRule(const Reference& reference, const Standard& standard, Judgement& judgement,
+               std::optional<Index> mostSuspects = {}) {
   const std::unique_ptr<PassRule> rule = reference.ruleFor(standard, judgement.values);
-  const double allowance = examineSuspects(*rule, rule->screen(judgement), sumLengthOf(reference.anyCase()), judgement);
+  Suspects suspects = rule->screen(judgement);
+  if (mostSuspects) keepSome(*mostSuspects, suspects, judgement.values.size());
+  const double allowance = examineSuspects(*rule, std::move(suspects), sumLengthOf(reference.anyCase()), judgement);
   if (judgement.shown && judgement.values.isPoisoned(*judgement.shown))
     judgement.reason = "some of the output was never written";
   if (judgement.status == Status::kPass) rule->conclude(allowance, judgement);
 }
 
+// A sample will do: where zeros pass on all of it, a few elements that they miss do not make the pass worth much.
 bool passesZeros(const Reference& reference, const Standard& standard) {
+  constexpr Index kSample = 64;
   Judgement judgement;
   judgement.values = reference.expected().clone();
   const Array& zeros = judgement.values;
   forEachBlock(zeros.size(), [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) zeros.set(i, std::isfinite(zeros[i]) ? 0 : zeros[i]);
   });
-  applyRule(reference, standard, judgement);
+  applyRule(reference, standard, judgement, kSample);
   return judgement.status == Status::kPass;
 }
 
@@ -79,6 +93,13 @@ Judgement judge(const Reference& reference, const Array& output, const Standard&
   }
   if (judgement.status == Status::kPass) doubtBlindPass(reference, standard, judgement);
   return judgement;
+}
+
+bool wouldFail(const Reference& reference, const Array& values, const Standard& standard) {
+  Judgement judgement;
+  judgement.values = values;
+  applyRule(reference, standard, judgement);
+  return failsTheRun(judgement.status);
 }
 
 std::vector<std::string> detailsOf(const Reference& reference, const Judgement& judgement) {

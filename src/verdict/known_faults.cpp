@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/ops/arithmetic_class.h"
 #include "src/support/text.h"
 #include "src/verdict/yaml_file.h"
 
@@ -87,7 +88,12 @@ double readMaxError(const std::string& text) {
   return error;
 }
 
-Arithmetic readClass(const std::string& text) { return parseName<Arithmetic>(text, "class"); }
+Arithmetic readClass(const std::string& text) {
+  const auto arithmetic = parseName<Arithmetic>(text, "class");
+  expect(classOf(arithmetic).summation != Summation::kTransformed,
+         quote(text) + " is judged on few cases, so it would excuse anything on the others; use max_error");
+  return arithmetic;
+}
 
 std::vector<Status> readStatuses(const YamlValue& value) {
   std::vector<Status> statuses;

@@ -215,6 +215,25 @@ TEST(OwnNarrowData, OfAnyKindPassesOnATensorCoreAndInAPlainLoop) {
   }
 }
 
+TEST(OwnNarrowData, MayLoseARoundingOfEachLargePartUnderNarrowPartials) {
+  const auto [op, operands] = Given::caseWith(
+      "gemm bfloat16 m=40 n=40 k=4096",
+      [](const Place& at, Random& random) {
+        return uniform(at, random) * (at.isLeft && at.share >= 0.5 ? -1.02 : 1.01);
+      },
+      1);
+  const Attempt attempt(makeReference(op, operands), {.arithmetic = Arithmetic::kNarrowPartials, .splits = 2});
+  for (Index i = 0; i < attempt.output.size(); ++i) {
+    const std::vector<Term> terms = attempt.sums().sumAt(i).terms;
+    const auto part = [&](Index first) {
+      return roundTo(Precision::kBfloat16, exactValue({{terms.begin() + first, terms.begin() + first + 2048}}));
+    };
+    attempt.output.set(i, part(0) + part(2048));
+  }
+  EXPECT_FALSE(failsTheRun(attempt.status()));
+  EXPECT_EQ(attempt.statusWith(0, 40), Status::kFail);
+}
+
 TEST(OwnNarrowData, FailsOneLostTermThatACosineWouldPass) {
   for (const char* text :
        {"gemm half m=16 n=16 k=4096", "gemm bfloat16 m=16 n=16 k=4096", "gemm e4m3 m=16 n=16 k=1024"}) {

@@ -212,6 +212,7 @@ TEST(KnownFaults, ABadFileIsRefusedWithThePlaceAndTheCause) {
                        {entry("when: {n: same as n}"), "needs another key"},
                        {entry("when: {n: same as layout}"), "values of the same kind"},
                        {entry("within_class: narow_sum"), "did you mean 'narrow_sum'?"},
+                       {entry("within_class: fft"), "would excuse anything"},
                        {entry("max_error: -1"), "max_error is '-1'"},
                        {entry("max_error: inf"), "max_error is 'inf'"},
                        {entry("when: {batch: 2}"), "unknown key 'batch'"},

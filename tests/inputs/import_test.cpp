@@ -68,6 +68,29 @@ TEST(Import, FindsTheGemmsOfCublas) {
 
 TEST(Import, FindsTheGemmsOfCublasLt) { EXPECT_EQ(casesIn(sample("cublaslt")), kGemms); }
 
+TEST(Import, KeepsTheTypesEpiloguesAndScalesOfMixedPrecision) {
+  EXPECT_THAT(
+      casesIn(sample("cublaslt-mixed")),
+      ::testing::IsSupersetOf(
+          {"gemm bfloat16 m=1024 n=48 k=256 trans=tn bias_axis=m", "gemm bfloat16 m=12 n=12 k=256 trans=tn batch=4",
+           "gemm half m=64 n=32 k=128 bias_axis=m activation=gelu",
+           "gemm e4m3 m=64 n=32 k=256 trans=tn b_type=e5m2 scale=tensor out=float",
+           "gemm e4m3 m=64 n=32 k=256 trans=tn scale=vector",
+           "gemm e4m3 m=256 n=384 k=512 trans=nt layout=row scale=block", "gemm int8 m=48 n=32 k=64 trans=tn"}));
+  EXPECT_THAT(imported(sample("cublaslt-mixed")),
+              AllOf(HasSubstr("COMPUTE_32F, FAST_ACCUM"), ::testing::Not(HasSubstr("left out"))));
+}
+
+TEST(Import, SaysWhatItDropsOfAnEpilogueAndLeavesOutUnknownTypes) {
+  EXPECT_THAT(imported(sample("cublaslt-mixed", {{"GELU_BIAS", "GELU_AUX_BIAS"}, {"R_8I", "R_4F_E2M1"}})),
+              AllOf(HasSubstr("AUX of the epilogue is left out"), HasSubstr("type R_4F_E2M1")));
+}
+
+TEST(Import, TakesTheTypeOfAConvolution) {
+  EXPECT_THAT(casesIn(sample("cudnn-graph", {{"DATA_FLOAT", "DATA_BFLOAT16"}})),
+              Contains("conv_backward_filter bfloat16 n=8 c=3 h=32 w=32 k=16 r=5 s=5 stride=2 pad=2"));
+}
+
 TEST(Import, FindsTheSameConvolutionsInBothApisOfCudnn) {
   EXPECT_THAT(casesIn(sample("cudnn-legacy")), ElementsAre(kGrouped, kStrided));
   EXPECT_THAT(casesIn(sample("cudnn-graph")), ElementsAre(kGrouped, kStrided));

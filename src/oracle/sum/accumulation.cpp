@@ -85,7 +85,8 @@ long double Accumulation::besideSubnormals(double n, const Sum& sum) const {
                   magnitudesOf(sum).absolute);
 }
 
-// Each part is rounded, and so is each running total of the parts, which is half the peak on average.
+// Each part is rounded, and those up to the peak and back make twice its size. So is each running total of the parts,
+// which is half the peak on average.
 long double Accumulation::ofLargePartials(const Sum& sum) const {
   if (partials_ == nullptr) return 0;
   long double peak = 0;
@@ -94,7 +95,7 @@ long double Accumulation::ofLargePartials(const Sum& sum) const {
     return false;
   });
   const long double beyondRandom = std::max(peak - 2 * magnitudesOf(sum).euclidean, 0.0L);
-  return ofPartials_ * splits_ / 2 * partials_->roundoff * beyondRandom;
+  return ofPartials_ * (2 + splits_ / 2) * partials_->roundoff * beyondRandom;
 }
 
 bool Accumulation::runOrders(const Sum& sum, const std::function<bool(const PlainRun&)>& isEnough) const {

@@ -8,6 +8,7 @@
 #include "src/inputs/sum_inputs.h"
 #include "src/ops/family_facts.h"
 #include "src/oracle/oracle.h"
+#include "src/oracle/sum/accumulation.h"
 #include "src/oracle/sum/finished_reference.h"
 #include "src/oracle/sum/hypotheses/hypotheses.h"
 #include "src/oracle/sum/sum_bounds.h"
@@ -83,6 +84,8 @@ class SumOracle final : public Oracle {
     const bool sumsInHalf = itsClass.accumulator == Accumulator::kInputType && op.precision == Precision::kHalf;
     if (sumsInHalf && op.outputType() != Precision::kHalf && !hasSources(anyCase) && !fitsRange(anyCase, kHalfFormat))
       return "these inputs are made for the range of the output, which sums in half do not have";
+    if (op.data == Family::kCancel && !hasSources(anyCase) && Accumulation(anyCase, standard).range().isNarrowFloat())
+      return fmt::format("data=cancel is made to show the loss that the {} class allows", itsClass.name);
     const bool isAllTiny = factsOf(op.data).spread == Spread::kTiny && !hasSources(anyCase);
     if (itsClass.summation == Summation::kTruncated && isAllTiny) {
       return fmt::format("the {} class may flush subnormals, so zeros would pass", itsClass.name);

@@ -8,6 +8,7 @@ namespace {
 template <class T>
 ExitStatus convolve(const Settings& settings, cudnnDataType_t type) {
   const int n = settings.number("n", 4096), c = settings.number("c", 4), k = settings.number("k", 4);
+  const int groups = settings.number("groups", 1);
   const int side = settings.number("side", 3), filter = settings.number("filter", 2), outputs = side - filter + 1;
   const auto algorithm = static_cast<cudnnConvolutionBwdFilterAlgo_t>(settings.number("algorithm", 0));
   const cudnnTensorFormat_t layout = settings.text("layout", "nchw") == "nhwc" ? CUDNN_TENSOR_NHWC : CUDNN_TENSOR_NCHW;
@@ -24,13 +25,14 @@ ExitStatus convolve(const Settings& settings, cudnnDataType_t type) {
   must(cudnnCreateConvolutionDescriptor(&convolution));
   must(cudnnSetTensor4dDescriptor(x, layout, type, n, c, side, side));
   must(cudnnSetTensor4dDescriptor(dy, layout, type, n, k, outputs, outputs));
-  must(cudnnSetFilter4dDescriptor(dw, type, layout, k, c, filter, filter));
+  must(cudnnSetFilter4dDescriptor(dw, type, layout, k, c / groups, filter, filter));
   must(cudnnSetConvolution2dDescriptor(convolution, 0, 0, 1, 1, 1, 1, CUDNN_CROSS_CORRELATION, CUDNN_DATA_FLOAT));
+  must(cudnnSetConvolutionGroupCount(convolution, groups));
   std::size_t bytes = 0;
   must(cudnnGetConvolutionBackwardFilterWorkspaceSize(handle, x, dy, convolution, dw, algorithm, &bytes));
 
   const auto ones = [](int count) { return upload(std::vector(count, T(1.0F))); };
-  const int weights = k * c * filter * filter;
+  const int weights = k * c / groups * filter * filter;
   T* gradient = ones(weights);
   const int status = cudnnConvolutionBackwardFilter(handle, &alpha, x, ones(n * c * side * side), dy,
                                                     ones(n * k * outputs * outputs), convolution, algorithm,
@@ -46,6 +48,7 @@ int main(int argc, char** argv) {
   const std::string type = settings.text("type", "");
   if (type == "half") return convolve<__half>(settings, CUDNN_DATA_HALF);
   if (type == "bfloat16") return convolve<__nv_bfloat16>(settings, CUDNN_DATA_BFLOAT16);
-  std::puts("arguments: type=half|bfloat16 [algorithm=0 layout=nchw|nhwc n=4096 c=4 k=4 side=3 filter=2 beta=0]");
+  std::puts(
+      "arguments: type=half|bfloat16 [algorithm=0 layout=nchw|nhwc n=4096 c=4 k=4 groups=1 side=3 filter=2 beta=0]");
   return kNotRun;
 }

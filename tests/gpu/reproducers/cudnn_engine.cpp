@@ -37,7 +37,10 @@ struct Builder {
 float valueOf(long channel) { return static_cast<float>(1 + channel % 3); }
 
 template <class T>
-ExitStatus convolve(int argc, char** argv, cudnnDataType_t type, bool isNhwc) {
+ExitStatus convolve(int argc, char** argv, cudnnDataType_t type, const Settings& settings) {
+  const bool isNhwc = settings.text("layout", "nhwc") == "nhwc";
+  const float alpha = std::stof(settings.text("alpha", "1"));
+  const float unit = std::ldexp(1.0F, settings.number("exponent", 0));
   const auto argument = [&](int index) { return std::strtol(argv[index], nullptr, 10); };
   const long n = argument(2), c = argument(3), h = argument(4), w = argument(5), k = argument(6), r = argument(7),
              offset = argument(8), groups = argc > 9 ? argument(9) : 1;
@@ -48,7 +51,8 @@ ExitStatus convolve(int argc, char** argv, cudnnDataType_t type, bool isNhwc) {
   const auto tensor = [&](long outer, long channels, long height, long width) {
     const long channelStride = isNhwc ? 1 : height * width, pixelStride = isNhwc ? channels : 1;
     std::vector<T> values(offset + outer * channels * height * width);
-    for (long i = offset; i < std::ssize(values); ++i) values[i] = T(valueOf((i - offset) / channelStride % channels));
+    for (long i = offset; i < std::ssize(values); ++i)
+      values[i] = T(unit * valueOf((i - offset) / channelStride % channels));
     pointers.push_back(upload(values) + offset);
     return Builder(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
         .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, std::vector{type})
@@ -78,7 +82,7 @@ ExitStatus convolve(int argc, char** argv, cudnnDataType_t type, bool isNhwc) {
           .part(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY, dy)
           .part(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW, dw)
           .part(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC, convolution)
-          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA, CUDNN_TYPE_FLOAT, std::vector{1.0F})
+          .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA, CUDNN_TYPE_FLOAT, std::vector{alpha})
           .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA, CUDNN_TYPE_FLOAT, std::vector{beta})
           .done();
   Descriptor graph = Builder(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
@@ -113,7 +117,8 @@ ExitStatus convolve(int argc, char** argv, cudnnDataType_t type, bool isNhwc) {
   for (long i = 0; i < std::ssize(expected); ++i) {
     const long channel = i / (isNhwc ? 1 : r * s) % (c / groups), filter = i / (c / groups) / (r * s),
                group = filter / (k / groups);
-    expected[i] = T(terms * valueOf(group * (c / groups) + channel) * valueOf(filter) + beta * valueOf(channel));
+    const float sum = terms * valueOf(group * (c / groups) + channel) * valueOf(filter) * unit * unit;
+    expected[i] = T(alpha * sum + beta * unit * valueOf(channel));
   }
   return report(cudnnBackendExecute(handle, plan, pack), static_cast<T*>(pointers[2]), expected);
 }
@@ -127,13 +132,12 @@ int main(int argc, char** argv) {
   if (argc < 9 || argc > 11) {
     std::puts(
         "arguments: ENGINE IMAGES CHANNELS HEIGHT WIDTH FILTERS FILTER_SIZE OFFSET [GROUPS [BETA]]\n"
-        "           [type=float|half|bfloat16] [layout=nhwc|nchw]\n"
+        "           [type=float|half|bfloat16] [layout=nhwc|nchw] [alpha=1] [exponent=0, of all values]\n"
         "FILTER_SIZE is written as 3 or 3x5. GROUPS and BETA are 1 unless given.");
     return kNotRun;
   }
-  const bool isNhwc = settings.text("layout", "nhwc") == "nhwc";
   const std::string type = settings.text("type", "float");
-  if (type == "half") return convolve<__half>(argc, argv, CUDNN_DATA_HALF, isNhwc);
-  if (type == "bfloat16") return convolve<__nv_bfloat16>(argc, argv, CUDNN_DATA_BFLOAT16, isNhwc);
-  return convolve<float>(argc, argv, CUDNN_DATA_FLOAT, isNhwc);
+  if (type == "half") return convolve<__half>(argc, argv, CUDNN_DATA_HALF, settings);
+  if (type == "bfloat16") return convolve<__nv_bfloat16>(argc, argv, CUDNN_DATA_BFLOAT16, settings);
+  return convolve<float>(argc, argv, CUDNN_DATA_FLOAT, settings);
 }

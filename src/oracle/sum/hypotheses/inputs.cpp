@@ -37,7 +37,11 @@ Explanation flushToZero(const Evidence& evidence) {
     sum.addend = flushed(sum.addend);
     return sum;
   };
-  const bool fits = fitOfConversion(evidence, flushed) || fitOf(evidence, flushedProducts, Reach::kEverywhere);
+  const auto flushedResult = [&](const Sum&, double value) {
+    return flushedToZero(evidence.outputType(), activated(activationOf(evidence.anyCase()), value));
+  };
+  const bool fits = fitOfConversion(evidence, flushed) || fitOf(evidence, flushedProducts, Reach::kEverywhere) ||
+                    fitOf(evidence, sumOf, Reach::kEverywhere, 1, flushedResult);
   if (!fits) return std::nullopt;
   // Code that drops all small values loses the subnormal ones too.
   if (hasSources(evidence.anyCase()) || !isWide(evidence.precision())) return kText;
