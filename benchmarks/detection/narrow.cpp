@@ -69,6 +69,7 @@ Compute withNarrowParts(Index splits, bool isInPlace) {
     const Sum& sum = element.sum;
     const Index length = std::ssize(sum.terms);
     const Index each = partsOf(length, splits * 16) * 16;
+    if (length <= each) return plainSum(sum, Precision::kFloat, 1);
     double total = isInPlace ? sum.beta * sum.addend + sum.bias : 0;
     for (Index first = 0; first < length; first += each) {
       const double part = plainSum({{sum.terms.begin() + first, sum.terms.begin() + std::min(first + each, length)}},

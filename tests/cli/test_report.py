@@ -112,7 +112,10 @@ def test_what_got_no_verdict_is_named() -> None:
     idle = verdict(op="syrk", precision="double", subject="idle", status="unsupported")
     text = markdown(write_run("run", verdict(), idle))
     assert "- Ops with no verdict: syrk, spmv," in text
-    assert "- Precisions with no verdict: double\n- Subjects with no verdict: idle\n" in text
+    assert (
+        "- Precisions with no verdict: double, half, bfloat16, e4m3, e5m2, int8\n- Subjects with no verdict: idle\n"
+        in text
+    )
 
 
 def test_a_finding_names_its_devices() -> None:

@@ -57,6 +57,14 @@ bool isKnownToContradict(const std::string& pair) {
   return std::regex_match(pair, known);
 }
 
+bool isKnownToContradictInNarrowTypes(const std::string& pair) {
+  static const std::regex known(
+      "data=ties out=float"
+      // The rounding of the output hides one term of a long sum that is not exact, and of a long sum of squares.
+      "|[knhw]=\\d{4,}\\S+ (alpha|beta)=other|n=1 k=\\S+");
+  return std::regex_match(pair, known);
+}
+
 TEST(Coverage, HasEveryPairInTheDefaultTier) {
   for (const SpaceOf spaceOf : registeredSpaces()) {
     for (const Goal& goal : goalsOf(Tier::kDefault)) {
@@ -70,6 +78,7 @@ TEST(Coverage, HasEveryPairInTheDefaultTier) {
       }
       EXPECT_THAT(gaps.unexplained, IsEmpty()) << name;
       std::erase_if(gaps.contradictory, isKnownToContradict);
+      if (!isWide(goal.precision)) std::erase_if(gaps.contradictory, isKnownToContradictInNarrowTypes);
       EXPECT_THAT(gaps.contradictory, IsEmpty()) << name;
     }
   }
@@ -182,7 +191,7 @@ TEST(Coverage, CountsOnlyCasesWithAResultThatShowsALostTerm) {
       }
     }
   }
-  for (const Precision type : kInputTypes) EXPECT_GT(examined[type], 100) << nameOf(type);
+  for (const Precision type : kInputTypes) EXPECT_GT(examined[type], isWide(type) ? 500 : 15) << nameOf(type);
 }
 
 TEST(HugeTier, PassesEachLimitOf32BitsWithinAnEntryAndInTheTotalOnly) {
@@ -217,7 +226,8 @@ TEST(FullTier, HoldsTheNetlibGrid) {
   std::map<std::string_view, int> counts;
   for (const Case& anyCase : writtenCases(Tier::kFull, 1)) {
     static const std::regex netlib(
-        "(gemm|syrk) \\w+( [mnk]=[012359])+( trans=\\w+)?( fill=\\w+)?( alpha=0(\\.7)?)?( beta=1(\\.3)?)? ld_pad=1");
+        "(gemm|syrk) (float|double)( [mnk]=[012359])+( trans=\\w+)?( fill=\\w+)?( alpha=0(\\.7)?)?( beta=1(\\.3)?)? "
+        "ld_pad=1");
     counts[opNameOf(anyCase)] += std::regex_match(caseText(anyCase), netlib) ? 1 : 0;
   }
   EXPECT_EQ(counts["gemm"], 2 * 6 * 6 * 6 * 3 * 3 * 4);

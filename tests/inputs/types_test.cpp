@@ -40,7 +40,7 @@ TEST(Types, ThatMakeNoSenseAreRefusedWithTheNearestThatDo) {
       {"gemm half m=2 n=2 k=2 b_type=bfloat16", "use b_type=half"},
       {"gemm int8 m=2 n=2 k=2 scale=tensor", "use scale=none"},
       {"gemm int8 m=2 n=2 k=2 activation=gelu", "use activation=relu"},
-      {"gemm int8 m=2 n=2 k=2 alpha=0.5", "whole"},
+      {"gemm int8 m=2 n=2 k=2 alpha=0.5", "int32 here"},
       {"gemm int8 m=2 n=2 k=2 data=nonfinite", "use data=signed"},
       {"gemm e4m3 m=2 n=2 k=2 data=int8", "use data=integers"},
       {"gemm half m=2 n=2 k=2 out=float data=ties", "use data=rounding_sum"},
@@ -55,8 +55,8 @@ TEST(Types, ThatMakeNoSenseAreRefusedWithTheNearestThatDo) {
 }
 
 TEST(Types, RoundALiteralOnce) {
-  // As a double, this is the tie between 1 and the next half.
-  EXPECT_EQ(loadSource("1.00048828125000000000001", Precision::kHalf).array[0], 1 + 0x1p-10);
+  // As a float, this is the tie between 1 and the next half.
+  EXPECT_EQ(loadSource("1.0004882813", Precision::kHalf).array[0], 1 + 0x1p-10);
   EXPECT_EQ(loadSource("1.00048828125", Precision::kHalf).array[0], 1);
   EXPECT_EQ(loadSource("0.1", Precision::kE4m3).array[0], 0.1015625);
 }
