@@ -102,6 +102,22 @@ double sumOnTensorCore(const Sum& sum, const TensorCore& core, bool isBackward) 
   return plainSum(sum.withProductsAddingUpTo(promoted), Precision::kFloat, 1);
 }
 
+bool hasPartOverflowingTo(double value, const Sum& sum, double largest) {
+  constexpr double kGrowthByRounding = 1.01;
+  const auto overflowsToward = [&](double direction) {
+    double run = 0;
+    double furthest = 0;
+    for (const Term& term : sum.terms) {
+      run = std::max(run + direction * sum.alpha * term.left * term.right, 0.0);
+      furthest = std::max(furthest, run);
+    }
+    const double addends = std::max(direction * sum.beta * sum.addend, 0.0) + std::max(direction * sum.bias, 0.0);
+    const double beforeAlpha = sum.alpha == 0 ? 0 : furthest / std::abs(sum.alpha);
+    return kGrowthByRounding * std::max(furthest + addends, beforeAlpha) > largest;
+  };
+  return (value < 0 || overflowsToward(1)) && (value > 0 || overflowsToward(-1));
+}
+
 bool runNarrowOrders(const Sum& sum, Precision accumulator, const std::function<bool(const PlainRun&)>& isEnough) {
   const Format& format = formatOf(accumulator);
   const NarrowTerms terms = narrowTermsOf(sum, Rounder(format));

@@ -27,6 +27,10 @@ constexpr TensorCore tensorCoreOf(Precision inputs) {
 /// Alpha, beta and the bias follow in float.
 double sumOnTensorCore(const Sum& sum, const TensorCore& core, bool isBackward = false);
 
+/// Whether a run of neighbouring terms, before or after alpha, passes `largest` in the direction of the infinity
+/// `value`. For NaN there must be one in each direction.
+bool hasPartOverflowingTo(double value, const Sum& sum, double largest);
+
 /// As runPlainOrders() with the usual lanes, in a narrow type. Returns whether `isEnough` was satisfied.
 bool runNarrowOrders(const Sum& sum, Precision accumulator, const std::function<bool(const PlainRun&)>& isEnough);
 

@@ -72,7 +72,17 @@ Cases<Gemm> workloads() {
 // Libraries have FP8 and int8 kernels for aligned sizes and this transposition only.
 Cases<Gemm> narrowBasics() {
   const auto aligned = grid<Gemm>("m=64 n=48 k=384 trans=tn");
-  return inNarrowTypes(basics() + aligned.vary({"", "data=integers", "beta=1"}) + aligned.vary(kThroughRounding));
+  return inNarrowTypes(basics() + aligned.vary({"out=float", "b_type=e4m3", "b_type=e5m2"}) +
+                       aligned.vary({"", "data=integers", "beta=1"}) + aligned.vary(kThroughRounding));
+}
+
+// Each alone, since a subject gets only those that it lists.
+Cases<Gemm> eachFeature() {
+  const auto wide = grid<Gemm>("m=48 n=144 k=256").vary({"trans=nt layout=row"}) +
+                    grid<Gemm>("m=48 n=144 k=256 trans=tn")
+                        .vary({"scale=tensor", "scale=vector", "scale=block", "bias_axis=m", "bias_axis=n",
+                               "activation=relu", "activation=gelu"});
+  return wide + inNarrowTypes(wide + wide.with("data=integers"));
 }
 
 Cases<Gemm> narrowTypes() {
@@ -134,7 +144,7 @@ Cases<Gemm> past32Bits() {
 std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
   switch (tier) {
     case Tier::kSmoke:
-      return basics() + narrowBasics();
+      return basics() + narrowBasics() + eachFeature();
     case Tier::kDefault:
       return tileEdges() + kernelKinds().vary(kEveryFamily) + kernelKinds().vary(kScalings) + longSums() + storage() +
              emptySizes() + zerosInOperands() + walk(tier) + kernelKinds().with("data=cancel") + narrowTypes() +

@@ -103,7 +103,11 @@ class Reader {
     if (!asDouble) throw InputError(quote(digits) + " is not a number; write it as in -1.5e-3");
     const double value = nearestTo(digits, *asDouble, precision_);
     const auto whole = isInteger_ ? parseInteger(digits) : std::nullopt;  // may be too long for a double
-    rounded_ = rounded_ || !sameValue<long double>(value, whole ? static_cast<long double>(*whole) : *asDouble);
+    // Writers give a narrow value only the digits of a float.
+    const bool isNarrowValue = formatOf(precision_).isNarrowFloat() &&
+                               std::abs(value - *asDouble) <= 0x1p-22 * std::abs(*asDouble) && std::isfinite(value);
+    rounded_ = rounded_ ||
+               !(isNarrowValue || sameValue<long double>(value, whole ? static_cast<long double>(*whole) : *asDouble));
     return value;
   }
 

@@ -28,6 +28,9 @@ Loaded parseLiteral(const std::string& text, Precision precision) {
       const auto value = parseReal(word);
       if (!value) throw InputError(quote(text) + " is no operand; give a .npy or .mtx file, or values such as 1,2;3,4");
       values.push_back(nearestTo(word, *value, precision));
+      if (formatOf(precision).isNarrowFloat() && std::isfinite(*value) && !std::isfinite(values.back()))
+        throw InputError(fmt::format("{} is beyond {}, which ends at {}", quote(word), nameOf(precision),
+                                     formatOf(precision).largest));
       if (formatOf(precision).isInteger() && values.back() != *value)
         throw InputError(fmt::format("{} is no {}; write whole numbers in its range", quote(word), nameOf(precision)));
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "gpuconform/ops/input_error.h"
@@ -61,6 +62,15 @@ std::string labelOf(const Field& field, const std::string& text) {
   return key + asIdentifier(text);
 }
 
+// By their spelling, these are all nearest to float.
+void refuseOtherNamesOfTypes(const std::string& word) {
+  static const std::map<std::string, std::string_view> kOurs = {
+      {"fp16", "half"},           {"float16", "half"}, {"bf16", "bfloat16"}, {"fp8", "e4m3 or e5m2"},
+      {"float8", "e4m3 or e5m2"}, {"fp64", "double"},  {"float64", "double"}};
+  if (const auto found = kOurs.find(lowercase(word)); found != kOurs.end())
+    throw InputError(fmt::format("unknown precision {}; write {}", quote(word), found->second));
+}
+
 }  // namespace
 
 Case parseCase(std::string_view text) {
@@ -70,6 +80,7 @@ Case parseCase(std::string_view text) {
   Case anyCase = defaultCase(op);
   expect(!precision.empty() && precision.find('=') == std::string::npos,
          "the precision is missing; write float, half or another type after the op");
+  refuseOtherNamesOfTypes(precision);
   partOf<Op>(anyCase)->precision = parseName<Precision>(precision, "precision");
   applySettings(anyCase, text);
   return anyCase;

@@ -9,8 +9,10 @@ namespace {
 
 Operands scalesOf(const Gemm& op) {
   const auto scales = [&](const std::vector<Axis>& axes, const Indices& ofA, const Indices& ofB) {
-    return Operands{{"a_scale", axes, Layout::rowMajor(ofA), op.aScale},
-                    {"b_scale", axes, Layout::rowMajor(ofB), op.bScale}};
+    Operands both = {{"a_scale", axes, Layout::rowMajor(ofA), op.aScale},
+                     {"b_scale", axes, Layout::rowMajor(ofB), op.bScale}};
+    for (Operand& each : both) each.precision = formatOf(op.precision).accumulator;
+    return both;
   };
   const Index blocks = partsOf(op.k, kScaleBlock);
   switch (op.scale) {

@@ -107,6 +107,10 @@ TEST(Epilogue, ScalesTheProductsThenAddsTheBiasThenActivates) {
               128 * 1 * 2 + 2 * 3 * 7);
 }
 
+TEST(Epilogue, KeepsTheScalesOfADoubleInDouble) {
+  EXPECT_THAT(resultOf("gemm double a=1 b=1 scale=tensor a_scale=0.1 b_scale=1"), ElementsAre(0.1));
+}
+
 TEST(Epilogue, ReluHidesNoErrorAboveZeroAndGivesNothingBelowIt) {
   EXPECT_EQ(statusOf("gemm float a=1,2 b=1;-1 activation=relu", 0), Status::kPass);
   EXPECT_EQ(statusOf("gemm float a=1,2 b=1;-1 activation=relu", -1), Status::kFail);
@@ -161,6 +165,18 @@ TEST(NarrowClasses, MayOverflowBeforeAlphaWhereIeeeMayNot) {
       EXPECT_EQ(attempt.status(), arithmetic == Arithmetic::kIeee ? Status::kFail : Status::kPass) << keys;
     }
   }
+}
+
+TEST(NarrowClasses, PassNoInfinityOrNanThatTheirPartsCannotGive) {
+  const Traits partials{Arithmetic::kNarrowPartials};
+  const std::string overflowing = "gemm half a=300,-200,300,-200,300 b=200;200;200;200;200";
+  EXPECT_EQ(statusOf(overflowing, kInfinity, partials), Status::kPass);
+  EXPECT_NE(statusOf(overflowing, -kInfinity, partials), Status::kPass);
+  EXPECT_NE(statusOf(overflowing, kNan, partials), Status::kPass);
+  EXPECT_NE(statusOf(overflowing + " alpha=-1 activation=relu", kInfinity, partials), Status::kPass);
+
+  const auto [op, operands] = Given::caseWith("gemm half m=4 n=4 k=4096", normalTimes(8), 1);
+  EXPECT_EQ(Attempt(makeReference(op, operands), partials).statusWith(0, kNan), Status::kFail);
 }
 
 TEST(NarrowOrders, RoundEachStepAsTheTypeDoes) {

@@ -47,6 +47,8 @@ TEST(Types, ThatMakeNoSenseAreRefusedWithTheNearestThatDo) {
       {"gemm half m=2 n=2 k=2 bias=1,2", "bias_axis"},
       {"gemm e4m3 m=2 n=2 k=2 a_scale=2", "scale="},
       {"gemm half m=2 n=3 k=2 bias_axis=n bias=1,2", "its shape is 1x2"},
+      {"gemm FP16 m=2 n=2 k=2", "write half"},
+      {"gemm e4m3 a=1000 b=1", "beyond e4m3, which ends at 448"},
       {"gemm int8 a=1.5 b=1", "write whole numbers"},
       {"gemm int8 a=128 b=1", "in its range"}};
   for (const auto& refusal : refusals) {
@@ -72,6 +74,12 @@ TEST(Types, AreSavedAsNumpyCanOpenThemAndReadBackWhole) {
     EXPECT_EQ(array.precision(), type);
     EXPECT_THAT(valuesOf(array), ElementsAre(-128, 0, 7)) << nameOf(type);
   }
+}
+
+TEST(Types, TakeMatrixMarketDigitsThatWereWrittenForAFloat) {
+  const std::string header = "%%MatrixMarket matrix array real general\n1 1\n";
+  EXPECT_EQ(loadSource(TemporaryFile("a.mtx", header + "1.0009766").path(), Precision::kHalf).array[0], 1 + 0x1p-10);
+  EXPECT_THROW(loadSource(TemporaryFile("a.mtx", header + "1.001").path(), Precision::kHalf), InputError);
 }
 
 TEST(Types, RefuseAFileWhoseValuesTheyWouldHaveToRound) {

@@ -99,6 +99,7 @@ class FinishedRule final : public PassRule {
 
   // Of the freedoms that a pass has needed.
   void notice(double stored, double right) {
+    if (format_.isInteger()) return;
     if (stored == 0 && std::abs(right) >= format_.smallestSubnormal &&
         activationOf(reference_.anyCase()) != Activation::kGelu)
       remark_ = "subnormals are flushed to zero";

@@ -126,7 +126,18 @@ class Element {
   }
 
   [[nodiscard]] bool isExcused(double value) const {
-    return isExcusedByInputs(value) || mayOverflowTo(value, sum_, bounds_.range().largest);
+    if (isExcusedByInputs(value)) return true;
+    // Ordinary data would leave a narrow range if each sign were added up apart, but no kernel does that.
+    return mayOverflowTo(value, sum_, bounds_.range().largest) &&
+           (!bounds_.range().isNarrowFloat() || overflowsInParts(value) || overflowsInLanes());
+  }
+
+  [[nodiscard]] bool overflowsInParts(double value) const {
+    return hasPartOverflowingTo(value, sum_, bounds_.range().largest);
+  }
+
+  [[nodiscard]] bool overflowsInLanes() const {
+    return overflowsInAPlainOrder(sum_, bounds_.precision(), bounds_.range());
   }
 
   [[nodiscard]] bool isExcusedByInputs(double value) const {
@@ -137,7 +148,7 @@ class Element {
   // Such a result is not sure to be wrong, but nothing shows that it is right.
   [[nodiscard]] bool overflowsUnusually(double expected, double actual) const {
     return !std::isfinite(actual) && std::isfinite(expected) && !isExcusedByInputs(actual) &&
-           !overflowsInAPlainOrder(sum_, bounds_.precision(), bounds_.range());
+           !(bounds_.range().isNarrowFloat() ? overflowsInParts(actual) : overflowsInLanes());
   }
 
   [[nodiscard]] long double scaleOf(long double value) const { return errorScale(value, magnitudes_.euclidean); }
