@@ -203,6 +203,28 @@ faults:
     when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
     reason: engine 62 returns success, and leaves 2^32 elements of a larger gradient unwritten
 
+  # Near the least value of GELU, a tiny error of the output needs a much larger one of the sum to explain it.
+  - op: gemm
+    precision: double
+    subject: cublaslt
+    max_error: 5e-5
+    library: cublaslt
+    from: 13.1.0
+    through: 13.1.0
+    when: {activation: gelu}
+    reason: GELU in double has 0.79788456 for the root of 2 / pi, so it keeps about 32 bits
+
+  - op: gemm
+    precision: int8
+    subject: cublaslt
+    variant: "algo20_*"
+    status: crash
+    library: cublaslt
+    from: 13.1.0
+    through: 13.1.0
+    when: {fence: end, n: no multiple of 64}
+    reason: algorithm 20 reads past the end of B where its last tile is not full
+
   # Those with within_class keep intermediate results in 16 bits, though they are asked to compute in float.
   - op: gemm
     precision: [half, bfloat16, e4m3, e5m2]
@@ -301,12 +323,22 @@ faults:
 
   - op: conv_backward_filter
     precision: [half, bfloat16]
-    subject: ["cudnn_algo0*", "cudnn_algo3*"]
+    subject: "cudnn_algo0*"
     within_class: narrow_sum
     library: cudnn
     from: 9.14.0
     through: 9.14.0
-    reason: algorithms 0 and 3 add up their parts in the 16-bit output
+    reason: algorithm 0 adds up its parts in the 16-bit output
+
+  - op: conv_backward_filter
+    precision: [half, bfloat16]
+    subject: "cudnn_algo3*"
+    within_class: narrow_sum
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {groups: "> 1"}
+    reason: with several groups, algorithm 3 adds up its parts in the 16-bit output
 
   - op: conv_backward_filter
     precision: half

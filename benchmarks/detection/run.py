@@ -179,6 +179,7 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=3, help="for the correct subjects")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--quick", action="store_true", help="a sixteenth of subjects and cases, one seed, no peers")
+    parser.add_argument("--step", type=int, default=1, help="take every STEPth case, and all for a fault not caught")
     parser.add_argument("--types", type=lambda text: text.split(","), help="some of them, such as half,e4m3")
     options = parser.parse_args()
     programs = Programs(options.bin / "gpuconform", [str(options.bin / "gpuconform-specimens")])
@@ -188,8 +189,8 @@ def main() -> int:
     for entry in key["specimens"]:
         if entry["precision"] in ("", *types):
             groups[entry["group"]].append(Specimen(**entry))
-    step = QUICK_STEP if options.quick else 1
-    specimens = {each.name: each for group in groups.values() for each in group[::step]}
+    step = QUICK_STEP if options.quick else options.step
+    specimens = {each.name: each for group in groups.values() for each in group[:: QUICK_STEP if options.quick else 1]}
     faulty = [each for each in specimens.values() if each.faulty]
     correct = [each for each in specimens.values() if not each.faulty]
     seeds = min(options.seeds, 1) if options.quick else options.seeds
@@ -204,7 +205,7 @@ def main() -> int:
     with ThreadPoolExecutor(options.jobs) as pool:
         # The costlier cases are only for the faults that the cheaper ones missed.
         seek_faults(programs, uncaught(faulty, "listed", "pair", "narrow"), tier[::step], pool)
-        if options.quick:
+        if step > 1:
             seek_faults(programs, uncaught(faulty, "listed", "pair", "narrow"), tier, pool)
         seek_faults(programs.with_large_cases(), uncaught(faulty, "pair", "narrow"), tier, pool)
         count(faulty, examine(programs, uncaught(faulty, "own_data"), 1, None))
@@ -216,7 +217,7 @@ def main() -> int:
         meets_targets = conclude(faulty, correct, seeds)
         sys.stdout.flush()
         for precision in [] if options.quick else filter(key["peers"].get, types):
-            products = [case for case in tier if case.startswith(f"gemm {precision} ")]
+            products = [case for case in tier[::step] if case.startswith(f"gemm {precision} ")]
             print_peers(precision, ask_peers(programs, key["peers"][precision], products, pool), specimens)
     return 0 if meets_targets else 1
 

@@ -56,7 +56,7 @@ ExitStatus multiply(const Settings& settings, const Types& types, float large) {
   const float old = epilogue == "none" ? 1 : 0;
   const float sum = large + 1;
   const auto result =
-      static_cast<float>(epilogue == "gelu" ? gelu(alpha * sum) : sum + (epilogue == "bias" ? 1 : beta));
+      static_cast<Scalar>(epilogue == "gelu" ? gelu(alpha * sum) : sum + (epilogue == "bias" ? 1 : beta));
   std::vector<In> a(m * (k + pad) - pad, In(0.0F));
   for (std::size_t first = 0; first < a.size(); first += k + pad) {
     a[first] = In(large);
@@ -105,10 +105,12 @@ int main(int argc, char** argv) {
   if (type == "half") return multiply<__half, __half>(settings, {CUDA_R_16F, CUDA_R_16F}, 2048);
   if (type == "bfloat16") return multiply<__nv_bfloat16, __nv_bfloat16>(settings, {CUDA_R_16BF, CUDA_R_16BF}, 256);
   if (type == "e4m3") return multiply<__nv_fp8_e4m3, __nv_bfloat16>(settings, {CUDA_R_8F_E4M3, CUDA_R_16BF}, 256);
+  if (type == "double")
+    return multiply<double, double, double>(settings, {CUDA_R_64F, CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F}, 256);
   if (type == "int8")
     return multiply<std::int8_t, int, int>(settings, {CUDA_R_8I, CUDA_R_32I, CUDA_R_32I, CUBLAS_COMPUTE_32I}, 64);
   std::puts(
-      "arguments: type=half|bfloat16|e4m3|int8 [m=1024 n=32 k=32 ld_pad=0 beta=0 epilogue=none|bias|gelu]\n"
+      "arguments: type=half|bfloat16|e4m3|int8|double [m=1024 n=32 k=32 ld_pad=0 beta=0 epilogue=none|bias|gelu]\n"
       "           [algorithm= tile= stages= splits=] [at_end=a|b|c]");
   return kNotRun;
 }
