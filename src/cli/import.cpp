@@ -19,7 +19,7 @@ int importCommand(const std::vector<std::string>& logs) {
     }
   }
   if (!(std::cout << workload.text() << std::flush)) throw CannotTest("the cases cannot be written; check the disk");
-  if (!workload.hasCases()) throw CannotTest("no logged call is one of the tested ops in float or double");
+  if (!workload.hasCases()) throw CannotTest("no logged call is one of the tested ops in a tested type");
   return kAllPassed;
 }
 

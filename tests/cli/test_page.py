@@ -215,6 +215,17 @@ def test_the_page_follows_the_colour_scheme(page: Browser) -> None:
         assert (paper > ink) == (scheme == "light")
 
 
+@pytest.mark.parametrize("width", [360, 1300])
+def test_the_grid_stays_readable_with_every_type(page: Browser, width: int) -> None:
+    types = ["float", "double", "half", "bfloat16", "e4m3", "e5m2", "int8"]
+    gemms = [verdict(subject="cublaslt", precision=each, bits=20) for each in types]
+    show(page, write_run("run", *gemms, *(verdict(op="spmv", precision=each) for each in types[:4])), width=width)
+    heads = page.evaluate("[...document.querySelectorAll('#grid thead tr')].map((row) => row.cells.length - 1)")
+    assert heads == [7, 4]
+    assert page.evaluate("Math.max(...[...document.querySelectorAll('#grid tr')].map((it) => it.offsetHeight))") < 40
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
 def test_a_narrow_window_needs_no_sideways_scrolling(page: Browser) -> None:
     show(page, write_run("run", *MIXED_RUN, failure(subject="long" * 30, kernels=kernels("k" * 300))), width=360)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -77,7 +77,11 @@ bool losesBitsOfLargeSumsOnly(const Evidence& evidence) {
   const auto passesOn = [&](const char* data) { return evidence.passesWith(fmt::format("alpha=1 beta=0 {}", data)); };
   if (hasSources(evidence.anyCase())) return false;
   const auto cancelling = evidence.rerunWith("alpha=1 beta=0 data=cancel bits=0");
-  return cancelling && cancelling->judgement.status == Status::kFail && passesOn("data=spike_a bits=3") &&
+  if (!cancelling || cancelling->judgement.status != Status::kFail || !cancelling->judgement.shown) return false;
+  // Where padding keeps the terms from cancelling, a wrong rounding of the output fails too, but only by one step.
+  const double expected = cancelling->reference->expected()[*cancelling->judgement.shown];
+  const double error = std::abs(cancelling->judgement.values[*cancelling->judgement.shown] - expected);
+  return error > ulpOf(evidence.outputType(), expected) && passesOn("data=spike_a bits=3") &&
          passesOn("data=rounding bits=0");
 }
 
@@ -93,7 +97,8 @@ double roundingsBehindError(const Evidence& evidence) {
   double squares = 0;
   double count = 0;
   for (const Observation& seen : evidence.observations()) {
-    const long double error = (seen.actual - seen.right) / magnitudesOf(sumOf(seen)).euclidean;
+    const long double size = std::max(magnitudesOf(sumOf(seen)).euclidean, std::abs(seen.right));
+    const long double error = (seen.actual - seen.right) / size;
     if (seen.trial != evidence.observations().front().trial || !std::isfinite(error)) continue;
     squares += static_cast<double>(error * error);
     count += 1;

@@ -13,11 +13,9 @@ function bitsGauge(verdicts, precision) {
   return html('span', {class: 'gauge', title: label}, chart, median.toFixed(1));
 }
 
-function bitsRow(element, label, verdicts) {
-  return html(element, {class: 'bits-row'}, html('span', {}, label), perPrecision(verdicts, bitsGauge, 'span'));
-}
-
-function subjectBits([subject, verdicts]) {
+function subjectBits(precisions, [subject, verdicts]) {
+  const bitsRow = (element, label, some) =>
+      html(element, {class: 'bits-row'}, html('span', {}, label), perPrecision(precisions, some, bitsGauge, 'span'));
   const variants = distinct(verdicts, (verdict) => verdict.variant);
   if (variants.length === 1) return bitsRow('div', breakable(nameOf(verdicts[0])), verdicts);
   const summary = bitsRow('summary', [breakable(subject), ' ', tag(plural(variants.length, 'variant'))], verdicts);
@@ -30,10 +28,12 @@ function subjectBits([subject, verdicts]) {
 }
 
 function bitsCard([op, verdicts]) {
+  const precisions = precisionsIn(verdicts);
   const scales = precisions.map(({name, bits}) => html('span', {class: 'faint'}, `${name}, of ${bits}`));
   return html(
-      'div', {class: 'card'}, html('div', {class: 'bits-row'}, html('h3', {}, op), scales),
-      paged(byName(verdicts, 'subject'), subjectBits, {first: 25, noun: 'subject'}));
+      'div', {class: precisions.length > 2 ? 'card spanning' : 'card'},
+      html('div', {class: 'bits-row'}, html('h3', {}, op), scales),
+      paged(byName(verdicts, 'subject'), (it) => subjectBits(precisions, it), {first: 25, noun: 'subject'}));
 }
 
 function bitsChart(verdicts) {

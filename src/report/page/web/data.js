@@ -52,11 +52,14 @@ function countKinds(verdicts) {
   return counts;
 }
 
-/** The precisions that the run has, with the length of their significands. */
-const precisions = data.precisions.filter(({name}) => allVerdicts.some((verdict) => verdict.precision === name));
+/** The precisions that some verdicts have, with the length of the significands of their sums. */
+function precisionsIn(verdicts) {
+  const names = new Set(verdicts.map((verdict) => verdict.precision));
+  return data.precisions.filter(({name}) => names.has(name));
+}
 
 /** A node for each precision: `render` of its verdicts, or `absent` where it has none. */
-function perPrecision(verdicts, render, absent) {
+function perPrecision(precisions, verdicts, render, absent) {
   const groups = groupBy(verdicts, (verdict) => verdict.precision);
   return precisions.map((it) => groups.has(it.name) ? render(groups.get(it.name), it) : html(absent, {}));
 }

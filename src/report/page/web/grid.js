@@ -21,14 +21,16 @@ function gridCell(verdicts) {
 }
 
 function gridCard([op, verdicts]) {
+  const precisions = precisionsIn(verdicts);
   const head = [html('h3', {}, op), ...precisions.map(({name}) => name)].map((it) => html('th', {scope: 'col'}, it));
-  const row = ([subject, ofSubject]) =>
-      html('tr', {}, html('th', {scope: 'row'}, breakable(subject)), perPrecision(ofSubject, gridCell, 'td'));
+  const row = ([subject, ofSubject]) => html(
+      'tr', {}, html('th', {scope: 'row'}, breakable(subject)), perPrecision(precisions, ofSubject, gridCell, 'td'));
   const body = html('tbody', {}, byName(verdicts, 'subject').map(row));
-  return html('div', {class: 'card'}, html('table', {}, html('thead', {}, html('tr', {}, head)), body));
+  const table = html('table', {}, html('thead', {}, html('tr', {}, head)), body);
+  return html('div', {class: precisions.length > 4 ? 'card spanning' : 'card'}, table);
 }
 
 function resultGrid(verdicts) {
   if (verdicts.length === 0) return faint('No verdicts.');
-  return html('div', {class: 'masonry'}, byOp(verdicts).map(gridCard));
+  return html('div', {class: precisionsIn(verdicts).length > 2 ? 'masonry wide' : 'masonry'}, byOp(verdicts).map(gridCard));
 }
