@@ -20,7 +20,7 @@ std::string obstacleOf(const Case& anyCase, const std::vector<Subject>& subjects
   const auto hasFeatures = [&](const Subject& subject) {
     return hasType(subject) && featuresOf(anyCase).without(subject.info.traits.features).empty();
   };
-  const std::string type = fmt::format("{} {}", opNameOf(anyCase), nameOf(precisionOf(anyCase)));
+  std::string type = fmt::format("{} {}", opNameOf(anyCase), nameOf(precisionOf(anyCase)));
   if (std::ranges::none_of(subjects, hasType)) return type;
   if (std::ranges::none_of(subjects, hasFeatures))
     return fmt::format("{} with the features {}", type, fmt::join(featuresOf(anyCase).names(), ", "));

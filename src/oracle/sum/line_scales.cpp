@@ -132,7 +132,7 @@ std::optional<LineScales> lineScalesOf(const SumReference& reference) {
     return std::nullopt;
   }
 
-  const Factors factors = reference.factors();
+  const Factors& factors = reference.factors();
   std::optional<Lines> rows = linesOf(factors.left, *leftAxis);
   std::optional<Lines> columns = left == right ? rows : linesOf(factors.right, *rightAxis);
   if (!rows || !columns) return std::nullopt;

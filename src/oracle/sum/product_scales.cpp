@@ -108,7 +108,7 @@ Array countProducts(const SumReference& reference) {
 }  // namespace
 
 Array estimateScales(const SumReference& reference, Norm norm) {
-  const Factors factors = reference.factors();
+  const Factors& factors = reference.factors();
   const Rescaled left = rescaled(factors.left, norm);
   const auto [first, second] = factorIndicesOf(operandsOf(reference.anyCase()));
   const Rescaled right = first == second ? left : rescaled(factors.right, norm);

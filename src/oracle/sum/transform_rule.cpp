@@ -82,7 +82,7 @@ double rmsOfElements(const Array& operand) {
 bool isFailureDueToData(const SumReference& reference, long double typicalScale,
                         const std::function<bool(long double scale)>& passesAt) {
   if (!hasSources(reference.anyCase())) return false;
-  const Factors factors = reference.factors();
+  const Factors& factors = reference.factors();
   const auto terms = static_cast<long double>(sumLengthOf(reference.anyCase()));
   const long double product = static_cast<long double>(rmsOfElements(factors.left)) * rmsOfElements(factors.right);
   const Format format = formatOf(reference.precision());

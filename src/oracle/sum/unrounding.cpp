@@ -75,7 +75,10 @@ double Unrounding::nearestSumInto(Interval target, double expected) const {
   const double right = activated(activation_, expected);
   double tooShort = std::abs(std::clamp(right, target.low, target.high) - right) / 2;  // no slope is above 2
   double enough = std::max(2 * tooShort, wide_.smallestSubnormal);
-  for (; !reaches(expected - enough, expected + enough); enough *= 2) tooShort = enough;
+  while (!reaches(expected - enough, expected + enough)) {
+    tooShort = enough;
+    enough *= 2;
+  }
   for (int i = 0; i < kHalvings; ++i) {
     const double middle = (tooShort + enough) / 2;
     (reaches(expected - middle, expected + middle) ? enough : tooShort) = middle;

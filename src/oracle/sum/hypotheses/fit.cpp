@@ -105,7 +105,8 @@ bool canFinishAs(const Evidence& evidence, const Observation& seen, const std::f
   const double first = finish(static_cast<double>(products - rounding));
   const double last = finish(static_cast<double>(products + rounding));
   const double largest = formatOf(evidence.outputType()).largest;
-  if (!(std::abs(first) < largest && std::abs(last) < largest)) return true;  // overflow has several right answers
+  const bool isInRange = std::abs(first) < largest && std::abs(last) < largest;
+  if (!isInRange) return true;  // overflow has several right answers
   const Unrounding lastSteps(evidence.anyCase(), builtInStandard(evidence));
   const double ofActivation = lastSteps.errorOfActivation(static_cast<double>(exactValue(sum)));
   return std::min(first, last) - ofActivation <= seen.actual && seen.actual <= std::max(first, last) + ofActivation;

@@ -32,5 +32,6 @@ function gridCard([op, verdicts]) {
 
 function resultGrid(verdicts) {
   if (verdicts.length === 0) return faint('No verdicts.');
-  return html('div', {class: precisionsIn(verdicts).length > 2 ? 'masonry wide' : 'masonry'}, byOp(verdicts).map(gridCard));
+  return html(
+      'div', {class: precisionsIn(verdicts).length > 2 ? 'masonry wide' : 'masonry'}, byOp(verdicts).map(gridCard));
 }
