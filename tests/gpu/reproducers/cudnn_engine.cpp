@@ -33,6 +33,10 @@ struct Builder {
   Descriptor descriptor = nullptr;
 };
 
+// After each tensor. The bytes make a NaN that any arithmetic changes.
+constexpr long kGuard = 1024;
+constexpr int kGuardByte = 0xFF;
+
 // Every element of a channel has this value, so that the result is known and a mix-up of channels shows.
 float valueOf(long channel) { return static_cast<float>(1 + channel % 3); }
 
@@ -47,12 +51,16 @@ ExitStatus convolve(int argc, char** argv, cudnnDataType_t type, const Settings&
   const auto beta = static_cast<float>(argc > 10 ? argument(10) : 1);
   const char* cross = std::strchr(argv[7], 'x');
   const long s = cross == nullptr ? r : std::strtol(cross + 1, nullptr, 10);
+  const long pad = settings.number("pad", 0), dilation = settings.number("dilation", 1);
+  const auto outputs = [&](long size, long taps) { return size + 2 * pad - (taps - 1) * dilation; };
   std::vector<void*> pointers;
   const auto tensor = [&](long outer, long channels, long height, long width) {
     const long channelStride = isNhwc ? 1 : height * width, pixelStride = isNhwc ? channels : 1;
     std::vector<T> values(offset + outer * channels * height * width);
     for (long i = offset; i < std::ssize(values); ++i)
       values[i] = T(unit * valueOf((i - offset) / channelStride % channels));
+    values.resize(values.size() + kGuard);
+    std::memset(static_cast<void*>(&values[values.size() - kGuard]), kGuardByte, kGuard * sizeof(T));
     pointers.push_back(upload(values) + offset);
     return Builder(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
         .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, std::vector{type})
@@ -65,15 +73,15 @@ ExitStatus convolve(int argc, char** argv, cudnnDataType_t type, const Settings&
   };
   cudnnHandle_t handle = nullptr;
   must(cudnnCreate(&handle));
-  Descriptor x = tensor(n, c, h, w), dy = tensor(n, k, h - r + 1, w - s + 1), dw = tensor(k, c / groups, r, s);
+  Descriptor x = tensor(n, c, h, w), dy = tensor(n, k, outputs(h, r), outputs(w, s)), dw = tensor(k, c / groups, r, s);
   Descriptor convolution =
       Builder(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
           .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, std::vector{CUDNN_DATA_FLOAT})
           .set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, std::vector{CUDNN_CROSS_CORRELATION})
           .numbers(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, {2})
-          .numbers(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, {0, 0})
-          .numbers(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, {0, 0})
-          .numbers(CUDNN_ATTR_CONVOLUTION_DILATIONS, {1, 1})
+          .numbers(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, {pad, pad})
+          .numbers(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, {pad, pad})
+          .numbers(CUDNN_ATTR_CONVOLUTION_DILATIONS, {dilation, dilation})
           .numbers(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, {1, 1})
           .done();
   Descriptor operation =
@@ -112,15 +120,26 @@ ExitStatus convolve(int argc, char** argv, cudnnDataType_t type, const Settings&
           .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, pointers)
           .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, std::vector{upload(std::vector<char>(bytes))})
           .done();
-  const auto terms = static_cast<float>(n * (h - r + 1) * (w - s + 1));
+  const auto insideImage = [&](long size, long taps, long tap) {
+    const long first = tap * dilation - pad;
+    return std::max(std::min(first + outputs(size, taps), size) - std::max(first, 0L), 0L);
+  };
   std::vector<T> expected(k * r * s * (c / groups));
   for (long i = 0; i < std::ssize(expected); ++i) {
     const long channel = i / (isNhwc ? 1 : r * s) % (c / groups), filter = i / (c / groups) / (r * s),
                group = filter / (k / groups);
+    const long tap = i / (isNhwc ? c / groups : 1) % (r * s);
+    const auto terms = static_cast<float>(n * insideImage(h, r, tap / s) * insideImage(w, s, tap % s));
     const float sum = terms * valueOf(group * (c / groups) + channel) * valueOf(filter) * unit * unit;
     expected[i] = T(alpha * sum + beta * unit * valueOf(channel));
   }
-  return report(cudnnBackendExecute(handle, plan, pack), static_cast<T*>(pointers[2]), expected);
+  const T* gradient = static_cast<T*>(pointers[2]);
+  const ExitStatus status = report(cudnnBackendExecute(handle, plan, pack), gradient, expected);
+  if (cudaDeviceSynchronize() != cudaSuccess) return status;
+  const auto guard = download(reinterpret_cast<const std::uint8_t*>(gradient + expected.size()), kGuard * sizeof(T));
+  const auto changed = std::ssize(guard) - std::ranges::count(guard, kGuardByte);
+  std::printf("%td bytes past the end of dw changed\n", changed);
+  return changed == 0 ? status : kFaulty;
 }
 
 }  // namespace
@@ -132,7 +151,8 @@ int main(int argc, char** argv) {
   if (argc < 9 || argc > 11) {
     std::puts(
         "arguments: ENGINE IMAGES CHANNELS HEIGHT WIDTH FILTERS FILTER_SIZE OFFSET [GROUPS [BETA]]\n"
-        "           [type=float|half|bfloat16] [layout=nhwc|nchw] [alpha=1] [exponent=0, of all values]\n"
+        "           [type=float|half|bfloat16] [layout=nhwc|nchw] [alpha=1] [pad=0] [dilation=1]\n"
+        "           [exponent=0, of all values]\n"
         "FILTER_SIZE is written as 3 or 3x5. GROUPS and BETA are 1 unless given.");
     return kNotRun;
   }
