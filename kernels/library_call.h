@@ -18,6 +18,8 @@ inline std::vector<Precision> operator+(std::vector<Precision> first, const std:
 inline constexpr Features kFeaturesOfGemm = {Feature::kOut,   Feature::kBType,    Feature::kLayout,
                                              Feature::kScale, Feature::kBiasAxis, Feature::kActivation};
 
+inline constexpr Features kAllFeatures = Features(kFeaturesOfGemm).set(Feature::kAdditiveMask, true);
+
 /// Alpha and beta, for a library that takes pointers to them.
 class Scalars {
  public:

@@ -1,7 +1,8 @@
 gpuconform_add_layer(reference
   SOURCES
     divider.cpp epilogue.cpp narrow_order.cpp ordered_tiles.cpp plain_order.cpp sum.cpp tiles.cpp
-    conv_backward_filter.cpp gemm.cpp int_divide.cpp modulus.cpp spgemm.cpp spmm.cpp spmv.cpp syrk.cpp
+    conv_backward_filter.cpp conv_windows.cpp gemm.cpp int_divide.cpp modulus.cpp spgemm.cpp spmm.cpp spmv.cpp syrk.cpp
+    attention.cpp norms.cpp reduce.cpp scan.cpp softmax.cpp unary.cpp
   USES gpuconform::ops
   USES_PRIVATELY $<BUILD_INTERFACE:Eigen3::Eigen> OpenMP::OpenMP_CXX)
 gpuconform_allow_vectors(reference)

@@ -2,31 +2,12 @@
 #include <array>
 #include <numeric>
 
-#include "reference/ops.h"
-#include "reference/tiles.h"
+#include "reference/patches.h"
 
 namespace gpuconform {
 namespace {
 
-using Point = std::array<Index, 3>;
-
-constexpr Index kPadding = -1;
-
-// Copies `count` channels at each of `offsets` into a matrix, with zeros for padding.
-template <class T>
-void gather(const T* source, const Indices& offsets, Index channelStep, Index count, T* target, Index targetOffsetStep,
-            Index targetChannelStep) {
-  const Index length = std::ssize(offsets);
-  if (channelStep == 1 && targetChannelStep == 1 && count >= 8) {
-    for (Index i = 0; i < length; ++i, target += targetOffsetStep) {
-      offsets[i] == kPadding ? std::fill_n(target, count, T{0}) : std::copy_n(source + offsets[i], count, target);
-    }
-    return;
-  }
-  for (Index channel = 0; channel < count; ++channel, source += channelStep, target += targetChannelStep) {
-    for (Index i = 0; i < length; ++i) target[i * targetOffsetStep] = offsets[i] == kPadding ? 0 : source[offsets[i]];
-  }
-}
+using namespace patches;
 
 // The gradient as a matrix product for each group: patches of x, with a row for each tap and channel, times dy, with a
 // column for each filter. The sums run over images and output positions. Only a tile of either is ever written out.
@@ -86,16 +67,6 @@ class Patches {
     std::vector<T> x;
     std::vector<T> dy;
   };
-
-  // A batch of matrices with `lines` rows, and a column for each term.
-  static Matrices<T> place(std::vector<T>& storage, const ProductSizes& sizes, Index lines, bool isColumnMajor) {
-    storage.resize(std::max<std::size_t>(storage.size(), sizes.batch * lines * sizes.depth));
-    return {storage.data(), lines * sizes.depth, isColumnMajor ? 1 : sizes.depth, isColumnMajor ? lines : 1};
-  }
-
-  static Index positionOf(const ImageStrides& strides, Index image, const Point& at) {
-    return image * strides.outer + at[0] * strides.depth + at[1] * strides.height + at[2] * strides.width;
-  }
 
   void findStretches(Index firstTerm, Index count, std::vector<Stretch>& stretches) const {
     Point at{};
@@ -167,15 +138,6 @@ Index channelOf(const ConvBackwardFilter& op, const Indices& at) {
   return at[0] / (op.k / op.groups) * (op.c / op.groups) + at[1];
 }
 
-std::vector<bool> nonfiniteChannelsOf(const ConvBackwardFilter& op, const Array& x) {
-  std::vector<bool> isNonfinite(op.c);
-  const Layout& layout = x.layout();
-  for (Index i = 0, count = layout.count(); i < count; ++i) {
-    if (!std::isfinite(x[layout.offset + i])) isNonfinite[i / layout.strides[1] % op.c] = true;
-  }
-  return isNonfinite;
-}
-
 void addTerms(const ConvBackwardFilter& op, const Factors& factors, const Indices& at, Sum& sum) {
   const auto axes = op.axes();
   const Indices depths = inputPositions(axes[0], at.size() == 5 ? at[2] : 0, op.flip);
@@ -229,26 +191,11 @@ Array multiply(const ConvBackwardFilter& op, const Factors& factors, const std::
 
 std::optional<Array> unevenTermCounts(const ConvBackwardFilter& op) {
   if (std::ranges::max(op.pad) == 0) return std::nullopt;
-  // All channels and filters have the same counts, so a product of ones with one of each gives them.
-  ConvBackwardFilter plane = op;
-  plane.n = plane.c = plane.k = plane.groups = 1;
-  const auto onesOf = [&](int operand) {
-    Array ones(Precision::kFloat, plane.operands()[operand].layout);
-    std::fill_n(ones.storage<float>(), ones.size(), 1.0F);
-    return ones;
-  };
-  const Array ofTap = multiply(plane, {onesOf(0), onesOf(1)});
-  std::for_each_n(ofTap.storage<float>(), ofTap.size(), [&](float& count) { count *= static_cast<float>(op.n); });
-
-  Array counts(Precision::kFloat, outputOf(op.operands()).layout.withoutGaps());
-  Layout repeated{counts.layout().shape, ofTap.layout().strides};
-  repeated.strides[0] = repeated.strides[1] = 0;
-  copyElements(ofTap.viewedAs(repeated), counts);
-  return counts;
+  return termCountsByPlane(op, op.n);
 }
 
 TermSource termSource(const ConvBackwardFilter& op, const Factors& factors) {
-  return [op, factors, nonfinite = nonfiniteChannelsOf(op, factors.left)](const Indices& at, Sum& sum) {
+  return [op, factors, nonfinite = nonfiniteAlong(factors.left, 1)](const Indices& at, Sum& sum) {
     addTerms(op, factors, at, sum);
     sum.isNearNonfinite = nonfinite[channelOf(op, at)];
   };

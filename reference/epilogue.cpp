@@ -12,11 +12,17 @@ namespace {
 
 constexpr double kWhereGeluIsLeast = -0.7524614220710163;
 
-// Numbers the elements of a batch of matrices by their row, or by their column.
+// Numbers the elements of a tensor by one coordinate: of a batch of matrices, by their row or their column.
 Layout indexAlong(const Layout& matrices, int axisFromTheEnd) {
   Layout index{matrices.shape, Indices(matrices.rank())};
   index.strides.rbegin()[axisFromTheEnd] = 1;
   return index;
+}
+
+BiasAxis biasAxisOf(const Case& anyCase) {
+  if (const auto* convolution = partOf<ConvForward>(anyCase)) return convolution->biasAxis;
+  const auto* gemm = partOf<Gemm>(anyCase);
+  return gemm != nullptr ? gemm->biasAxis : BiasAxis::kNone;
 }
 
 }  // namespace
@@ -58,20 +64,19 @@ bool hasScales(const Case& anyCase) {
   return gemm != nullptr && gemm->scale != Scale::kNone;
 }
 
-bool hasBias(const Case& anyCase) {
-  const auto* gemm = partOf<Gemm>(anyCase);
-  return gemm != nullptr && gemm->biasAxis != BiasAxis::kNone;
-}
+bool hasBias(const Case& anyCase) { return biasAxisOf(anyCase) != BiasAxis::kNone; }
 
 std::optional<Array> biasOf(const Case& anyCase, const std::vector<Array>& operands) {
   if (!hasBias(anyCase)) return std::nullopt;
   const Operands specifications = operandsOf(anyCase);
-  const int axisFromTheEnd = std::get<Gemm>(anyCase).biasAxis == BiasAxis::kM ? 1 : 0;
-  return operands[indexOfOperand(specifications, "bias")].viewedAs(
-      indexAlong(outputOf(specifications).layout, axisFromTheEnd));
+  const Layout output = outputOf(specifications).layout;
+  const int ofMatrix = biasAxisOf(anyCase) == BiasAxis::kM ? 1 : 0;
+  const int axisFromTheEnd = biasAxisOf(anyCase) == BiasAxis::kK ? output.rank() - 2 : ofMatrix;
+  return operands[indexOfOperand(specifications, "bias")].viewedAs(indexAlong(output, axisFromTheEnd));
 }
 
 Activation activationOf(const Case& anyCase) {
+  if (const auto* convolution = partOf<ConvForward>(anyCase)) return convolution->activation;
   const auto* gemm = partOf<Gemm>(anyCase);
   return gemm != nullptr ? gemm->activation : Activation::kNone;
 }

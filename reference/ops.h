@@ -26,6 +26,8 @@ inline Factors factorsOf(const Case& anyCase, const std::vector<Array>& operands
 Array multiply(const Gemm& op, const Factors& factors, const std::optional<PlainOrder>& order = {});
 Array multiply(const Syrk& op, const Factors& factors, const std::optional<PlainOrder>& order = {});
 Array multiply(const ConvBackwardFilter& op, const Factors& factors, const std::optional<PlainOrder>& order = {});
+Array multiply(const ConvForward& op, const Factors& factors, const std::optional<PlainOrder>& order = {});
+Array multiply(const ConvBackwardData& op, const Factors& factors, const std::optional<PlainOrder>& order = {});
 Array multiply(const Spmv& op, const Factors& factors);
 Array multiply(const Spmm& op, const Factors& factors);
 Array multiply(const Spgemm& op, const Factors& factors);
@@ -39,6 +41,8 @@ inline std::optional<Array> unevenTermCounts(const Gemm& /*op*/) { return std::n
 inline std::optional<Array> unevenTermCounts(const Syrk& /*op*/) { return std::nullopt; }
 inline std::optional<Array> unevenTermCounts(const SparseOp& /*op*/) { return std::nullopt; }
 std::optional<Array> unevenTermCounts(const ConvBackwardFilter& op);
+std::optional<Array> unevenTermCounts(const ConvForward& op);
+std::optional<Array> unevenTermCounts(const ConvBackwardData& op);
 std::optional<Array> unevenTermCountsOf(const Case& anyCase);
 
 /// The same product by its definition, one element at a time.
@@ -48,6 +52,8 @@ TermSource termSource(const Spmv& op, const Factors& factors);
 TermSource termSource(const Spmm& op, const Factors& factors);
 TermSource termSource(const Spgemm& op, const Factors& factors);
 TermSource termSource(const ConvBackwardFilter& op, const Factors& factors);
+TermSource termSource(const ConvForward& op, const Factors& factors);
+TermSource termSource(const ConvBackwardData& op, const Factors& factors);
 
 /// One way to divide. The defaults are the correct one; diagnosis tries the others.
 struct Divider {

@@ -44,15 +44,9 @@ Magnitudes magnitudesOf(const Sum& sum) {
 }
 
 long double exactValue(const Sum& sum) {
-  long double total = 0;
-  long double lost = 0;  // Neumaier's compensation
-  forEachTerm(sum, [&](double scale, double left, double right) {
-    const long double term = productOf(scale, left, right);
-    const long double next = total + term;
-    if (std::isfinite(next)) lost += std::abs(total) >= std::abs(term) ? (total - next) + term : (term - next) + total;
-    total = next;
-  });
-  return total + lost;
+  CompensatedSum total;
+  forEachTerm(sum, [&](double scale, double left, double right) { total.add(productOf(scale, left, right)); });
+  return total.value();
 }
 
 double plainSum(const Sum& sum, Precision precision, int lanes) {

@@ -31,7 +31,7 @@ struct Sum {
   /// Whether a NaN or an infinity meets a zero that is no term: padding, an unstored zero, or alpha = 0.
   /// An implementation may or may not multiply the two.
   bool mayBeNan = false;
-  /// Whether one lies anywhere in the channel of an image that the sum draws on.
+  /// Whether one lies anywhere in the channel, or the image, that the sum draws on.
   bool isNearNonfinite = false;
 
   /// The lengths of the nested loops that give the terms, the outermost first, if there are several.
@@ -57,6 +57,23 @@ struct Magnitudes {
 };
 
 Magnitudes magnitudesOf(const Sum& sum);
+
+/// Neumaier's summation.
+class CompensatedSum {
+ public:
+  void add(long double term) {
+    const long double next = total_ + term;
+    if (std::isfinite(next))
+      lost_ += std::abs(total_) >= std::abs(term) ? (total_ - next) + term : (term - next) + total_;
+    total_ = next;
+  }
+
+  [[nodiscard]] long double value() const { return total_ + lost_; }
+
+ private:
+  long double total_ = 0;
+  long double lost_ = 0;
+};
 
 /// The value, with an error below 2^-63 L.
 long double exactValue(const Sum& sum);

@@ -123,6 +123,15 @@ prefer_system_python() {
   PATH=$root/build/python-path:$PATH
 }
 
+# Headers alone, which only PyPI packages. The wheel's Python code is not used, so any version of Python will do.
+fetch_cudnn_frontend() {
+  local target=$root/build/cudnn-frontend
+  if [[ -f $target/include/cudnn_frontend.h ]] || ! has_cuda || has_header cudnn_frontend.h; then return; fi
+  python3 -m pip --version &>/dev/null || install_with_apt python3-pip || true
+  python3 -m pip install --quiet --no-deps --only-binary=:all: --python-version 3.12 --target "$target" \
+    nvidia-cudnn-frontend==1.16.0 </dev/null || say "cannot fetch cudnn-frontend; cuDNN's norms and attention will not be tested"
+}
+
 # set_up product|tests
 set_up() {
   local missing
@@ -145,6 +154,7 @@ build() (
   # Shards may start together.
   if has flock; then exec 9>build/setup.lock && flock 9; fi
 
+  fetch_cudnn_frontend
   # CMake remembers its compiler and libraries, so it must start again when the environment comes or goes.
   if [[ -f build/CMakeCache.txt && ${CONDA_PREFIX:-} != "$(cat build/conda-prefix 2>/dev/null)" ]]; then
     options=(--fresh)

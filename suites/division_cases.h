@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fixtures/case_sets.h"
-#include "src/inputs/division_recipe.h"
+#include "src/inputs/special_values.h"
 
 // Modulus and integer divide have the same cases.
 
@@ -28,11 +28,6 @@ Cases<Op> scalars() {
 }
 
 template <class Op>
-Cases<Op> inEveryType(const Cases<Op>& cases) {
-  return cases + inNarrowTypes(cases);
-}
-
-template <class Op>
 Cases<Op> divisionCases(Tier tier, std::uint64_t seed) {
   const Settings sides = {"scalar=none", "scalar=left", "scalar=right"};
   const auto tiny = grid<Op>("data=near_multiple");
@@ -45,10 +40,10 @@ Cases<Op> divisionCases(Tier tier, std::uint64_t seed) {
                              .vary({"data=signed", "data=integers", "data=near_multiple"}) +
                          underEveryRule<Op>("count=4099 data=wide") + scalars<Op>()) +
              underEveryRule<Op>().vary(&Op::count, {0, 2, 3, 31, 32, 33, 255, 256, 257}).spread({"", "offset=1"}) +
-             underEveryRule<Op>("count=131").vary(sides).vary(kFences) + boundaryWalk<Op>(tiny, {&Op::count}, tier);
+             underEveryRule<Op>("count=131").vary(sides).vary(kFences) + boundaryWalk(tiny, {&Op::count}, tier);
     case Tier::kFull:
-      return randomShapes<Op>(underEveryRule<Op>(), {&Op::count}, 1'000'000, 10, seed).spread(sides) +
-             boundaryWalk<Op>(tiny, {&Op::count}, tier);
+      return randomShapes(underEveryRule<Op>(), {&Op::count}, 1'000'000, 10, seed).spread(sides) +
+             boundaryWalk(tiny, {&Op::count}, tier);
     default:
       return grid<Op>("rule=naive scalar=right data=integers")
           .only(Precision::kFloat)

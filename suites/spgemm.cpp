@@ -29,8 +29,7 @@ Cases<Spgemm> scalings() {
 }
 
 Cases<Spgemm> walk(Tier tier) {
-  return boundaryWalk<Spgemm>(grid<Spgemm>("m=1 k=1 n=1 density=1 data=integers"), {&Spgemm::m, &Spgemm::k, &Spgemm::n},
-                              tier);
+  return boundaryWalk(grid<Spgemm>("m=1 k=1 n=1 density=1 data=integers"), {&Spgemm::m, &Spgemm::k, &Spgemm::n}, tier);
 }
 
 std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
@@ -44,7 +43,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
              selfProducts() + scalings() + emptySparse(narrow) + walk(tier) + sparseInNarrowTypes(narrow);
     case Tier::kFull: {
       const auto shapes =
-          randomShapes<Spgemm>(grid<Spgemm>("density=0.5"), {&Spgemm::m, &Spgemm::k, &Spgemm::n}, 400, 40, seed);
+          randomShapes(grid<Spgemm>("density=0.5"), {&Spgemm::m, &Spgemm::k, &Spgemm::n}, 400, 40, seed);
       return onRandomAndExactData(inSomeOrder(shapes).spread(&Spgemm::bColumns, kColumnOrders)) + walk(tier);
     }
     default:

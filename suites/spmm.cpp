@@ -32,8 +32,8 @@ Cases<Spmm> scalings() {
 
 Cases<Spmm> walk(Tier tier) {
   const auto tiny = grid<Spmm>("m=2 k=2 n=2 density=1 data=integers");
-  return boundaryWalk<Spmm>(tiny.vary(kLayouts), {&Spmm::n}, tier) +
-         boundaryWalk<Spmm>(tiny, {&Spmm::m, &Spmm::k}, tier).spread(kLayouts);
+  return boundaryWalk(tiny.vary(kLayouts), {&Spmm::n}, tier) +
+         boundaryWalk(tiny, {&Spmm::m, &Spmm::k}, tier).spread(kLayouts);
 }
 
 // Pruned recurrent layers, from DeepBench.
@@ -61,7 +61,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
              sparseFences(narrow.vary(kLayouts)) + widths() + storage() + scalings() + walk(tier) +
              sparseInNarrowTypes(narrow).spread(kLayouts) + inNarrowTypes(walk(tier));
     case Tier::kFull: {
-      const auto shapes = randomShapes<Spmm>(grid<Spmm>("density=0.5"), {&Spmm::m, &Spmm::k, &Spmm::n}, 1000, 40, seed);
+      const auto shapes = randomShapes(grid<Spmm>("density=0.5"), {&Spmm::m, &Spmm::k, &Spmm::n}, 1000, 40, seed);
       return workloads() + onRandomAndExactData(inSomeOrder(shapes).spread(kLayouts)) + walk(tier);
     }
     default:

@@ -15,7 +15,7 @@ Cases<Spmv> scalings() {
 }
 
 Cases<Spmv> walk(Tier tier) {
-  return boundaryWalk<Spmv>(grid<Spmv>("m=2 k=2 density=1 data=integers"), {&Spmv::m, &Spmv::k}, tier)
+  return boundaryWalk(grid<Spmv>("m=2 k=2 density=1 data=integers"), {&Spmv::m, &Spmv::k}, tier)
       .spread({"trans=n", "trans=t"});
 }
 
@@ -30,7 +30,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
     case Tier::kFull:
       return inEveryOrder(any.with("m=100000 k=100000 density=0.0003")) + walk(tier) +
              onRandomAndExactData(
-                 inSomeOrder(randomShapes<Spmv>(any.with("density=0.5"), {&Spmv::m, &Spmv::k}, 3000, 40, seed)));
+                 inSomeOrder(randomShapes(any.with("density=0.5"), {&Spmv::m, &Spmv::k}, 3000, 40, seed)));
     default:
       // CSR indices have 32 bits, so operands pass the limits in bytes only.
       return any.only(Precision::kFloat)

@@ -19,6 +19,7 @@ USES = {
     "src/diagnosis": ["src/oracle"],
     "src/oracle/sum": ["src/diagnosis", "src/inputs", "reference"],
     "src/oracle/elementwise": ["src/diagnosis", "src/inputs", "reference"],
+    "src/oracle/rows": ["src/diagnosis", "src/inputs", "reference"],
     "src/engine": ["src/diagnosis", "src/inputs", "src/worker"],
     "src/report": ["src/verdict"],
     "src/doctor": ["src/engine", "src/report"],

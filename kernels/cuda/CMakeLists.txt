@@ -30,12 +30,25 @@ endif()
 set_source_files_properties(../thrust/thrust.cpp PROPERTIES LANGUAGE CUDA)
 add_library(gpuconform_cuda_subjects STATIC
   ../cublas/cublas.cpp ../cublas/cublaslt.cpp ../cublas/emulation.cpp ../cublas/gemm_ex.cpp ../cublas/lt_matmul.cpp
-  ../cudnn/cudnn.cpp ../cudnn/graph.cpp ../cudnn/handle.cpp ../cudnn/notes.cpp ../cusparse/cusparse.cpp
-  ../thrust/thrust.cpp)
+  ../cudnn/algorithms.cpp ../cudnn/graph.cpp ../cudnn/handle.cpp ../cudnn/notes.cpp ../cudnn/softmax.cpp
+  ../cub/cub.cu ../cusparse/cusparse.cpp ../math/cuda_math.cu ../thrust/thrust.cpp)
 gpuconform_set_flags(gpuconform_cuda_subjects)
 target_link_libraries(gpuconform_cuda_subjects PUBLIC
   gpuconform::cuda_worker CUDA::cublas CUDA::cublasLt CUDA::cusparse gpuconform_cudnn ${gpuconform_fmt}
   ${CMAKE_DL_LIBS})
+
+# The scripts put the headers of cudnn-frontend into build/cudnn-frontend.
+find_path(GPUCONFORM_CUDNN_FRONTEND_INCLUDE_DIR cudnn_frontend.h
+  HINTS ${PROJECT_SOURCE_DIR}/build/cudnn-frontend ${GPUCONFORM_CUDNN_INCLUDE_DIR} PATH_SUFFIXES include)
+if(GPUCONFORM_CUDNN_FRONTEND_INCLUDE_DIR)
+  target_sources(gpuconform_cuda_subjects PRIVATE ../cudnn/frontend.cpp)
+  target_include_directories(gpuconform_cuda_subjects SYSTEM PRIVATE ${GPUCONFORM_CUDNN_FRONTEND_INCLUDE_DIR})
+  # It only builds graphs, and optimising its headers would take minutes.
+  set_source_files_properties(../cudnn/frontend.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS CUDNN_FRONTEND_SKIP_JSON_LIB)
+else()
+  message(STATUS "gpuconform: without cudnn-frontend, cuDNN's norms and attention are not tested")
+  target_sources(gpuconform_cuda_subjects PRIVATE ../cudnn/missing_frontend.cpp)
+endif()
 
 add_executable(gpuconform-cuda-worker ../cuda_worker.cpp)
 gpuconform_set_flags(gpuconform-cuda-worker)

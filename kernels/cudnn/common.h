@@ -39,24 +39,24 @@ inline cudnnDataType_t dataTypeOf(Precision precision) {
   return kTypes.at(precision);
 }
 
-inline cudnnConvolutionMode_t modeOf(const ConvBackwardFilter& op) {
+inline cudnnConvolutionMode_t modeOf(const Convolution& op) {
   return op.flip ? CUDNN_CONVOLUTION : CUDNN_CROSS_CORRELATION;
 }
 
 /// One member of each spatial axis that the convolution has.
-inline Indices perAxis(const ConvBackwardFilter& op, Index ConvAxis::* member) {
+inline Indices perAxis(const Convolution& op, Index ConvAxis::* member) {
   Indices values;
   for (int axis = 3 - op.spatialRank(); axis < 3; ++axis) values.push_back(op.axes()[axis].*member);
   return values;
 }
 
 /// For algorithms that may launch their kernels once for each group: beyond this many, they would pass for a hang.
-inline void expectFewGroups(const ConvBackwardFilter& op) {
+inline void expectFewGroups(const Convolution& op) {
   if (op.groups > 100'000) throw Unsupported("too many groups for an algorithm that launches kernels for each");
 }
 
 /// Larger filters need longer transforms, which lose more bits.
-inline Arithmetic winogradClass(const ConvBackwardFilter& op, bool allowsTf32 = false) {
+inline Arithmetic winogradClass(const Convolution& op, bool allowsTf32 = false) {
   const bool isShort = std::max({op.t, op.r, op.s}) <= 3;
   if (allowsTf32) return isShort ? Arithmetic::kWinograd3Tf32 : Arithmetic::kWinograd5Tf32;
   return isShort ? Arithmetic::kWinograd3 : Arithmetic::kWinograd5;

@@ -12,8 +12,41 @@ namespace {
 
 const Indices kTensorIds = {1, 2, 3};
 
-Backend describeTensor(const ConvBackwardFilter& op, int index) {
-  const Operand operand = op.operands()[index];
+// What the graph API calls an op and its parts.
+struct Operation {
+  cudnnBackendDescriptorType_t type;
+  cudnnBackendAttributeName_t alpha, beta, convolution;
+  std::array<cudnnBackendAttributeName_t, 3> operands;
+};
+
+Operation operationOf(const ConvForward& /*op*/) {
+  return {CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
+          CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA,
+          CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA,
+          CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC,
+          {CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W,
+           CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y}};
+}
+
+Operation operationOf(const ConvBackwardData& /*op*/) {
+  return {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
+          CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA,
+          CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA,
+          CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_CONV_DESC,
+          {CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W,
+           CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX}};
+}
+
+Operation operationOf(const ConvBackwardFilter& /*op*/) {
+  return {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
+          CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA,
+          CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA,
+          CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC,
+          {CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X, CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY,
+           CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW}};
+}
+
+Backend describeTensor(const Convolution& op, const Operand& operand, int index) {
   return Backend(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
       .set(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, dataTypeOf(operand.precision))
       .set(CUDNN_ATTR_TENSOR_DIMENSIONS, operand.layout.shape)
@@ -23,8 +56,8 @@ Backend describeTensor(const ConvBackwardFilter& op, int index) {
       .finalize();
 }
 
-// The number of groups follows from the channels of x and dw.
-Backend describeGraph(const ConvBackwardFilter& op) {
+// The number of groups follows from the channels of the images and the filters.
+Backend describeGraph(const Convolution& op, const Operation& names, const Operands& operands) {
   cudnnHandle_t library = handle();  // first, since any other call aborts where a sub-library is missing
   const Backend convolution =
       Backend(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
@@ -36,17 +69,13 @@ Backend describeGraph(const ConvBackwardFilter& op) {
           .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, perAxis(op, &ConvAxis::dilation))
           .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, perAxis(op, &ConvAxis::stride))
           .finalize();
-  Backend operation(CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR);
+  Backend operation(names.type);
   withType(wideTypeOf(op.precision), [&]<class T>(T) {
     const auto type = pick<T>(CUDNN_TYPE_FLOAT, CUDNN_TYPE_DOUBLE);
-    operation.set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA, type, static_cast<T>(op.alpha))
-        .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA, type, static_cast<T>(op.beta));
+    operation.set(names.alpha, type, static_cast<T>(op.alpha)).set(names.beta, type, static_cast<T>(op.beta));
   });
-  operation.set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X, describeTensor(op, 0))
-      .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY, describeTensor(op, 1))
-      .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW, describeTensor(op, 2))
-      .set(CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC, convolution)
-      .finalize();
+  for (int i = 0; i < Convolution::kOperands; ++i) operation.set(names.operands[i], describeTensor(op, operands[i], i));
+  operation.set(names.convolution, convolution).finalize();
   return Backend(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
       .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)
       .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, library)
@@ -54,17 +83,20 @@ Backend describeGraph(const ConvBackwardFilter& op) {
 }
 
 // Some engines compile a kernel for each shape, which takes seconds. They are tried on the sizes of real layers only.
-bool isWorthBuilding(const ConvBackwardFilter& op, const Backend& engine) {
+bool isWorthBuilding(const Case& anyCase, const Backend& engine) {
   constexpr double kFewestTerms = 0x1p28;
   const auto notes = engine.values<cudnnBackendBehaviorNote_t>(
       CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE, CUDNN_TYPE_BEHAVIOR_NOTE, CUDNN_BEHAVIOR_NOTE_TYPE_COUNT);
   return std::ranges::count(notes, CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION) == 0 ||
-         static_cast<double>(op.sumLength()) * static_cast<double>(outputOf(op.operands()).layout.count()) >=
+         static_cast<double>(sumLengthOf(anyCase)) *
+                 static_cast<double>(outputOf(operandsOf(anyCase)).layout.count()) >=
              kFewestTerms;
 }
 
-void execute(const Backend& plan, const UntypedCall<ConvBackwardFilter>& call) {
-  const std::vector<const void*> pointers = {call.operand("x").data, call.operand("dy").data, call.output().data};
+template <class Op>
+void execute(const Backend& plan, const UntypedCall<Op>& call) {
+  std::vector<const void*> pointers;
+  for (const DeviceOperand& operand : call.frame().operands) pointers.push_back(operand.data);
   const Backend pack = Backend(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
                            .set(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, kTensorIds)
                            .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, pointers)
@@ -75,7 +107,8 @@ void execute(const Backend& plan, const UntypedCall<ConvBackwardFilter>& call) {
 }
 
 // Nothing if the engine does not take the graph.
-std::optional<Variant<ConvBackwardFilter>> tryEngine(const ConvBackwardFilter& op, const Backend& graph, Index index) {
+template <class Op>
+std::optional<Variant<Op>> tryEngine(const Op& op, const Backend& graph, Index index) {
   const std::string name = "engine" + std::to_string(index);
   try {
     Backend engine(CUDNN_BACKEND_ENGINE_DESCRIPTOR);
@@ -100,10 +133,11 @@ std::optional<Variant<ConvBackwardFilter>> tryEngine(const ConvBackwardFilter& o
   }
 }
 
-std::vector<Variant<ConvBackwardFilter>> engines(const ConvBackwardFilter& op) {
+template <class Op>
+std::vector<Variant<Op>> engines(const Op& op) {
   expectFewGroups(op);
-  const Backend graph = describeGraph(op);
-  std::vector<Variant<ConvBackwardFilter>> found;
+  const Backend graph = describeGraph(op, operationOf(op), op.operands());
+  std::vector<Variant<Op>> found;
   for (Index index = 0, count = graph.number(CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT); index < count; ++index) {
     if (const auto variant = tryEngine(op, graph, index)) found.push_back(*variant);
   }
@@ -114,7 +148,11 @@ std::vector<Variant<ConvBackwardFilter>> engines(const ConvBackwardFilter& op) {
 }  // namespace cudnn
 
 void addCudnnGraphSubjects(Subjects& subjects) {
-  subjects.addUntypedVariants<ConvBackwardFilter>("cudnn_graph", kWideTypes + kTypesOf16Bits, cudnn::engines);
+  subjects.addUntypedVariants<ConvBackwardFilter>("cudnn_graph", kWideTypes + kTypesOf16Bits,
+                                                  cudnn::engines<ConvBackwardFilter>);
+  subjects.addUntypedVariants<ConvBackwardData>("cudnn_graph", kWideTypes + kTypesOf16Bits,
+                                                cudnn::engines<ConvBackwardData>);
+  subjects.addUntypedVariants<ConvForward>("cudnn_graph", kWideTypes + kTypesOf16Bits, cudnn::engines<ConvForward>);
 }
 
 }  // namespace gpuconform

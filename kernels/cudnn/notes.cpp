@@ -14,14 +14,16 @@ namespace {
 using Note = cudnnBackendNumericalNote_t;
 
 struct MissingNote {
+  std::string_view op;
   Index engine;
   Note note;
   const char* name;
 };
 
 // These engines have no note at all, yet give the very bits of the tiled FFT and of the Winograd algorithm.
-constexpr std::array kMissingNotes = {MissingNote{4, CUDNN_NUMERICAL_NOTE_FFT, "FFT"},
-                                      MissingNote{17, CUDNN_NUMERICAL_NOTE_WINOGRAD, "Winograd"}};
+constexpr std::array kMissingNotes = {
+    MissingNote{ConvBackwardFilter::kName, 4, CUDNN_NUMERICAL_NOTE_FFT, "FFT"},
+    MissingNote{ConvBackwardFilter::kName, 17, CUDNN_NUMERICAL_NOTE_WINOGRAD, "Winograd"}};
 
 // In another release the same number may be a direct engine, whose faults a transform class would hide.
 bool areEngineNumbersKnown() {
@@ -29,7 +31,7 @@ bool areEngineNumbersKnown() {
   return version >= Version{9, 14, 0} && version < Version{9, 20, 0};
 }
 
-Traits traitsOf(const ConvBackwardFilter& op, const std::vector<Note>& notes) {
+Traits traitsOf(const Convolution& op, const std::vector<Note>& notes) {
   const auto has = [&](Note note) { return std::ranges::count(notes, note) > 0; };
   Traits traits{.repeatable = !has(CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC),
                 .atomics = has(CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC),
@@ -48,14 +50,15 @@ Traits traitsOf(const ConvBackwardFilter& op, const std::vector<Note>& notes) {
 
 }  // namespace
 
-Declaration declarationOf(const ConvBackwardFilter& op, Index engine, std::vector<Note> notes) {
+Declaration declarationOf(const Case& anyCase, Index engine, std::vector<Note> notes) {
   std::string remark;
   for (const MissingNote& missing : kMissingNotes) {
-    if (missing.engine != engine || !notes.empty() || !areEngineNumbersKnown()) continue;
+    if (missing.op != opNameOf(anyCase) || missing.engine != engine || !notes.empty() || !areEngineNumbersKnown())
+      continue;
     notes.push_back(missing.note);
     remark = fmt::format("engine {} is judged as {}, which its numerical notes fail to say", engine, missing.name);
   }
-  return {traitsOf(op, notes), remark};
+  return {traitsOf(*partOf<Convolution>(anyCase), notes), remark};
 }
 
 }  // namespace gpuconform::cudnn

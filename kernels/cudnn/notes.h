@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpuconform/ops/conv_backward_filter.h"
+#include "gpuconform/ops/case.h"
 #include "gpuconform/ops/traits.h"
 
 namespace gpuconform::cudnn {
@@ -16,6 +16,6 @@ struct Declaration {
   std::string remark;  ///< names a note that the engine lacks, and is judged by all the same
 };
 
-Declaration declarationOf(const ConvBackwardFilter& op, Index engine, std::vector<cudnnBackendNumericalNote_t> notes);
+Declaration declarationOf(const Case& anyCase, Index engine, std::vector<cudnnBackendNumericalNote_t> notes);
 
 }  // namespace gpuconform::cudnn

@@ -48,12 +48,6 @@ struct FilterGradient {
   [[nodiscard]] GPUCONFORM_HOST_DEVICE Index firstInput(const ConvAxis& axis, Index tap) const {
     return (flip ? axis.filter - 1 - tap : tap) * axis.dilation - axis.pad;
   }
-
-  GPUCONFORM_HOST_DEVICE static Index takeDigit(Index& number, Index base) {
-    const Index digit = number % base;
-    number /= base;
-    return digit;
-  }
 };
 
 template <class T>

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cmath>
-
 #include "kernels/thrust/tile.h"
+#include "kernels/thrust/unary.h"
 
 namespace gpuconform::thrust_kernels {
 
@@ -29,8 +28,7 @@ struct Epilogue {
     const T x = biasAxis == BiasAxis::kNone ? value : value + bias[biasAxis == BiasAxis::kM ? row : column];
     if (activation == Activation::kNone) return x;
     if (activation == Activation::kRelu) return x < 0 ? 0 : x;
-    const auto rootOfTwoOverPi = static_cast<T>(0.7978845608028654);
-    return x / 2 * (1 + std::tanh(rootOfTwoOverPi * (x + static_cast<T>(0.044715) * x * x * x)));
+    return geluByTanh(x);
   }
 };
 

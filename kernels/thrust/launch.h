@@ -42,6 +42,13 @@ void launch(Index count, Index termsEach, Kernel kernel) {
   launch(count, termsEach, count, kernel);
 }
 
+/// Takes the lowest digit off `number`.
+GPUCONFORM_HOST_DEVICE inline Index takeDigit(Index& number, Index base) {
+  const Index digit = number % base;
+  number /= base;
+  return digit;
+}
+
 struct Strides {
   Index rowStride;
   Index columnStride;

@@ -3,15 +3,27 @@
 #include <thrust/version.h>
 
 #include "kernels/library_call.h"
+#include "kernels/thrust/attention.h"
 #include "kernels/thrust/conv_backward_filter.h"
+#include "kernels/thrust/conv_windows.h"
 #include "kernels/thrust/division.h"
 #include "kernels/thrust/gemm.h"
+#include "kernels/thrust/lines.h"
 #include "kernels/thrust/spgemm.h"
 #include "kernels/thrust/spmm.h"
 #include "kernels/thrust/spmv.h"
 #include "kernels/thrust/syrk.h"
+#include "kernels/thrust/unary.h"
 
 namespace gpuconform {
+namespace {
+
+template <class Op>
+void computeInWideType(const UntypedCall<Op>& call) {
+  withType(wideTypeOf(call.op.precision), [&]<class T>(T) { thrust_kernels::compute<T>(call); });
+}
+
+}  // namespace
 
 void addThrustSubjects(Subjects& subjects, const std::string& name) {
   using namespace thrust_kernels;
@@ -20,7 +32,7 @@ void addThrustSubjects(Subjects& subjects, const std::string& name) {
     constexpr bool kIsGemm = std::is_same_v<Op, Gemm>;
     subjects.addUntyped<Op>(name, kIsGemm ? all : kWideTypes + kTypesOf16Bits,
                             [kernel](const UntypedCall<Op>& call) { withWideInputs(call, kernel); },
-                            {.repeatable = true, .features = kIsGemm ? kFeaturesOfGemm : Features{Feature::kOut}});
+                            {.repeatable = true, .features = kAllFeatures});
   };
   add(Gemm{}, [](const auto& call) { gemm(call); });
   add(Syrk{}, [](const auto& call) { syrk(call); });
@@ -30,6 +42,15 @@ void addThrustSubjects(Subjects& subjects, const std::string& name) {
   add(ConvBackwardFilter{}, [](const auto& call) { convBackwardFilter(call); });
   add(Modulus{}, [](const auto& call) { divide(call); });
   add(IntDivide{}, [](const auto& call) { divide(call); });
+  add(ConvForward{}, [](const auto& call) { convForward(call); });
+  add(ConvBackwardData{}, [](const auto& call) { convBackwardData(call); });
+  // These read each value a few times only, so they convert it as they go.
+  const auto addRowOps = [&]<class... Op>(const Op&...) {
+    (subjects.addUntyped<Op>(name, kWideTypes + kTypesOf16Bits, computeInWideType<Op>,
+                             {.repeatable = true, .features = kAllFeatures}),
+     ...);
+  };
+  addRowOps(Reduce{}, Scan{}, Softmax{}, LayerNorm{}, RmsNorm{}, Attention{}, Unary{});
   subjects.addLibrary([] {
     const std::string minor = std::to_string(THRUST_MINOR_VERSION) + "." + std::to_string(THRUST_SUBMINOR_VERSION);
     return Library{"thrust", std::to_string(THRUST_MAJOR_VERSION) + "." + minor, ""};

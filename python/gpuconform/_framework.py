@@ -1,28 +1,30 @@
 """The calls in which array frameworks differ. The defaults suit those that follow NumPy and SciPy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 
-from gpuconform._case import Array, Csr
-from gpuconform._subjects import Op
+from gpuconform._case import Array, Case, Csr
+from gpuconform._subjects import ConvolutionOp, Op, RowOp
 from gpuconform._types import WIDE_TYPES, DType, Precision
 
 Tensor: TypeAlias = Any  # a framework's dense array, or a Python scalar
 Sparse: TypeAlias = Any
 
-DENSE_OPS: Sequence[Op] = ("gemm", "syrk", "modulus", "int_divide")
+DENSE_OPS: Sequence[Op] = ("gemm", "syrk", "modulus", "int_divide", "reduce", "scan", "unary")
 SPARSE_OPS: Sequence[Op] = ("spmv", "spmm", "spgemm")
-ALL_OPS: Sequence[Op] = (*DENSE_OPS, *SPARSE_OPS, "conv_backward_filter")
+CONVOLUTIONS: Sequence[Op] = get_args(ConvolutionOp)
+ROW_OPS: Sequence[Op] = get_args(RowOp)
 
 
 @dataclass(frozen=True)
 class Convolution:
     """A cross-correlation. Stride, pad and dilation have one value for each spatial axis."""
 
+    image_shape: tuple[int, ...]
     filter_shape: tuple[int, ...]
     stride: tuple[int, ...]
     pad: tuple[int, ...]
@@ -32,7 +34,7 @@ class Convolution:
 
 class Framework:
     def __init__(self, name: str, ops: Sequence[Op], functions: ModuleType, csr_type: Any = None) -> None:
-        """`functions` has the framework's asarray, fmod and trunc; `csr_type` is built like SciPy's csr_array."""
+        """`functions` is the framework's module that follows NumPy; `csr_type` is built like SciPy's csr_array."""
         self.name = name
         self.ops = ops
         self._functions = functions
@@ -76,6 +78,12 @@ class Framework:
     def sparse_product(self, a: Sparse, b: Sparse) -> Sparse:
         return a @ b
 
+    def convolve(self, x: Tensor, weights: Tensor, convolution: Convolution) -> Tensor:
+        raise NotImplementedError
+
+    def image_gradient(self, dy: Tensor, weights: Tensor, convolution: Convolution) -> Tensor:
+        raise NotImplementedError
+
     def filter_gradient(self, x: Tensor, dy: Tensor, convolution: Convolution) -> Tensor:
         raise NotImplementedError
 
@@ -87,3 +95,23 @@ class Framework:
 
     def trunc_divide(self, x: Tensor, y: Tensor) -> Tensor:
         return self._functions.trunc(x / y)
+
+    def reduce(self, fn: str, x: Tensor, axis: int) -> Tensor:
+        return getattr(self._functions, fn)(x, axis)
+
+    def scan(self, x: Tensor, axis: int) -> Tensor:
+        return self._functions.cumsum(x, axis)
+
+    def softmax(self, x: Tensor, axis: int, *, log: bool) -> Tensor:
+        raise NotImplementedError
+
+    def normalise(self, x: Tensor, weight: Tensor, bias: Tensor | None, eps: float) -> Tensor:
+        """An RMS norm if there is no bias."""
+        raise NotImplementedError
+
+    def attend(self, case: Case, q: Tensor, k: Tensor, v: Tensor, added: Tensor | None) -> Tensor:
+        raise NotImplementedError
+
+    def unary_functions(self) -> Mapping[str, Callable[[Tensor], Tensor]]:
+        names = ("exp", "expm1", "log", "log1p", "sin", "cos", "tanh", "sqrt", "sign")
+        return {name: getattr(self._functions, name) for name in names}

@@ -1,4 +1,4 @@
-"""The eight ops in terms of a framework's calls."""
+"""Offers a framework's ops, and has the products and divisions in terms of its calls."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -10,28 +10,33 @@ import numpy as np
 from gpuconform._case import Array, Case, Csr
 from gpuconform._device import Device
 from gpuconform._errors import Unsupported
-from gpuconform._framework import SPARSE_OPS, Convolution, Framework, Sparse, Tensor
+from gpuconform._framework import CONVOLUTIONS, ROW_OPS, SPARSE_OPS, Convolution, Framework, Sparse, Tensor
+from gpuconform._framework_row_ops import FrameworkRowOps
 from gpuconform._serve import serve
-from gpuconform._subjects import Feature, subject
+from gpuconform._subjects import Feature, Op, subject
 from gpuconform._types import WIDE_TYPES, accumulator_of, is_installed
 
 # On a GPU, the kernels that frameworks choose for these scatter their sums.
-_OPS_WITH_ATOMICS = (*SPARSE_OPS, "conv_backward_filter")
+_OPS_WITH_ATOMICS = (*SPARSE_OPS, *CONVOLUTIONS)
+_FEATURES: dict[Op, Sequence[Feature]] = {"gemm": ("layout", "out", "b_type"), "attention": ("additive_mask",)}
 
 
-def serve_framework(framework: Framework, device: Device, libraries: Sequence[ModuleType]) -> None:
-    ops = FrameworkOps(framework)
+def offer_framework(framework: Framework, device: Device) -> None:
     for op in framework.ops:
-        features: Sequence[Feature] = ("layout", "out", "b_type") if op == "gemm" else ()
+        ops = FrameworkRowOps(framework) if op in ROW_OPS else FrameworkOps(framework)
         for precision in filter(is_installed, (*WIDE_TYPES, *framework.narrow_types_of(op))):
             subject(
                 framework.name,
                 op=op,
                 precisions=precision,
-                features=features,
+                features=_FEATURES.get(op, ()),
                 arithmetic=framework.class_of(op, precision),
                 atomics=device.is_gpu and op in _OPS_WITH_ATOMICS,
             )(getattr(ops, op))
+
+
+def serve_framework(framework: Framework, device: Device, libraries: Sequence[ModuleType]) -> None:
+    offer_framework(framework, device)
     with np.errstate(all="ignore"):  # cases overflow and divide by zero on purpose
         serve(device, libraries=libraries)
 
@@ -67,17 +72,20 @@ class FrameworkOps:
         product = self._framework.download_sparse(self._framework.sparse_product(self._left_factor(case, a), right))
         return replace(product, data=_scaled(case, product.data, np.empty(product.data.shape, case.out_dtype)))
 
+    def conv_forward(self, case: Case, x: Array, weights: Array, y: Array) -> Array:
+        operands = self._framework.upload(x), self._framework.upload(_flipped(case, weights))
+        maps = self._framework.convolve(*operands, _convolution_of(case, x, weights))
+        return _scaled(case, self._framework.download(maps), y)
+
+    def conv_backward_data(self, case: Case, dy: Array, weights: Array, dx: Array) -> Array:
+        operands = self._framework.upload(dy), self._framework.upload(_flipped(case, weights))
+        gradient = self._framework.image_gradient(*operands, _convolution_of(case, dx, weights))
+        return _scaled(case, self._framework.download(gradient), dx)
+
     def conv_backward_filter(self, case: Case, x: Array, dy: Array, dw: Array) -> Array:
-        spatial_axes = tuple(range(2, x.ndim))
-        stride, pad, dilation = (
-            tuple(np.broadcast_to(values, len(spatial_axes)).tolist())
-            for values in (case.stride, case.pad, case.dilation)
-        )
-        convolution = Convolution(dw.shape, stride, pad, dilation, case.groups)
-        gradient = self._framework.download(
-            self._framework.filter_gradient(self._framework.upload(x), self._framework.upload(dy), convolution)
-        )
-        return _scaled(case, np.flip(gradient, spatial_axes) if case.flip else gradient, dw)
+        operands = self._framework.upload(x), self._framework.upload(dy)
+        gradient = self._framework.filter_gradient(*operands, _convolution_of(case, x, dw))
+        return _scaled(case, _flipped(case, self._framework.download(gradient)), dw)
 
     def modulus(self, case: Case, x: Array, y: Array) -> Array:
         return self._divide(case, x, y, floor=operator.mod, trunc=self._framework.fmod)
@@ -97,6 +105,17 @@ class FrameworkOps:
         left = x.item() if case.scalar == "left" else self._framework.upload(x)
         right = y.item() if case.scalar == "right" else self._framework.upload(y)
         return self._framework.download(rules[case.rule](left, right))
+
+
+def _convolution_of(case: Case, images: Array, weights: Array) -> Convolution:
+    stride, pad, dilation = (
+        tuple(np.broadcast_to(values, images.ndim - 2).tolist()) for values in (case.stride, case.pad, case.dilation)
+    )
+    return Convolution(images.shape, weights.shape, stride, pad, dilation, case.groups)
+
+
+def _flipped(case: Case, weights: Array) -> Array:
+    return np.flip(weights, tuple(range(2, weights.ndim))) if case.flip else weights
 
 
 def _is_plain(case: Case) -> bool:

@@ -18,11 +18,11 @@ PROTOCOL = 1
 FAMILIES = (
     *("signed", "positive", "ones", "large", "small", "nonfinite", "int8", "spike_a", "spike_b", "cross", "integers"),
     *("rounding", "rounding_sum", "powers", "subnormal", "underflow", "near_multiple", "special", "wide"),
-    *("cancel", "ties"),
+    *("cancel", "ties", "negative", "shifted", "ascending", "peak", "masked", "lookup", "census", "all"),
 )
 
 # A function gets these by name, in the cases that have them.
-FURTHER_OPERANDS = ("a_scale", "b_scale", "bias")
+FURTHER_OPERANDS = {"gemm": ("a_scale", "b_scale", "bias"), "conv_forward": ("bias",), "attention": ("attn_mask",)}
 
 Message: TypeAlias = dict[str, Any]
 
@@ -63,7 +63,7 @@ class Server:
         described = request["operands"]
         written = next((i for i, each in enumerate(described) if each.get("role", "input") != "input"), -1)
         operands = {each["name"]: self._inputs.view(each, case.dtype, request["memory"]) for each in described}
-        further = {name: operands.pop(name) for name in FURTHER_OPERANDS if name in operands}
+        further = {name: operands.pop(name) for name in FURTHER_OPERANDS.get(case.op, ()) if name in operands}
         output = self._outputs.view(described[written], case.dtype, request["memory"])
         if subject.in_place:
             operands[described[written]["name"]] = output

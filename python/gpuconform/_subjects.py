@@ -6,12 +6,14 @@ from typing import Any, Literal, TypeVar, get_args
 
 from gpuconform._types import WIDE_TYPES, Precision, is_installed
 
-Op = Literal["gemm", "syrk", "spmv", "spmm", "spgemm", "conv_backward_filter", "modulus", "int_divide"]
-Feature = Literal["out", "b_type", "layout", "scale", "bias_axis", "activation"]
+RowOp = Literal["reduce", "scan", "softmax", "layer_norm", "rms_norm", "attention", "unary"]
+ConvolutionOp = Literal["conv_forward", "conv_backward_data", "conv_backward_filter"]
+Op = Literal["gemm", "syrk", "spmv", "spmm", "spgemm", "modulus", "int_divide", ConvolutionOp, RowOp]
+Feature = Literal["out", "b_type", "layout", "scale", "bias_axis", "activation", "additive_mask"]
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # The result of these owes nothing to an old value, so their functions do not get the output operand.
-OPS_WITHOUT_BETA = ("spgemm", "modulus", "int_divide")
+OPS_WITHOUT_BETA = ("spgemm", "modulus", "int_divide", *get_args(RowOp))
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def subject(
     """Registers the decorated function as the subject `name` for one op.
 
     It gets a case with a key such as `out` or `bias_axis` off its default only if `features` lists that key. The
-    operands `a_scale`, `b_scale` and `bias` then come by name.
+    operands that such a key adds then come by name: `a_scale`, `b_scale`, `bias` and `attn_mask`.
 
     `arithmetic` is its class, such as "ieee" or "tf32", which decides the rule that it is held to; under
     "narrow_partials" it may split a sum into `splits` parts. `repeatable`

@@ -1,6 +1,7 @@
-"""The subject `numpy`, with SciPy for the sparse ops: gpuconform --worker 'python3 -m gpuconform.numpy'"""
+"""The subject `numpy`, with SciPy for the sparse ops and some functions: gpuconform --worker 'python3 -m gpuconform.numpy'"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from types import ModuleType
 
 import numpy as np
 
@@ -23,14 +24,26 @@ class Numpy(Framework):
         return array.astype(np.int32 if array.dtype == np.int8 else np.float32)
 
 
+class NumpyWithScipy(Numpy):
+    def __init__(self, scipy: ModuleType) -> None:
+        super().__init__("numpy", (*DENSE_OPS, *SPARSE_OPS, "softmax"), np, scipy.sparse.csr_array)
+        self._special = scipy.special
+
+    def softmax(self, x: Tensor, axis: int, *, log: bool) -> Tensor:
+        return (self._special.log_softmax if log else self._special.softmax)(x, axis)
+
+    def unary_functions(self) -> Mapping[str, Callable[[Tensor], Tensor]]:
+        return {**super().unary_functions(), "erf": self._special.erf, "sigmoid": self._special.expit}
+
+
 def main() -> None:
     try:
         import scipy.sparse
+        import scipy.special
     except ModuleNotFoundError:
         serve_framework(Numpy("numpy", DENSE_OPS, np), Device(), [np])
     else:
-        framework = Numpy("numpy", (*DENSE_OPS, *SPARSE_OPS), np, scipy.sparse.csr_array)
-        serve_framework(framework, Device(), [np, scipy])
+        serve_framework(NumpyWithScipy(scipy), Device(), [np, scipy])
 
 
 if __name__ == "__main__":

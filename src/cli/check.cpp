@@ -53,7 +53,7 @@ int checkCommand(const CheckOptions& options) {
   const Case anyCase = readCaseFlag(options.caseText);
   noteGeneratedInputs(anyCase);
   warnOfIdleTolerances(tolerances, anyCase, traits);
-  const Precision outputType = partOf<Op>(anyCase)->outputType();
+  const Precision outputType = outputTypeOf(anyCase);
   const Loaded actual = withPlace("--actual", [&] { return loadSource(options.actualFile, outputType); });
   if (actual.rounded) printNotes({fmt::format("{}: values are rounded to {}", options.actualFile, nameOf(outputType))});
 

@@ -39,7 +39,7 @@ OwnCases::OwnCases(const RunOptions& options) {
     }
   }
   printNotes(notes);
-  cases_ = withoutRepeats(std::move(cases_));
+  cases_ = withoutRepeats(inPieces(cases_));
 }
 
 void OwnCases::note(const std::vector<Verdict>& verdicts) {

@@ -9,7 +9,8 @@ namespace gpuconform {
 Names hypothesisIds() {
   Names ids;
   for (const std::string_view op : opNames()) {
-    for (const Hypothesis& hypothesis : oracleOf(defaultCase(op)).hypotheses()) {
+    const Case anyCase = defaultCase(op);
+    for (const Hypothesis& hypothesis : oracleOf(anyCase).hypotheses(anyCase)) {
       if (std::ranges::count(ids, hypothesis.id) == 0) ids.push_back(hypothesis.id);
     }
   }
@@ -21,7 +22,7 @@ std::optional<Cause> diagnose(const Trial& failure, const Rerun& rerun, const st
   const Evidence evidence(failure, rerun);
   std::vector<Cause> causes;
   int rank = 0;
-  for (const Hypothesis& hypothesis : oracleOf(evidence.anyCase()).hypotheses()) {
+  for (const Hypothesis& hypothesis : oracleOf(evidence.anyCase()).hypotheses(evidence.anyCase())) {
     if (hypothesis.rank > rank && !causes.empty()) break;
     rank = hypothesis.rank;
     const std::string id(hypothesis.id);

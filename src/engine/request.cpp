@@ -42,7 +42,8 @@ Json requestAbout(std::string_view kind, const std::string& subject, Case anyCas
     const std::string key(field.key);
     std::visit(
         Overloaded{[](std::string* source) { source->clear(); }, [&](const Choice&) { parameters[key] = field.text(); },
-                   [&](double* real) { parameters[key] = roundTo(scalars, *real); },
+                   [&](Index*) { parameters[key] = field.size(); },
+                   [&](double*) { parameters[key] = roundTo(scalars, field.real()); },
                    [&](auto* value) { parameters[key] = *value; }},
         field.member);
   }

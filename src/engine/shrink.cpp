@@ -25,8 +25,8 @@ class Shrinker {
       before = caseText(smallest_);
       for (const Keys& keys : sizesLargestFirst()) lower(keys);
       for (const Field& field : fieldsOf(defaults_)) {
-        const Index* size = field.as<Index>();
-        if (size == nullptr || *size != kUnset) keepIfFailing({field.key}, field.text());
+        if (field.as<Index>() != nullptr && field.size() == kUnset) continue;
+        keepIfFailing({field.key}, findField(fieldsOf(smallest_), field.key).impliedText().value_or(field.text()));
       }
     }
     return smallest_;
@@ -37,7 +37,7 @@ class Shrinker {
   std::vector<Keys> sizesLargestFirst() {
     std::map<Index, Keys, std::greater<>> byValue;
     for (const Field& field : fieldsOf(smallest_)) {
-      if (const Index* size = field.as<Index>(); size != nullptr && *size > 1) byValue[*size].push_back(field.key);
+      if (field.as<Index>() != nullptr && field.size() > 1) byValue[field.size()].push_back(field.key);
     }
     std::vector<Keys> groups;
     for (const auto& [value, keys] : byValue) {
@@ -48,7 +48,7 @@ class Shrinker {
   }
 
   void lower(const Keys& keys) {
-    const auto current = [&] { return *findField(fieldsOf(smallest_), keys[0]).as<Index>(); };
+    const auto current = [&] { return findField(fieldsOf(smallest_), keys[0]).size(); };
     const auto failsAt = [&](Index size) {
       return size >= 1 && size < current() && keepIfFailing(keys, fmt::to_string(size));
     };

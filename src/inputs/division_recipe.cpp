@@ -1,37 +1,16 @@
 #include "src/inputs/division_recipe.h"
 
 #include <array>
-#include <limits>
 
 #include "src/inputs/draw.h"
 #include "src/inputs/inputs.h"
+#include "src/inputs/special_values.h"
 #include "src/support/hash.h"
 #include "src/support/parallel.h"
 #include "src/support/vector_unit.h"
 
 namespace gpuconform {
 namespace {
-
-double specialValue(const Format& format, Index which) {
-  using Limits = std::numeric_limits<double>;
-  const std::array<double, kSpecialValues / 2> magnitudes = {0,
-                                                             1,
-                                                             2,
-                                                             0.1,
-                                                             3.141592653589793,
-                                                             13,
-                                                             169,
-                                                             1e9,
-                                                             1e-30,
-                                                             1e30,
-                                                             1 / format.roundoff,
-                                                             format.smallestSubnormal,
-                                                             format.smallestNormal,
-                                                             format.largest,
-                                                             Limits::infinity(),
-                                                             Limits::quiet_NaN()};
-  return (which % 2 == 0 ? 1 : -1) * magnitudes[which % kSpecialValues / 2];
-}
 
 double signedValue(bool isDivisor, std::uint64_t bits) { return signedUniform(bits) * (isDivisor ? 1 : 64); }
 

@@ -24,6 +24,11 @@ double outputElements(const Operands& operands) {
   return std::min(products, sizeOf(output, 0) * sizeOf(output, 1));
 }
 
+double bytesOfEstimates(const Case& anyCase, const Operands& operands) {
+  const bool areKept = partOf<RowOp>(anyCase) != nullptr && outputElements(operands) <= kMostEstimatesKept;
+  return areKept ? kBytesOfEstimate * outputElements(operands) : 0;
+}
+
 }  // namespace
 
 double storageBytes(const Case& anyCase) {
@@ -49,8 +54,11 @@ double memoryNeed(const Case& anyCase, int workers) {
   const double perElement = formatOf(outputOf(operands).precision).bytes + (needsScales ? kBytesOfScales : 0);
   // Of a narrow type, Eigen and a host subject get wide copies, and the rule one of the output.
   const Precision type = precisionOf(anyCase);
-  const double wideCopies = isWide(type) ? 0 : 2.0 * formatOf(wideTypeOf(type)).bytes / formatOf(type).bytes;
-  return (2 + workers + wideCopies) * storageBytes(anyCase) + perElement * outputElements(operands);
+  const double wideCopies = isWide(type) || partOf<RowOp>(anyCase) != nullptr
+                                ? 0
+                                : 2.0 * formatOf(wideTypeOf(type)).bytes / formatOf(type).bytes;
+  return (2 + workers + wideCopies) * storageBytes(anyCase) + perElement * outputElements(operands) +
+         bytesOfEstimates(anyCase, operands);
 }
 
 std::optional<std::string> memoryShortfall(const Case& anyCase, int workers) {

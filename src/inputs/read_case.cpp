@@ -47,7 +47,9 @@ Case readCase(std::string_view text, std::vector<std::string>& notes) {
                                 [](const auto& each) { return each.second.pattern() || each.second.size() != 1; });
   for (const auto& each : given) std::visit([&](auto& op) { op.adopt(each.first, each.second.shape()); }, anyCase);
   checkCase(anyCase);
-  if (const auto shortfall = memoryShortfall(anyCase)) throw InputError(*shortfall + "; use smaller sizes");
+  const auto* unary = partOf<Unary>(anyCase);
+  if (const auto shortfall = memoryShortfall(unary != nullptr ? unary->pieces().front() : anyCase))
+    throw InputError(*shortfall + "; use smaller sizes");
   for (const Operand& operand : operandsOf(anyCase)) {
     const auto found = std::ranges::find(given, operand.name, [](const auto& each) { return each.first; });
     if (found != given.end())

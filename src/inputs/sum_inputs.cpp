@@ -1,7 +1,5 @@
 #include "src/inputs/sum_inputs.h"
 
-#include <utility>
-
 #include "src/inputs/inputs.h"
 #include "src/inputs/scale_recipe.h"
 #include "src/inputs/source.h"
@@ -10,98 +8,9 @@
 #include "src/support/hash.h"
 #include "src/support/parallel.h"
 #include "src/support/storage.h"
-#include "src/support/vector_unit.h"
-#include "src/tensor/walk.h"
 
 namespace gpuconform {
 namespace {
-
-// Numbers the elements by the axes for which `counts` holds, and ignores the others.
-template <class Predicate>
-Layout numberedBy(const Layout& layout, Predicate counts) {
-  Layout numbering{layout.shape, Indices(layout.rank())};
-  Index stride = 1;
-  for (int axis = layout.rank() - 1; axis >= 0; --axis) {
-    if (!counts(axis)) continue;
-    numbering.strides[axis] = stride;
-    stride *= layout.shape[axis];
-  }
-  return numbering;
-}
-
-// Collects the sites of consecutive elements, and has their values written a batch at a time.
-template <class Write>
-class SiteQueue {
- public:
-  // `write(sites, element)` gets the number of the first of them.
-  SiteQueue(Index firstElement, Write write) : element_(firstElement), write_(write) {}
-
-  // `siteAt(i)` for each i below `count`.
-  template <class SiteAt>
-  void add(Index count, SiteAt siteAt) {
-    for (Index done = 0; done < count;) {
-      const Index at = sites_.count;
-      const Index taken = std::min(count - done, Sites::kMost - at);
-      const auto put = [&](Index i) {
-        const Site site = siteAt(done + i);
-        sites_.line[at + i] = site.line;
-        sites_.position[at + i] = site.position;
-        sites_.slot[at + i] = site.slot;
-        sites_.slots[at + i] = site.slots;
-      };
-#pragma omp simd
-      for (Index i = 0; i < taken; ++i) put(i);
-      done += taken;
-      sites_.count += taken;
-      if (sites_.count == Sites::kMost) flush();
-    }
-  }
-
-  void flush() {
-    write_(sites_, element_);
-    element_ += std::exchange(sites_.count, 0);
-  }
-
- private:
-  Sites sites_;
-  Index element_;
-  Write write_;
-};
-
-// A value takes some nanoseconds, so fewer of them are worth a thread than of other work.
-constexpr Index kValuesPerBlock = kBlockSize / 4;
-
-using Batch = std::array<double, Sites::kMost>;
-
-void store(const Batch& values, Index count, const Array& array, Index first) {
-  array.write(first, std::span(values).first(count));
-}
-
-void writeDense(const Array& packed, const Layout& lines, const Layout& positions, const SumRecipe& recipe,
-                double density, std::uint64_t key) {
-  const auto write = [&](const Sites& sites, Index element) {
-    Batch values;
-    recipe.write(sites, values.data());
-    for (Index i = 0; density < 1 && i < sites.count; ++i) {
-      if (unitInterval(hashOf(hashOf(key, sites.line[i]), sites.position[i])) > density) values[i] = 0;
-    }
-    store(values, sites.count, packed, element);
-  };
-  const Walk<3> walk({packed.layout(), lines, positions});
-  const auto writeBlock = [&, length = positions.span()](Index begin, Index end) {
-    SiteQueue queue(begin, write);
-    vectorized([&] {
-      walk.visit(begin, end, [&](Run<3> run) {
-        queue.add(run.length, [run, length](Index i) {
-          const Index position = run.first[2] + i * run.step[2];
-          return Site{run.first[1] + i * run.step[1], position, position, length};
-        });
-      });
-    });
-    queue.flush();
-  };
-  forEachBlock(packed.size(), writeBlock, kValuesPerBlock);
-}
 
 void writeSparse(const Array& matrix, bool linesAreRows, bool storesZeros, const SumRecipe& recipe) {
   const CsrPattern& pattern = *matrix.pattern();
@@ -185,19 +94,15 @@ class Generator {
                       hashOf(valueKey_, operand.name));
   }
 
-  [[nodiscard]] Array dense(const Operand& operand, Side side, const SumRecipe& recipe, std::uint64_t key) const {
-    const Layout& layout = operand.layout;
-    const auto runsAlongLine = [&](int axis) {
-      return side == Side::kAddend ? axis + 1 < layout.rank() : operand.axes[axis].summed;
-    };
-    const Layout positions = numberedBy(layout, runsAlongLine);
-    const Layout lines = numberedBy(layout, [&](int axis) { return !runsAlongLine(axis); });
-    const Array packed(operand.precision, layout.withoutGaps());
-    writeDense(packed, lines, positions, recipe, operand.density, key);
-    if (!layout.hasGaps()) return packed.viewedAs(layout);
-    Array array = unsetStorageOf(operand);
-    copyElements(packed, array);
-    return array;
+  [[nodiscard]] static Array dense(const Operand& operand, Side side, const SumRecipe& recipe, std::uint64_t key) {
+    std::vector<Axis> axes = operand.axes;
+    for (std::size_t axis = 0; side == Side::kAddend && axis + 1 < axes.size(); ++axis) axes[axis].summed = true;
+    return generateDense(operand, axes, [&](const Sites& sites, double* values) {
+      recipe.write(sites, values);
+      for (Index i = 0; operand.density < 1 && i < sites.count; ++i) {
+        if (unitInterval(hashOf(hashOf(key, sites.line[i]), sites.position[i])) > operand.density) values[i] = 0;
+      }
+    });
   }
 
   [[nodiscard]] Array sparse(const Operand& operand, const SumRecipe& recipe, std::uint64_t key) const {

@@ -19,7 +19,8 @@ Format commonFormatOf(const Operands& operands) {
 }
 
 RecipeSetting settingOf(const Case& anyCase, Side side) {
-  const SumOp& op = *partOf<SumOp>(anyCase);
+  // The sums of a row op have one factor, and no alpha or beta.
+  const SumOp op = partOf<SumOp>(anyCase) != nullptr ? *partOf<SumOp>(anyCase) : SumOp{*partOf<Op>(anyCase)};
   const Operands operands = operandsOf(anyCase);
   const Format& own = formatOf(operands[factorIndicesOf(operands)[side == Side::kRight ? 1 : 0]].precision);
   const Format& accumulator = formatOf(own.accumulator);
@@ -28,7 +29,7 @@ RecipeSetting settingOf(const Case& anyCase, Side side) {
 
   const auto* gemm = partOf<Gemm>(anyCase);
   const int bitsOfScales = gemm != nullptr && gemm->scale == Scale::kBlock ? 2 : 0;
-  const bool hasAddend = op.beta != 0 || (gemm != nullptr && gemm->biasAxis != BiasAxis::kNone);
+  const bool hasAddend = op.beta != 0 || indexOfOperand(operands, "bias") < operands.size();
   const int bitsOfAlphaAndBeta = std::abs(op.alpha) == 1 && !hasAddend ? 0 : 3;
   const auto additions = static_cast<std::uint64_t>(std::max<Index>(sumLengthOf(anyCase), 1) - 1);
   const auto sumBits = static_cast<int>(std::bit_width(additions));

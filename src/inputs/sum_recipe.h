@@ -1,34 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "gpuconform/ops/case.h"
+#include "src/inputs/sites.h"
 
 namespace gpuconform {
 
 /// The part that an operand plays in alpha * sum(left * right) + beta * addend.
 enum class Side : std::uint8_t { kLeft, kRight, kAddend };
-
-/// Where an element of a factor stands. A line is the set of elements that one sum can draw on: a row of A, a column
-/// of B, a channel of an image.
-struct Site {
-  Index line;
-  Index position;  ///< along the line
-  Index slot;      ///< among the line's stored elements
-  Index slots;
-};
-
-/// Sites of elements that follow each other in storage, member by member, so that loops over them vectorise.
-struct Sites {
-  static constexpr Index kMost = 256;
-
-  Index count = 0;
-  std::array<Index, kMost> line;
-  std::array<Index, kMost> position;
-  std::array<Index, kMost> slot;
-  std::array<Index, kMost> slots;
-};
 
 inline constexpr int kShortSumBits = 7;
 inline constexpr int kFp8SumBits = 14;

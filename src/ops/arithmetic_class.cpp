@@ -27,6 +27,7 @@ constexpr auto kClassRows = std::to_array<ArithmeticClass>({
     ofNarrowTypes(Arithmetic::kNarrowSum, "narrow_sum", Accumulator::kInputType, Partials::kAccumulator),
     ofNarrowTypes(Arithmetic::kFastSumNarrowPartials, "fast_sum_narrow_partials", Accumulator::kUnpromoted,
                   Partials::kOutputType),
+    {.arithmetic = Arithmetic::kFastMath, .name = "fast_math", .summation = Summation::kRounded, .approximates = true},
 });
 constexpr auto kClasses = tableBy(&ArithmeticClass::arithmetic, kClassRows);
 
@@ -44,7 +45,8 @@ const ArithmeticClass& classOf(Arithmetic arithmetic) { return rowOf(kClasses, a
 const ArithmeticClass& classOn(Precision inputs, Arithmetic arithmetic) {
   const ArithmeticClass& row = classOf(arithmetic);
   const bool isForNarrowTypes = row.accumulator != Accumulator::kOfType || row.partials != Partials::kAccumulator;
-  const bool applies = row.summation == Summation::kTransformed || isForNarrowTypes != isWide(inputs);
+  const bool applies =
+      row.summation == Summation::kTransformed || row.approximates || isForNarrowTypes != isWide(inputs);
   return applies && !formatOf(inputs).isInteger() ? row : classOf(Arithmetic::kIeee);
 }
 

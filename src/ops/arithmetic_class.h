@@ -49,6 +49,7 @@ struct ArithmeticClass {
   std::optional<NarrowFormat> storage = {};  ///< in which inputs and result may be held
   Accumulator accumulator = Accumulator::kOfType;
   Partials partials = Partials::kAccumulator;
+  bool approximates = false;  ///< elementary functions, as CUDA's intrinsics do
 };
 
 const ArithmeticClass& classOf(Arithmetic arithmetic);

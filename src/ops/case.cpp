@@ -53,6 +53,10 @@ Case defaultsLike(const Case& anyCase) {
   return defaults;
 }
 
+Precision outputTypeOf(const Case& anyCase) {
+  return std::visit([](const auto& op) { return op.outputType(); }, anyCase);
+}
+
 Features featuresOf(const Case& anyCase) {
   return std::visit([](const auto& op) { return op.features(); }, anyCase);
 }
@@ -62,8 +66,9 @@ std::optional<Precision> typeOfOperand(Case anyCase, std::string_view name) {
   Case tiny = defaultsLike(anyCase);
   const Fields given = fieldsOf(anyCase);
   for (const Field& field : fieldsOf(tiny)) {
-    if (Index* size = field.as<Index>(); size != nullptr && *size == kUnset) *size = 1;
-    if (std::holds_alternative<Choice>(field.member)) field.parse(findField(given, field.key).text());
+    if (Index* size = field.as<Index>(); size != nullptr && field.size() == kUnset) *size = 1;
+    if (std::holds_alternative<Choice>(field.member) || field.as<bool>() != nullptr)
+      field.parse(findField(given, field.key).text());
   }
   const Operands operands = operandsOf(tiny);
   const auto found = std::ranges::find(operands, name, &Operand::name);
@@ -83,7 +88,7 @@ bool hasSources(const Case& anyCase) {
 }
 
 Index sumLengthOf(const Case& anyCase) {
-  return askSumOp(anyCase, Index{1}, [](const auto& op) { return op.sumLength(); });
+  return std::visit([](const auto& op) { return op.sumLength(); }, anyCase);
 }
 
 bool isSelfProduct(const Case& anyCase) {
@@ -91,7 +96,7 @@ bool isSelfProduct(const Case& anyCase) {
 }
 
 bool hasTerms(const Case& anyCase) {
-  return askSumOp(anyCase, true, [](const auto& op) { return op.alpha != 0 && op.sumLength() != 0; });
+  return sumLengthOf(anyCase) != 0 && askSumOp(anyCase, true, [](const auto& op) { return op.alpha != 0; });
 }
 
 double workspaceFactorOf(const Case& anyCase) {
@@ -124,7 +129,7 @@ void checkCase(const Case& anyCase) {
   checkTypes(anyCase);
   Case copy = anyCase;
   for (const Field& field : fieldsOf(copy)) {
-    if (const Index* size = field.as<Index>(); size != nullptr && *size == kUnset) {
+    if (field.as<Index>() != nullptr && field.size() == kUnset) {
       throw InputError(fmt::format("{0} is missing; add it, as in {0}=64", field.key));
     }
   }

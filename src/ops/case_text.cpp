@@ -41,7 +41,8 @@ void forEachSetting(Case anyCase, Function function) {
         list && std::ranges::count(*list, list->front()) == std::ssize(*list)) {
       list->resize(1);
     }
-    if (const std::string text = fields[i].text(); text != defaultFields[i].text()) function(fields[i], text);
+    const std::string text = fields[i].text();
+    if (text != fields[i].impliedText().value_or(defaultFields[i].text())) function(fields[i], text);
   }
 }
 

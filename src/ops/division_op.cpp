@@ -15,8 +15,9 @@ void DivisionOp::adopt(std::string_view operand, const Indices& shape) {
 }
 
 void DivisionOp::check() const {
-  expect(factsOf(data).isForDivision(), "data=" + std::string(nameOf(data)) +
-                                            " is for products; use signed, integers, near_multiple, special or wide");
+  expect(factsOf(data).isForDivision(),
+         "data=" + std::string(nameOf(data)) +
+             " is not for divisions; use signed, integers, near_multiple, special or wide");
 }
 
 Operands DivisionOp::operands() const {

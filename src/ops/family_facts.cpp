@@ -40,6 +40,14 @@ constexpr auto kFamilyRows = std::to_array<FamilyFacts>({
     {Family::kNearMultiple, "near_multiple", Spread::kWide, Terms::kArbitrary, Use::kDivision},
     {Family::kSpecial, "special", Spread::kWide, Terms::kArbitrary, Use::kDivision},
     {Family::kWide, "wide", Spread::kWide, Terms::kArbitrary, Use::kDivision},
+    {Family::kNegative, "negative", Spread::kWide, Terms::kArbitrary, Use::kNeither},
+    {Family::kShifted, "shifted", Spread::kWide, Terms::kArbitrary, Use::kNeither},
+    {Family::kAscending, "ascending", Spread::kWide, Terms::kArbitrary, Use::kNeither},
+    {Family::kPeak, "peak", Spread::kWide, Terms::kArbitrary, Use::kNeither},
+    {Family::kMasked, "masked", Spread::kWide, Terms::kArbitrary, Use::kNeither},
+    {Family::kLookup, "lookup", Spread::kWide, Terms::kArbitrary, Use::kNeither},
+    {Family::kCensus, "census", Spread::kWide, Terms::kArbitrary, Use::kNeither},
+    {Family::kAll, "all", Spread::kWide, Terms::kArbitrary, Use::kNeither},
 });
 constexpr auto kFamilies = tableBy(&FamilyFacts::family, kFamilyRows);
 

@@ -14,7 +14,8 @@ enum class Spread : std::uint8_t {
   kTiny,  ///< every term is subnormal, or has a subnormal factor
 };
 
-enum class Use : std::uint8_t { kSums, kDivision, kBoth };
+/// The row ops list their families themselves, and some are for those alone.
+enum class Use : std::uint8_t { kSums, kDivision, kBoth, kNeither };
 
 /// What only some families promise of their sums.
 struct SumFacts {
@@ -36,8 +37,8 @@ struct FamilyFacts {
   Use use;
   SumFacts sums = {};
 
-  [[nodiscard]] bool isForSums() const { return use != Use::kDivision; }
-  [[nodiscard]] bool isForDivision() const { return use != Use::kSums; }
+  [[nodiscard]] bool isForSums() const { return use == Use::kSums || use == Use::kBoth; }
+  [[nodiscard]] bool isForDivision() const { return use == Use::kDivision || use == Use::kBoth; }
 };
 
 const FamilyFacts& factsOf(Family family);

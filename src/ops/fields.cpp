@@ -35,10 +35,29 @@ std::string_view chosenName(const Choice& choice) {
 }  // namespace
 
 std::string Field::text() const {
-  return std::visit(Overloaded{[](const Choice& choice) { return std::string(chosenName(choice)); },
-                               [](Indices* list) { return fmt::format("{}", fmt::join(*list, ",")); },
-                               [](auto* value) { return fmt::to_string(*value); }},
-                    member);
+  return std::visit(
+      Overloaded{[](const Choice& choice) { return std::string(chosenName(choice)); },
+                 [](Indices* list) { return fmt::format("{}", fmt::join(*list, ",")); },
+                 [&](Index*) { return fmt::to_string(size()); }, [&](double*) { return fmt::to_string(real()); },
+                 [](auto* value) { return fmt::to_string(*value); }},
+      member);
+}
+
+std::optional<std::string> Field::impliedText() const {
+  if (const auto* choice = std::get_if<Choice>(&member); choice != nullptr && choice->implied)
+    return std::string(nameOf(*choice->implied));
+  if (!impliedNumber) return std::nullopt;
+  return as<Index>() != nullptr ? fmt::to_string(static_cast<Index>(*impliedNumber)) : fmt::to_string(*impliedNumber);
+}
+
+Index Field::size() const {
+  const Index given = *std::get<Index*>(member);
+  return given == kImpliedSize && impliedNumber ? static_cast<Index>(*impliedNumber) : given;
+}
+
+double Field::real() const {
+  const double given = *std::get<double*>(member);
+  return std::isnan(given) ? impliedNumber.value_or(given) : given;
 }
 
 void Field::parse(std::string_view text) const {

@@ -86,6 +86,7 @@ void Gemm::check() const {
   expectDensity(bDensity);
   expect(scale != Scale::kNone || (aScale.empty() && bScale.empty()),
          "a scale is given, but not what it applies to; add scale=tensor, vector or block");
+  expect(biasAxis != BiasAxis::kK, "bias_axis=k is for conv_forward; use m or n");
   expect(biasAxis != BiasAxis::kNone || bias.empty(), "a bias is given without its axis; add bias_axis=m or n");
 }
 

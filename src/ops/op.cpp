@@ -33,7 +33,7 @@ Fields SumOp::sumFields(Fields shape, std::initializer_list<Field> storage, std:
 
 void SumOp::checkSum() const {
   expect(factsOf(data).isForSums(),
-         "data=" + std::string(nameOf(data)) + " is for modulus and int_divide; use signed, spike_a or the like");
+         "data=" + std::string(nameOf(data)) + " is not for products; use signed, spike_a or the like");
   expect(bits == 0 || (bits >= 3 && bits <= formatOf(precision).bits),
          "bits is out of range; use 3 up to the precision's own, or leave it out");
   const Format& scalars = formatOf(formatOf(precision).accumulator);

@@ -19,7 +19,8 @@ std::array<std::size_t, 2> factorIndicesOf(const Operands& operands) {
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (std::ranges::any_of(operands[i].axes, &Axis::summed)) factors.push_back(i);
   }
-  return {factors.at(0), factors.back()};
+  if (operands[factors.at(factors.size() - 1)].isLeftFactor) std::ranges::reverse(factors);
+  return {factors.front(), factors.back()};
 }
 
 }  // namespace gpuconform

@@ -59,7 +59,11 @@ void checkTypes(const Case& anyCase) {
   if (gemm == nullptr && formatOf(op.precision).bytes == 1) {
     throw InputError(fmt::format("{} is for gemm only; use {} half", nameOf(op.precision), opNameOf(anyCase)));
   }
-  checkOutput(op);
+  if (const auto* reduce = partOf<Reduce>(anyCase); reduce != nullptr && reduce->fn == Reduction::kArgmax) {
+    expect(reduce->outputType() == Precision::kInt32, "fn=argmax gives int32; leave out= out");
+  } else {
+    checkOutput(op);
+  }
   if (gemm != nullptr) checkGemm(*gemm);
   const bool isOfThisKind = partOf<SumOp>(anyCase) != nullptr && factsOf(op.data).isForSums();
   if (isOfThisKind && nearestFamily(op) != op.data) {

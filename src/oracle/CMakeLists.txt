@@ -7,4 +7,5 @@ gpuconform_add_layer(oracle
 gpuconform_allow_vectors(oracle)
 
 add_subdirectory(elementwise)
+add_subdirectory(rows)
 add_subdirectory(sum)

@@ -52,12 +52,13 @@ class Oracle {
 
   [[nodiscard]] virtual Inquiry inquiryInto(const Case& failed) const = 0;
   /// By rising rank.
-  [[nodiscard]] virtual std::span<const Hypothesis> hypotheses() const = 0;
+  [[nodiscard]] virtual std::span<const Hypothesis> hypotheses(const Case& anyCase) const = 0;
 };
 
 // One for each base of the ops.
 const Oracle& oracleOfKind(const SumOp& op);
 const Oracle& oracleOfKind(const DivisionOp& op);
+const Oracle& oracleOfKind(const RowOp& op);
 
 const Oracle& oracleOf(const Case& anyCase);
 

@@ -47,7 +47,7 @@ Extent extentOf(const Array& values, const PositionSet& isBad) {
 }
 
 std::string describeRange(std::string_view name, Range range, Index size) {
-  const std::string plural = fmt::format("{}{}", name, name.ends_with("ch") ? "es" : "s");
+  const std::string plural = name == "query" ? "queries" : fmt::format("{}{}", name, name.ends_with("ch") ? "es" : "s");
   const bool toTheEnd = range.last == size - 1;
   if (range.first == range.last) {
     if (toTheEnd || range.first == 0) return fmt::format("the {} {}", toTheEnd ? "last" : "first", name);

@@ -24,15 +24,21 @@ bool hasSums(std::string_view op) {
 }
 
 Names joined(Names first, const Names& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  for (const std::string_view name : second) {
+    if (std::ranges::count(first, name) == 0) first.push_back(name);
+  }
   return first;
 }
 
 Names thresholdKeys(std::string_view op, Precision type) {
+  const Case anyCase = defaultCase(op);
+  if (op == Unary::kName) return joined(namesOf(UnaryFunction{}), {"fast_math"});
+  if (op == Attention::kName) return {"units", "rms"};
+  if (partOf<RowOp>(anyCase) != nullptr) return {"units"};
   if (!hasSums(op)) return {"ulp"};
   if (formatOf(type).isInteger()) return {};
   Names keys = {"scaled", "rms", "worst_case", "versus_plain_sum", "relative"};
-  if (op == Gemm::kName) keys.emplace_back("gelu");
+  if (op == Gemm::kName || op == ConvForward::kName) keys.emplace_back("gelu");
   if (!isWide(type)) keys = joined(keys, {"drift", "drift_on_equal_signs", "partials"});
   return isFp8(type) ? joined(keys, {"short_sum", "fast_sum"}) : keys;
 }
@@ -40,9 +46,7 @@ Names thresholdKeys(std::string_view op, Precision type) {
 Names thresholdKeys(std::string_view op, const TypeSelector& types) {
   Names keys;
   for (const Precision type : kInputTypes) {
-    for (const std::string_view key : types.selects(type) ? thresholdKeys(op, type) : Names{}) {
-      if (std::ranges::count(keys, key) == 0) keys.push_back(key);
-    }
+    if (types.selects(type)) keys = joined(keys, thresholdKeys(op, type));
   }
   return keys;
 }
@@ -100,7 +104,11 @@ void addOp(std::vector<Setting>& settings, const std::string& op, const YamlValu
 
 void addOverride(std::vector<Setting>& settings, const YamlValue& item, std::size_t index) {
   const Names selectors = {"op", "precision", "subject", "reason"};
-  const Names anyKey = joined(keysOf({std::string(Gemm::kName), TypeSelector("all"), {}, {}, {}}, item), {"ulp"});
+  static const Names anyKey = [] {
+    Names keys = classNames(Gemm::kName);
+    for (const std::string_view op : opNames()) keys = joined(keys, thresholdKeys(op, TypeSelector("all")));
+    return keys;
+  }();
   Setting where{"", {}, "*", {}, {}};
   for (const auto& [key, value] : item.entries(joined(selectors, anyKey))) {
     if (key == "op") where.op = opNameOf(value.read(defaultCase));

@@ -6,7 +6,7 @@
 namespace gpuconform {
 namespace {
 
-using Conv = ConvBackwardFilter;
+using Conv = Convolution;
 
 // Gives the image room for two outputs along each axis. The factors of the sizes come later, and may take it back.
 void makeRoom(Conv& op) {
@@ -30,7 +30,7 @@ bool meetsImage(const ConvAxis& axis) {
 
 // Pads an image that its filter would miss, or not fit.
 void mend(Case& anyCase) {
-  Conv& op = std::get<Conv>(anyCase);
+  Conv& op = *partOf<Conv>(anyCase);
   const int rank = op.spatialRank();
   for (int axis = 0; axis < rank; ++axis) {
     while (!meetsImage(op.axes()[3 - rank + axis])) {
@@ -97,7 +97,7 @@ Factor stepFactor(std::string name, Indices Conv::* steps, Index lowest) {
 Factor extentFactor(std::string name, Index Conv::* extent, int axis, View view) {
   Factor factor = sizeFactor<Conv>(std::move(name), extent, sizeClassesOf(view, 1));
   factor.hides = [=](const Case& anyCase) {
-    const ConvAxis along = std::get<Conv>(anyCase).axes()[axis];
+    const ConvAxis along = partOf<Conv>(anyCase)->axes()[axis];
     return std::min(along.input, along.output) == 1 ? Hides::kFeatures : Hides::kNothing;
   };
   return factor;
@@ -121,18 +121,47 @@ Factor groupsFactor() {
                                     [=](Conv& op, Draw) { divideInto(op, std::max<Index>(op.c, 2)); }}});
 }
 
-}  // namespace
+// A long stride keeps the maps small, where two sizes are large.
+template <class Op>
+std::vector<Case> basesOf(View view, Precision type) {
+  return grid<Op>()
+      .only(Precision::kFloat)
+      .vary({"n=2 c=3 h=5 w=4 k=4 r=2 s=2", "n=2 c=3 h=3 w=3 k=2 r=2 s=2", "n=2 c=3 h=3 w=2 k=2 r=2 s=1",
+             "n=2 c=3 h=2 w=3 k=2 r=1 s=2", "n=1 c=1 h=1 w=1 k=1 r=1 s=1", "n=1 c=1 h=1 w=1 k=1 r=1 s=1 stride=32"})
+      .vary(baseFamiliesOf(view, type));
+}
 
-Space convBackwardFilterSpace(View view, Precision type) {
+// A spike in a filter reaches every sum, and one in an image only a few. `nonfinite` spoils the fourth image first.
+template <class Op>
+std::vector<Case> basesOfWindows(View view, Precision type) {
+  std::vector<Case> bases = basesOf<Op>(view, type);
+  for (Case& base : bases) {
+    Op& op = std::get<Op>(base);
+    if (op.data == Family::kSpikeB) op.data = Family::kSpikeA;
+    if (op.n > 1) op.n = 4;
+  }
+  return bases;
+}
+
+Cost costOfConvolution(const Case& anyCase) {
+  const Conv& op = *partOf<Conv>(anyCase);
+  const double maps = static_cast<double>(op.n * op.k) * static_cast<double>(op.positionsInMap());
+  const double images = static_cast<double>(op.n * op.c) * static_cast<double>(op.d * op.h * op.w);
+  const Index channels = op.c / op.groups;
+  const auto weights = static_cast<double>(op.k * channels * op.taps());
+  // The reference of backward data also multiplies the zeros that a stride leaves.
+  const bool isOfImages = std::holds_alternative<ConvBackwardData>(anyCase);
+  const double positions = isOfImages ? images / static_cast<double>(op.c) : maps / static_cast<double>(op.k);
+  // Libraries launch kernels for each group.
+  constexpr double kStepsPerGroup = 256;
+  return {images + maps + weights, positions * weights,
+          std::max(static_cast<double>(sumLengthOf(anyCase)), kStepsPerGroup * static_cast<double>(op.groups))};
+}
+
+Space convolutionSpace(View view, Precision type, std::vector<Case> bases) {
   const SizeClasses sizes = sizeClassesOf(view, 1);
   Space space;
-  // A long stride keeps dy small and the sums short, where two sizes are large.
-  space.bases =
-      grid<Conv>()
-          .only(Precision::kFloat)
-          .vary({"n=2 c=3 h=5 w=4 k=4 r=2 s=2", "n=2 c=3 h=3 w=3 k=2 r=2 s=2", "n=2 c=3 h=3 w=2 k=2 r=2 s=1",
-                 "n=2 c=3 h=2 w=3 k=2 r=1 s=2", "n=1 c=1 h=1 w=1 k=1 r=1 s=1", "n=1 c=1 h=1 w=1 k=1 r=1 s=1 stride=32"})
-          .vary(baseFamiliesOf(view, type));
+  space.bases = std::move(bases);
   space.factors = {
       rankFactor(),
       filterFactor(view),
@@ -147,26 +176,27 @@ Space convBackwardFilterSpace(View view, Precision type) {
       sizeFactor<Conv>("k", &Conv::k, sizes),
       groupsFactor(),
       enumFactor<Conv, ImageLayout>("layout", &Conv::layout),
-      factorOf<Conv>("flip",
-                     {levelOfValue<Conv>("false", &Conv::flip, false), levelOfValue<Conv>("true", &Conv::flip, true)}),
+      flagFactor<Conv>("flip", &Conv::flip),
       alphaFactor(view),
       betaFactor(),
-      shiftFactor("offset", &Conv::offset),
+      shiftFactor<Conv>("offset", &Conv::offset),
       fenceFactor(),
       familyFactor(view, type)};
   space.mend = mend;
-  space.costOf = [](const Case& anyCase) {
-    const Conv& op = std::get<Conv>(anyCase);
-    const auto length = static_cast<double>(op.sumLength());
-    const Index channels = op.c / op.groups;
-    const auto weights = static_cast<double>(op.k * channels * op.t * op.r * op.s);
-    const double x = static_cast<double>(op.n * op.c) * static_cast<double>(op.d * op.h * op.w);
-    // Libraries launch kernels for each group.
-    constexpr double kStepsPerGroup = 256;
-    return Cost{x + length * static_cast<double>(op.k) + weights, length * weights,
-                std::max(length, kStepsPerGroup * static_cast<double>(op.groups))};
-  };
+  space.costOf = costOfConvolution;
   return space;
+}
+
+}  // namespace
+
+Space convBackwardFilterSpace(View view, Precision type) {
+  return convolutionSpace(view, type, basesOf<ConvBackwardFilter>(view, type));
+}
+Space convForwardSpace(View view, Precision type) {
+  return convolutionSpace(view, type, basesOfWindows<ConvForward>(view, type));
+}
+Space convBackwardDataSpace(View view, Precision type) {
+  return convolutionSpace(view, type, basesOfWindows<ConvBackwardData>(view, type));
 }
 
 }  // namespace gpuconform

@@ -16,5 +16,14 @@ Space spgemmSpace(View view, Precision type);
 Space convBackwardFilterSpace(View view, Precision type);
 Space modulusSpace(View view, Precision type);
 Space intDivideSpace(View view, Precision type);
+Space convForwardSpace(View view, Precision type);
+Space convBackwardDataSpace(View view, Precision type);
+Space reduceSpace(View view, Precision type);
+Space scanSpace(View view, Precision type);
+Space softmaxSpace(View view, Precision type);
+Space layerNormSpace(View view, Precision type);
+Space rmsNormSpace(View view, Precision type);
+Space attentionSpace(View view, Precision type);
+Space unarySpace(View view, Precision type);
 
 }  // namespace gpuconform

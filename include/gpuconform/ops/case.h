@@ -4,19 +4,28 @@
 #include <type_traits>
 #include <variant>
 
+#include "gpuconform/ops/attention.h"
+#include "gpuconform/ops/conv_backward_data.h"
 #include "gpuconform/ops/conv_backward_filter.h"
+#include "gpuconform/ops/conv_forward.h"
 #include "gpuconform/ops/gemm.h"
 #include "gpuconform/ops/int_divide.h"
 #include "gpuconform/ops/modulus.h"
+#include "gpuconform/ops/norms.h"
+#include "gpuconform/ops/reduce.h"
+#include "gpuconform/ops/scan.h"
+#include "gpuconform/ops/softmax.h"
 #include "gpuconform/ops/spgemm.h"
 #include "gpuconform/ops/spmm.h"
 #include "gpuconform/ops/spmv.h"
 #include "gpuconform/ops/syrk.h"
+#include "gpuconform/ops/unary.h"
 
 namespace gpuconform {
 
 /// An op, a precision and every parameter. With a seed it fixes the inputs, bit for bit.
-using Case = std::variant<Gemm, Syrk, Spmv, Spmm, Spgemm, ConvBackwardFilter, Modulus, IntDivide>;
+using Case = std::variant<Gemm, Syrk, Spmv, Spmm, Spgemm, ConvBackwardFilter, Modulus, IntDivide, ConvForward,
+                          ConvBackwardData, Reduce, Scan, Softmax, LayerNorm, RmsNorm, Attention, Unary>;
 
 /// The case as `Part`, which is an op or one of their bases; null if it is none.
 template <class Part, class AnyCase>
@@ -37,6 +46,7 @@ Case defaultCase(std::string_view op);
 
 std::string_view opNameOf(const Case& anyCase);
 Precision precisionOf(const Case& anyCase);
+Precision outputTypeOf(const Case& anyCase);
 Features featuresOf(const Case& anyCase);
 Fields fieldsOf(Case& anyCase);
 Operands operandsOf(const Case& anyCase);
@@ -50,7 +60,7 @@ std::optional<Precision> typeOfOperand(Case anyCase, std::string_view name);
 /// Whether an operand comes from a file or a literal.
 bool hasSources(const Case& anyCase);
 
-/// The most products in one output element; 1 for an op without sums.
+/// The most terms in one output element; 1 for an op without sums.
 Index sumLengthOf(const Case& anyCase);
 bool isSelfProduct(const Case& anyCase);
 

@@ -29,6 +29,14 @@ enum class Family : std::uint8_t {
   kWide,
   kCancel,
   kTies,
+  kNegative,
+  kShifted,
+  kAscending,
+  kPeak,
+  kMasked,
+  kLookup,
+  kCensus,
+  kAll,
 };
 Names namesOf(Family /*tag*/);
 

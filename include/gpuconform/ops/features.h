@@ -8,8 +8,10 @@
 namespace gpuconform {
 
 /// The keys that a subject gets off their default only if it says that it takes them.
-enum class Feature : std::uint8_t { kOut, kBType, kLayout, kScale, kBiasAxis, kActivation };
-inline Names namesOf(Feature /*tag*/) { return {"out", "b_type", "layout", "scale", "bias_axis", "activation"}; }
+enum class Feature : std::uint8_t { kOut, kBType, kLayout, kScale, kBiasAxis, kActivation, kAdditiveMask };
+inline Names namesOf(Feature /*tag*/) {
+  return {"out", "b_type", "layout", "scale", "bias_axis", "activation", "additive_mask"};
+}
 
 class Features {
  public:

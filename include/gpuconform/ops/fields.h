@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,10 @@ inline constexpr Index kUnset = -1;
 /// A type that follows from that of the inputs.
 inline constexpr Precision kImpliedType{0xFF};
 
+/// A size, and a number, that follow from other keys.
+inline constexpr Index kImpliedSize = -2;
+inline constexpr double kImpliedReal = std::numeric_limits<double>::quiet_NaN();
+
 /// A reference to a member of any enum that has names.
 struct Choice {
   std::uint8_t* value;
@@ -32,6 +37,7 @@ struct Choice {
 struct Field {
   std::string_view key;
   std::variant<Index*, double*, bool*, Indices*, std::string*, Choice> member;
+  std::optional<double> impliedNumber;  ///< what kImpliedSize or kImpliedReal stands for
 
   template <class T>
   Field(std::string_view name, T& value) : key(name) {
@@ -47,7 +53,18 @@ struct Field {
     std::get<Choice>(member).implied = implied;
   }
 
+  template <class Number>
+  Field(std::string_view name, Number& number, Number implied)
+      : key(name), member(&number), impliedNumber(static_cast<double>(implied)) {}
+
   [[nodiscard]] std::string text() const;
+
+  /// If other keys decide the value that it has when it is left out: that value.
+  [[nodiscard]] std::optional<std::string> impliedText() const;
+
+  /// The value in force of a size, and of a number.
+  [[nodiscard]] Index size() const;
+  [[nodiscard]] double real() const;
 
   /// Throws an InputError if `text` is no value of this field.
   void parse(std::string_view text) const;

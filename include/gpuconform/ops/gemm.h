@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "gpuconform/ops/epilogue.h"
 #include "gpuconform/ops/op.h"
 
 namespace gpuconform {
@@ -19,14 +20,6 @@ constexpr Transposes transposesOf(bool transposesA, bool transposesB) {
 enum class Scale : std::uint8_t { kNone, kTensor, kVector, kBlock };
 inline Names namesOf(Scale /*tag*/) { return {"none", "tensor", "vector", "block"}; }
 inline constexpr Index kScaleBlock = 128;
-
-/// Whether the bias has a value for each row, or for each column.
-enum class BiasAxis : std::uint8_t { kNone, kM, kN };
-inline Names namesOf(BiasAxis /*tag*/) { return {"none", "m", "n"}; }
-
-/// GELU is the tanh form.
-enum class Activation : std::uint8_t { kNone, kRelu, kGelu };
-inline Names namesOf(Activation /*tag*/) { return {"none", "relu", "gelu"}; }
 
 /// C = activation(alpha * op(A) * op(B) + beta * C + bias), for each entry of a strided batch. op(A) is m x k.
 /// The operands a_scale and b_scale multiply the factors. They and the bias are packed, row-major, and shared by the

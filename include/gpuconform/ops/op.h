@@ -19,7 +19,7 @@ inline Names namesOf(Fence /*tag*/) { return {"none", "start", "end"}; }
 enum class MatrixLayout : std::uint8_t { kCol, kRow };
 inline Names namesOf(MatrixLayout /*tag*/) { return {"col", "row"}; }
 
-/// The parameters of every op. An op is a struct that derives from this one and has:
+/// The parameters of every op. An op is a struct that derives from this one, may hide its functions, and has:
 ///
 ///   kName                        its word in the case text
 ///   Pointers<T, Out>, kOperands  what a subject gets: one member for each operand that every case has
@@ -40,6 +40,9 @@ struct Op {
     return Features().set(Feature::kOut, outputType() != formatOf(precision).defaultOutput);
   }
 
+  /// The most terms that an output element can have.
+  [[nodiscard]] static Index sumLength() { return 1; }
+
   /// How many times the size of its operands a sane subject may want as workspace.
   static constexpr double kWorkspaceFactor = 1;
 
@@ -51,7 +54,6 @@ struct Op {
 };
 
 /// An op whose every output element is alpha * (a sum of products) + beta * (its old value).
-/// It also has sumLength(): the most products that an element can have.
 struct SumOp : Op {
   double alpha = 1;
   double beta = 0;

@@ -45,6 +45,7 @@ inline bool isFilled(Fill fill, Index row, Index column) {
 struct Axis {
   std::string_view name;  ///< for messages: "row"
   bool summed = false;
+  Index parts = 1;  ///< of equal length, if a sum runs along only one of them
 };
 
 struct Sparsity {
@@ -69,6 +70,7 @@ struct Operand {
   bool takesAnyShape = false;             ///< of a file or literal, whose elements then count row by row
   Precision precision = Precision::kFloat;
   Role role = Role::kInput;
+  bool isLeftFactor = false;  ///< of a sum op, though it comes second
 
   [[nodiscard]] bool isRead() const { return role != Role::kOutput; }
   [[nodiscard]] bool isWritten() const { return role != Role::kInput; }
@@ -86,7 +88,7 @@ Operand outputOf(const Operands& operands);
 /// The size of `operands` if none has that name.
 std::size_t indexOfOperand(const Operands& operands, std::string_view name);
 
-/// Which of them are the factors of a sum op: the first and the last with a summed axis, which may be the same one.
+/// Which of them are the left and the right factor of a sum op: those with a summed axis, which may be only one.
 std::array<std::size_t, 2> factorIndicesOf(const Operands& operands);
 
 /// The axes of the two factors of a matrix product, and of its result.

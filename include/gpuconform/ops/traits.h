@@ -21,7 +21,8 @@ enum class Arithmetic : std::uint8_t {
   kFastSum,
   kNarrowPartials,
   kNarrowSum,
-  kFastSumNarrowPartials
+  kFastSumNarrowPartials,
+  kFastMath
 };
 Names namesOf(Arithmetic /*tag*/);
 

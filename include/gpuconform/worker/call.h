@@ -85,10 +85,13 @@ void forEachPointer(Holder& holder, Function function) {
   if constexpr (Op::kOperands == 2) {
     auto& [input, output] = pointers;
     onEach(input, output);
-  } else {
-    static_assert(Op::kOperands == 3, "add a branch for this number of operands");
+  } else if constexpr (Op::kOperands == 3) {
     auto& [left, right, output] = pointers;
     onEach(left, right, output);
+  } else {
+    static_assert(Op::kOperands == 4, "add a branch for this number of operands");
+    auto& [first, second, third, output] = pointers;
+    onEach(first, second, third, output);
   }
 }
 

@@ -56,7 +56,9 @@ class DivisionOracle final : public Oracle {
     return {.witness = onNearMultiples(failed), .elementsToObserve = 128, .faultsKeepTheirPlaces = false};
   }
 
-  [[nodiscard]] std::span<const Hypothesis> hypotheses() const override { return kDivisionHypotheses; }
+  [[nodiscard]] std::span<const Hypothesis> hypotheses(const Case& /*anyCase*/) const override {
+    return kDivisionHypotheses;
+  }
 };
 
 }  // namespace

@@ -104,7 +104,9 @@ class SumOracle final : public Oracle {
             .faultsKeepTheirPlaces = true};
   }
 
-  [[nodiscard]] std::span<const Hypothesis> hypotheses() const override { return kSumHypotheses; }
+  [[nodiscard]] std::span<const Hypothesis> hypotheses(const Case& /*anyCase*/) const override {
+    return kSumHypotheses;
+  }
 };
 
 }  // namespace

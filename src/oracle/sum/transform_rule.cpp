@@ -17,12 +17,18 @@ namespace {
 
 std::string keyOf(const Standard& standard) { return fmt::format("transform.{}", nameOf(standard.traits.arithmetic)); }
 
-// After the transform, the images are added up in a plain sum. In units of u, that errs by the root of their number
+Index planesInSumOf(const Case& anyCase) {
+  if (const auto* op = partOf<ConvForward>(anyCase)) return op->c / op->groups;
+  if (const auto* op = partOf<ConvBackwardData>(anyCase)) return op->k / op->groups;
+  const auto* op = partOf<ConvBackwardFilter>(anyCase);
+  return op != nullptr ? op->n : 1;
+}
+
+// After the transform, the planes are added up in a plain sum. In units of u, that errs by the root of their number
 // on random signs, and by at most half their number where they may be all alike.
-double errorOfAddingImages(const Case& anyCase, bool hasRandomSigns) {
-  const auto* convolution = partOf<ConvBackwardFilter>(anyCase);
-  const auto images = static_cast<double>(convolution != nullptr ? convolution->n : 1);
-  return hasRandomSigns || factsOf(partOf<Op>(anyCase)->data).sums.hasRandomIntegers ? std::sqrt(images) : images / 2;
+double errorOfAddingPlanes(const Case& anyCase, bool hasRandomSigns) {
+  const auto planes = static_cast<double>(planesInSumOf(anyCase));
+  return hasRandomSigns || factsOf(partOf<Op>(anyCase)->data).sums.hasRandomIntegers ? std::sqrt(planes) : planes / 2;
 }
 
 struct Norms {
@@ -104,7 +110,7 @@ class TransformRule final : public PassRule {
     norms_ = withType(precision, [&]<class T>(T) { return normsOf<T>(reference_, actual_, hasRandomSigns); });
     const bool isEqual = norms_.errors == 0;
     const Threshold& setting = standard_.thresholds.at(keyOf(standard_));
-    const double roundings = std::hypot(setting.value, errorOfAddingImages(reference_.anyCase(), hasRandomSigns));
+    const double roundings = std::hypot(setting.value, errorOfAddingPlanes(reference_.anyCase(), hasRandomSigns));
     normwise_ = {"normwise error", isEqual ? 0 : static_cast<double>(std::sqrt(norms_.errors / norms_.scales)),
                  roundings * formatOf(precision).roundoff, &setting};
     // A norm over many elements would hide one that is plainly wrong.

@@ -139,7 +139,7 @@ Explanation wrongBias(const Evidence& evidence) {
       const Values turned{Array(Precision::kDouble, Layout::rowMajor({op.biasAxis == BiasAxis::kM ? op.m : op.n}))};
       bias = turned.replacedBy([&](Index i) { return wraps || i < given.array.size() ? given.at(i) : NAN; });
     };
-    if (fitsReinterpretation(evidence, turn))
+    if (std::holds_alternative<Gemm>(evidence.anyCase()) && fitsReinterpretation(evidence, turn))
       return "the bias is added along the wrong axis: rows and columns are mixed up";
   }
   const auto fitsTimes = [&](double (*factorOf)(const Sum&)) {

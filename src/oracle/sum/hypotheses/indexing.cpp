@@ -62,9 +62,8 @@ Explanation droppedTranspose(const Evidence& evidence) {
 }
 
 Explanation flippedFilter(const Evidence& evidence) {
-  const auto flip = [](Case& other, auto&) { std::get<ConvBackwardFilter>(other).flip ^= true; };
-  if (partOf<ConvBackwardFilter>(evidence.anyCase()) == nullptr || !fitsReinterpretation(evidence, flip))
-    return std::nullopt;
+  const auto flip = [](Case& other, auto&) { partOf<Convolution>(other)->flip ^= true; };
+  if (partOf<Convolution>(evidence.anyCase()) == nullptr || !fitsReinterpretation(evidence, flip)) return std::nullopt;
   return "the filter is flipped: convolution and cross-correlation are mixed up";
 }
 

@@ -1,0 +1,119 @@
+#include <cudnn_frontend.h>
+
+#include <unordered_map>
+
+#include "gpuconform/ops/case_text.h"
+#include "kernels/cudnn/common.h"
+#include "kernels/cudnn/cudnn.h"
+#include "kernels/cudnn/handle.h"
+
+namespace gpuconform {
+namespace cudnn {
+namespace {
+
+namespace frontend = cudnn_frontend;
+using Graph = std::shared_ptr<frontend::graph::Graph>;
+using GraphTensor = std::shared_ptr<frontend::graph::Tensor_attributes>;
+
+void checkFrontend(frontend::error_t status, std::source_location where = std::source_location::current()) {
+  using enum frontend::error_code_t;
+  if (status.is_good()) return;
+  const bool isDeclined = status.get_code() == GRAPH_NOT_SUPPORTED || status.get_code() == HEURISTIC_QUERY_FAILED ||
+                          status.get_code() == GRAPH_EXECUTION_PLAN_CREATION_FAILED;
+  throwFailure(isDeclined ? Failure::kUnsupported : Failure::kError, status.get_message(), where);
+}
+
+// A tensor has the number of its operand, from 1.
+void describeAs(frontend::graph::Tensor_attributes& tensor, const Op& op, const Operands& operands, std::size_t index,
+                const Layout& layout) {
+  tensor.set_uid(static_cast<Index>(index) + 1)
+      .set_dim(layout.shape)
+      .set_stride(layout.strides)
+      .set_data_type(frontend::detail::convert_from_cudnn_type(dataTypeOf(operands[index].precision)))
+      .set_alignment(std::min<Index>(static_cast<Index>(alignmentOf(op, operands[index])), 16));
+}
+
+// `layoutOf` gives an operand the four axes that cuDNN wants. `build` adds the operation, and returns its output.
+template <class Op, class LayoutOf, class Build>
+Graph graphOf(const Op& op, LayoutOf layoutOf, Build build) {
+  cudnnHandle_t library = handle();
+  const Operands operands = op.operands();
+  if (operands.back().layout.count() == 0) throw Unsupported("cuDNN has no empty tensors");
+  Graph graph = std::make_shared<frontend::graph::Graph>();
+  graph->set_intermediate_data_type(frontend::DataType_t::FLOAT).set_compute_data_type(frontend::DataType_t::FLOAT);
+  std::vector<GraphTensor> inputs;
+  for (std::size_t i = 0; i + 1 < operands.size(); ++i) {
+    frontend::graph::Tensor_attributes tensor;
+    describeAs(tensor, op, operands, i, layoutOf(operands[i].layout));
+    inputs.push_back(graph->tensor(tensor));
+  }
+  describeAs(build(*graph, inputs)->set_output(true), op, operands, operands.size() - 1,
+             layoutOf(operands.back().layout));
+  checkFrontend(graph->validate());
+  checkFrontend(graph->build_operation_graph(library));
+  checkFrontend(graph->create_execution_plans({frontend::HeurMode_t::A, frontend::HeurMode_t::FALLBACK}));
+  checkFrontend(graph->check_support());
+  checkFrontend(graph->build_plans());
+  return graph;
+}
+
+Layout ofNorm(const Layout& layout) {
+  const Index ld = layout.rank() == 2 ? layout.strides[0] : layout.shape[0];
+  return {{layout.rank() == 2 ? layout.shape[0] : 1, layout.shape.back(), 1, 1}, {ld, 1, ld, ld}};
+}
+
+template <class Attributes>
+Attributes forInference(frontend::graph::Graph& graph, const NormOp& op) {
+  GraphTensor eps = graph.tensor(frontend::graph::Tensor_attributes(static_cast<float>(op.eps)));
+  return Attributes().set_forward_phase(frontend::NormFwdPhase_t::INFERENCE).set_epsilon(eps);
+}
+
+Graph graphOf(const LayerNorm& op) {
+  return graphOf(op, ofNorm, [&](frontend::graph::Graph& graph, const std::vector<GraphTensor>& in) {
+    return graph.layernorm(in[0], in[1], in[2], forInference<frontend::graph::Layernorm_attributes>(graph, op))[0];
+  });
+}
+
+Graph graphOf(const RmsNorm& op) {
+  return graphOf(op, ofNorm, [&](frontend::graph::Graph& graph, const std::vector<GraphTensor>& in) {
+    return graph.rmsnorm(in[0], in[1], forInference<frontend::graph::Rmsnorm_attributes>(graph, op))[0];
+  });
+}
+
+Graph graphOf(const Attention& op) {
+  return graphOf(op, std::identity(), [&](frontend::graph::Graph& graph, const std::vector<GraphTensor>& in) {
+    auto options = frontend::graph::SDPA_attributes().set_generate_stats(false).set_attn_scale(
+        static_cast<float>(op.scoreScale()));
+    if (op.mask == Mask::kCausalEnd) options.set_diagonal_alignment(frontend::DiagonalAlignment_t::BOTTOM_RIGHT);
+    if (op.mask != Mask::kNone) options.set_diagonal_band_right_bound(0);
+    if (op.window > 0) options.set_diagonal_band_left_bound(narrow(op.window));
+    if (op.additiveMask) options.set_bias(in[3]);
+    return graph.sdpa(in[0], in[1], in[2], options)[0];
+  });
+}
+
+// cuDNN compiles a kernel for each graph, so the cases that differ in their data alone share one.
+template <class Op>
+std::vector<Variant<Op>> planned(Op op) {
+  static std::pair<std::string, Graph> last;
+  op.data = Family::kSigned;
+  if (const std::string text = caseText(op); text != last.first) last = {text, graphOf(op)};
+  return {{"", {.repeatable = true}, [graph = last.second](const UntypedCall<Op>& call) {
+             std::unordered_map<Index, void*> pointers;
+             for (const DeviceOperand& operand : call.frame().operands)
+               pointers.emplace(pointers.size() + 1, operand.data);
+             checkFrontend(graph->execute(handle(), pointers, call.workspace(graph->get_workspace_size())));
+           }}};
+}
+
+}  // namespace
+}  // namespace cudnn
+
+void addCudnnFrontendSubjects(Subjects& subjects) {
+  const auto ofNorms = std::vector{Precision::kFloat} + kTypesOf16Bits;
+  subjects.addUntypedVariants<LayerNorm>("cudnn", ofNorms, cudnn::planned<LayerNorm>, {Feature::kOut});
+  subjects.addUntypedVariants<RmsNorm>("cudnn", ofNorms, cudnn::planned<RmsNorm>, {Feature::kOut});
+  subjects.addUntypedVariants<Attention>("cudnn", kTypesOf16Bits, cudnn::planned<Attention>, {Feature::kAdditiveMask});
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "src/inputs/row_inputs.h"
+
+namespace gpuconform {
+namespace {
+
+// The bits of a key's position as signs, repeated along d. Each head of keys flips other bits.
+double codeOf(const Attention& op, std::uint64_t key, Index headOfKeys, Index position, Index column) {
+  const auto bits = std::max<Index>(static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(op.kvLen - 1))), 1);
+  return signOf((static_cast<std::uint64_t>(position) ^ hashOf(key, headOfKeys)) >> column % bits);
+}
+
+// The key that a query looks up. Masks go wrong at the ends of what it sees.
+Index targetOf(const Attention& op, const RowDraw& at) {
+  const KeyRange keys = op.keysSeenBy(at.line % op.qLen);
+  const Index last = std::max(keys.end - 1, keys.first);
+  const Index choice = between(scramble(at.lineBits), 0, 7);
+  if (choice < 2) return choice == 0 ? keys.first : last;
+  return between(at.lineBits, keys.first, last);
+}
+
+double queryValue(const Attention& op, std::uint64_t key, const RowDraw& at) {
+  switch (op.data) {
+    case Family::kLarge:
+      return 48 * at.anySign();
+    case Family::kNegative:
+      return 8 * at.positive();
+    case Family::kAscending:
+      return 2 * at.positive();
+    case Family::kLookup:
+      return 128 * codeOf(op, key, at.line / op.qLen / (op.heads / op.keyHeads()), targetOf(op, at), at.slot);
+    case Family::kCensus:
+      return 0;
+    default:
+      return 2 * at.anySign();
+  }
+}
+
+double keyValue(const Attention& op, std::uint64_t key, const RowDraw& at) {
+  const Index head = at.line / op.kvLen;
+  const Index position = at.line % op.kvLen;
+  switch (op.data) {
+    case Family::kNegative:
+      return -2 * at.positive();
+    case Family::kAscending:
+      return at.anySign() + 16 * op.defaultScale() * static_cast<double>(position) / static_cast<double>(op.kvLen);
+    case Family::kOnes:
+      return 2 * signedUniform(hashOf(hashOf(key, head), at.slot));
+    case Family::kLookup:
+      return codeOf(op, key, head, position, at.slot);
+    default:
+      return 2 * at.anySign();
+  }
+}
+
+double storedValue(const Attention& op, const RowDraw& at) {
+  switch (op.data) {
+    case Family::kPositive:
+      return at.positive();
+    case Family::kLookup:
+      return signOf(at.bits) * (1 + at.positive());
+    case Family::kCensus:
+      return at.slot == at.line % op.kvLen % op.d ? signOf(at.bits) : 0;
+    default:
+      return at.anySign();
+  }
+}
+
+// A quarter of the keys are hidden, and the others shifted.
+double maskValue(const RowDraw& at) { return between(scramble(at.bits), 0, 3) == 0 ? -HUGE_VAL : 2 * at.anySign(); }
+
+}  // namespace
+
+Array generate(const Attention& op, const Operand& input, std::uint64_t key) {
+  if (input.name == "q") return generateRows(input, 3, key, [&](const RowDraw& at) { return queryValue(op, key, at); });
+  if (input.name == "k") return generateRows(input, 3, key, [&](const RowDraw& at) { return keyValue(op, key, at); });
+  if (input.name == "v") return generateRows(input, 3, key, [&](const RowDraw& at) { return storedValue(op, at); });
+  return generateRows(input, 3, key, maskValue);
+}
+
+}  // namespace gpuconform

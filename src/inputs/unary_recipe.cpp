@@ -1,0 +1,56 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "src/inputs/inputs.h"
+#include "src/inputs/row_inputs.h"
+#include "src/inputs/special_values.h"
+#include "src/support/parallel.h"
+
+namespace gpuconform {
+namespace {
+
+double argumentOf(Family family, const Format& input, const RowDraw& at) {
+  const auto withExponent = [&](int lowest, int highest) {
+    return std::ldexp(signOf(at.bits) * (1 + at.positive()),
+                      static_cast<int>(between(scramble(at.bits), lowest, highest)));
+  };
+  switch (family) {
+    case Family::kPositive:
+      return 8 * at.positive();
+    case Family::kSmall:
+      return withExponent(std::max(-2 * input.bits, std::ilogb(input.smallestNormal)), -1);
+    case Family::kLarge:
+      return (1 - std::log(input.smallestSubnormal)) * at.anySign();  // exp leaves the range at both ends
+    case Family::kWide:
+      return withExponent(std::ilogb(input.smallestNormal), input.maxExponent - 1);
+    case Family::kSubnormal:
+      return withExponent(std::ilogb(input.smallestSubnormal), std::ilogb(input.smallestNormal) - 1);
+    case Family::kSpecial:
+      return specialValue(input, at.slot);
+    default:
+      return 8 * at.anySign();
+  }
+}
+
+// As bits, since a conversion would change a signalling NaN.
+Array patternsOf(const Unary& op, const Operand& input) {
+  static_assert(std::endian::native == std::endian::little);
+  Array array = unsetStorageOf(input);
+  const Index width = formatOf(op.precision).bytes;
+  forEachBlock(op.elements(), [&, bytes = array.bytes()](Index begin, Index end) {
+    for (Index pattern = op.first + begin; pattern < op.first + end; ++pattern)
+      std::memcpy(&bytes[(op.offset + pattern - op.first) * width], &pattern, width);
+  });
+  return array;
+}
+
+}  // namespace
+
+Array generate(const Unary& op, const Operand& input, std::uint64_t key) {
+  if (op.data == Family::kAll) return patternsOf(op, input);
+  return generateRows(input, 0, key,
+                      [&](const RowDraw& at) { return argumentOf(op.data, formatOf(op.precision), at); });
+}
+
+}  // namespace gpuconform

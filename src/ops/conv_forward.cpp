@@ -1,0 +1,44 @@
+#include "gpuconform/ops/conv_forward.h"
+
+namespace gpuconform {
+
+Features ConvForward::features() const {
+  return Op::features()
+      .set(Feature::kBiasAxis, biasAxis != BiasAxis::kNone)
+      .set(Feature::kActivation, activation != Activation::kNone);
+}
+
+Index ConvForward::sumLength() const { return checkedProduct(c / groups, taps()); }
+
+Fields ConvForward::fields() {
+  return convolutionFields({{"offset", offset}, {"bias_axis", biasAxis}, {"activation", activation}},
+                           {{"x", x}, {"filter", filter}, {"y", y}, {"bias", bias}});
+}
+
+void ConvForward::adopt(std::string_view operand, const Indices& shape) {
+  if (operand == "x") adoptTensor(Tensor::kImages, shape);
+  if (operand == "filter") adoptTensor(Tensor::kFilters, shape);
+  if (operand == "y") adoptTensor(Tensor::kMaps, shape);
+}
+
+void ConvForward::check() const {
+  Convolution::check();
+  expect(biasAxis == BiasAxis::kNone || biasAxis == BiasAxis::kK,
+         "a convolution has a bias per filter; use bias_axis=k");
+  expect(biasAxis != BiasAxis::kNone || bias.empty(), "a bias is given without its axis; add bias_axis=k");
+}
+
+Operands ConvForward::operands() const {
+  // Every sum takes a whole filter, and only a patch of an image. The input families count on that of the left factor.
+  Operand filters = summedAlong(operandOf(Tensor::kFilters, "filter", filter), 1);
+  filters.isLeftFactor = true;
+  Operands all = sumOperands({summedAlong(operandOf(Tensor::kImages, "x", x), 1, groups), filters},
+                             operandOf(Tensor::kMaps, "y", y));
+  if (biasAxis == BiasAxis::kNone) return all;
+  Operand biases{"bias", {{"element"}}, Layout::rowMajor({k}), bias};
+  biases.precision = outputType();
+  all.insert(all.end() - 1, biases);  // the output stays last
+  return all;
+}
+
+}  // namespace gpuconform

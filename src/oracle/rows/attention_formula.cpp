@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <cmath>
+
+#include "src/oracle/rows/formula.h"
+
+namespace gpuconform::rows {
+namespace {
+
+bool isAllFinite(const Rows& rows, Index first, Index count) {
+  for (Index row = first; row < first + count; ++row) {
+    if (!std::ranges::all_of(rows[row], [](double value) { return std::isfinite(value); })) return false;
+  }
+  return true;
+}
+
+class AttentionFormula final : public Formula {
+ public:
+  AttentionFormula(const Attention& op, const std::vector<Array>& operands)
+      : op_(op), inputs_(op, operands), isGiven_(hasSources(op)), isSpoilt_(op.batch * op.keyHeads()) {
+    for (Index head = 0; isGiven_ && head < std::ssize(isSpoilt_); ++head)
+      isSpoilt_[head] =
+          !isAllFinite(inputs_.k, head * op.kvLen, op.kvLen) || !isAllFinite(inputs_.v, head * op.kvLen, op.kvLen);
+  }
+
+  [[nodiscard]] int axis() const override { return 3; }
+  [[nodiscard]] Index rowsAtOnce() const override {
+    return std::max(std::clamp<Index>(op_.qLen, 1, 64), kBlockSize / 8 / op_.kvLen / op_.d);
+  }
+
+  [[nodiscard]] WideRow define(Index row) const override {
+    const Query query(op_, row);
+    return defineOutput(op_, inputs_, query, defineScores(op_, inputs_, query));
+  }
+
+  [[nodiscard]] Estimates estimate(Index first, Index count, const Leniency& leniency, Effort effort) const override {
+    Estimates all;
+    for (Index row = first; row < first + count;) {
+      const Query query(op_, row);
+      const Index inHead = std::min(first + count - row, op_.qLen - query.position);
+      for (const Attended& each : evaluate(op_, inputs_, query, inHead, errorOfWeights(leniency), isGiven_))
+        addEstimates(Query(op_, row++), each, leniency, effort, all);
+    }
+    return all;
+  }
+
+ private:
+  [[nodiscard]] WeightError errorOfWeights(const Leniency& leniency) const {
+    const Format& input = formatOf(op_.precision);
+    const double u = leniency.wide->roundoff;
+    const double ofNarrowSteps = leniency.steps == leniency.wide ? 0 : leniency.steps->roundoff;
+    const double ofNarrowSum = leniency.accumulator == leniency.wide ? 0 : leniency.ofSum(op_.d);
+    return {.relative = input.roundoff + leniency.ofFactors + 2 * ofNarrowSteps,
+            .ofScore = u * (static_cast<double>(op_.d) / 4 + 4) + leniency.ofFactors + ofNarrowSteps + ofNarrowSum,
+            .ofLargest = u + ofNarrowSteps,
+            .absolute = std::max(leniency.wide->smallestNormal,
+                                 leniency.flushes ? input.smallestNormal : input.smallestSubnormal / 2)};
+  }
+
+  // Where the weights are all alike, or one has it all, they can only err together: by this much of the output.
+  [[nodiscard]] std::optional<double> errorOfPlainWeights(const Query& query, const Attended& row,
+                                                          const Leniency& leniency) const {
+    if (isGiven_ || !leniency.isStrict()) return std::nullopt;
+    const WeightError error = errorOfWeights(leniency);
+    if (op_.data == Family::kCensus && !op_.additiveMask)
+      return error.relative + error.absolute * static_cast<double>(query.keys.end - query.keys.first);
+    if (op_.data == Family::kLookup && row.largestWeight > 1 - 0x1p-30)
+      return std::min(error.relative, 2 * leniency.wide->roundoff * std::abs(row.largestScore));
+    return std::nullopt;
+  }
+
+  void addEstimates(const Query& query, const Attended& row, const Leniency& leniency, Effort effort,
+                    Estimates& all) const {
+    // Such scores, as those of a query whose keys are all masked by the lowest number, have no digits left to compare.
+    constexpr double kMostErrorOfScores = 0.25;
+    if (row.largestScore == -HUGE_VAL || leniency.wide->roundoff * std::abs(row.largestScore) > kMostErrorOfScores) {
+      all.insert(all.end(), op_.d, {.isFree = true});
+      return;
+    }
+    const bool isSpoilt = isSpoilt_[query.rowOfKey(op_, 0) / op_.kvLen];
+    const WideRow values = isSpoilt ? define(query.row) : row.o;
+    const Index keys = query.keys.end - query.keys.first;
+    const double ofSum = std::max(leniency.wide->roundoff * (static_cast<double>(keys) / 16 + 4), leniency.ofSum(keys));
+    const Row ofPlainOrders = errorsOfSums(query, row, leniency, effort);
+    const std::optional<double> ofPlainWeights = errorOfPlainWeights(query, row, leniency);
+    for (Index i = 0; i < op_.d; ++i) {
+      const auto size = static_cast<double>(std::abs(row.o[i]));
+      // What may be lost in full counts a quarter, as the threshold is four units.
+      double ofWeights = row.normOfErrors[i] + size * (row.normOfWeightErrors + row.sumOfWeightErrors / 4);
+      if (isGiven_) ofWeights = std::max(ofWeights, (row.sumOfErrors[i] + size * row.sumOfWeightErrors) / 4);
+      if (ofPlainWeights) ofWeights = *ofPlainWeights * size / 4;
+      const double ofSums = std::max(ofSum * (size + 2 * row.normOfTerms[i]), ofPlainOrders[i]);
+      all.push_back({.value = values[i],
+                     .unit = ofWeights + ofSums + static_cast<double>(keys) * leniency.tiny(),
+                     .mayBeNan = isSpoilt});
+    }
+  }
+
+  // Of the sum of each column, and of that of the weights. There are too many to try all orders on.
+  [[nodiscard]] Row errorsOfSums(const Query& query, const Attended& row, const Leniency& leniency,
+                                 Effort effort) const {
+    Row errors(op_.d);
+    if (effort == Effort::kNone) return errors;
+    const WideRow weights = defineWeights(defineScores(op_, inputs_, query));
+    const long double largest = std::ranges::max(weights);
+    Row powers(weights.size());
+    std::vector<Row> terms(op_.d, powers);
+    for (std::size_t key = 0; key < weights.size(); ++key) {
+      powers[key] = static_cast<double>(weights[key] / largest);
+      const Row v = inputs_.v[query.rowOfKey(op_, query.keys.first) + static_cast<Index>(key)];
+      for (Index i = 0; i < op_.d; ++i) terms[i][key] = powers[key] * v[i];
+    }
+    const double ofPowers = leniency.ofPlainOrders(powers, Effort::kUsualOrders);
+    for (Index i = 0; i < op_.d; ++i)
+      errors[i] = static_cast<double>(
+          largest * (leniency.ofPlainOrders(terms[i], Effort::kUsualOrders) + std::abs(row.o[i]) * ofPowers));
+    return errors;
+  }
+
+  Attention op_;
+  AttentionInputs inputs_;
+  bool isGiven_;
+  // For each head of keys: whether it holds a NaN or an infinity, which code may multiply by a weight of 0.
+  std::vector<bool> isSpoilt_;
+};
+
+}  // namespace
+
+std::unique_ptr<Formula> formulaOf(const Attention& op, const std::vector<Array>& operands) {
+  return std::make_unique<AttentionFormula>(op, operands);
+}
+
+}  // namespace gpuconform::rows

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "gpuconform/ops/precision.h"
+
+namespace gpuconform::rows {
+
+/// When a wrong value is no proof of a fault, since correct code may overflow on the way.
+enum class Excuse : std::uint8_t { kNever, kIfNotFinite, kAlways };
+
+/// What is known of one output element.
+struct Estimate {
+  long double value = 0;
+  double unit = 0;  ///< of its error; 0 if only one result is right
+
+  bool isFree = false;  ///< it has no right value, and need only be written
+  bool mayBeNan = false;
+  bool mayBeZero = false;
+  bool mayBePoison = false;  ///< since its input has those bits, and code may pass a NaN on as it is
+  bool hasSignedZero = false;
+  bool isPlaceOfNonfinite = false;
+  Excuse excuse = Excuse::kNever;
+
+  [[nodiscard]] Estimate around(long double other) const {
+    Estimate moved = *this;
+    moved.value = other;
+    return moved;
+  }
+};
+
+using Estimates = std::vector<Estimate>;
+
+/// From `value` to the nearest number that `format` rounds to `stored`. So the rounding buys no slack of its own.
+long double distanceBeyondRounding(const Format& format, double stored, long double value);
+
+/// That distance in units: 0 if the estimate allows `actual` outright, infinite if it allows only another number, and
+/// NaN where a NaN or an infinity is wrong or missing.
+double errorInUnits(const Format& format, const Estimate& estimate, double actual);
+
+}  // namespace gpuconform::rows

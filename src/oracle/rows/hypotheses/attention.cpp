@@ -1,0 +1,239 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "src/diagnosis/hypotheses.h"
+#include "src/oracle/rows/hypotheses/hypotheses.h"
+#include "src/support/text.h"
+
+namespace gpuconform::rows {
+namespace {
+
+// Other keys have other weights, whose rounding the units of the right result do not cover.
+constexpr double kShareOfAttention = 1.0 / 16;
+
+// What faulty code makes of a case and of a query, and then of its scores.
+struct Misreading {
+  std::function<void(Attention&, Query&)> before = [](Attention&, Query&) {};
+  std::function<void(const Query&, WideRow& scores)> after = [](const Query&, WideRow&) {};
+};
+
+bool fitsMisreading(const SeenRows& rows, const Misreading& misreading, Index candidates = 1) {
+  const auto predict = [&](const SeenRow& seen) {
+    Attention op = opOf<Attention>(seen);
+    const AttentionInputs inputs(op, seen.reference.operands());
+    Query query(op, seen.row);
+    misreading.before(op, query);
+    query.keys.end = std::clamp<Index>(query.keys.end, 0, op.kvLen);
+    query.keys.first = std::clamp<Index>(query.keys.first, 0, query.keys.end);
+    WideRow scores = defineScores(op, inputs, query);
+    misreading.after(query, scores);
+    // Code that is left with no key may give anything.
+    if (std::ranges::count(scores, -HUGE_VALL) == std::ssize(scores))
+      return WideRow(seen.actual.begin(), seen.actual.end());
+    return defineOutput(op, inputs, query, scores);
+  };
+  return rows.fit(predict, kShareOfAttention, candidates);
+}
+
+const Attention& attentionOf(const Evidence& evidence) { return *partOf<Attention>(evidence.anyCase()); }
+
+Explanation maskOffByOne(const Evidence& evidence) {
+  const SeenRows rows(evidence);
+  for (const Index shift : {1, -1}) {
+    const auto moveEnd = [&](Attention& op, Query& query) {
+      query.keys.end = query.position + op.diagonal() + 1 + shift;
+    };
+    const auto moveBoth = [&](Attention& op, Query& query) { query.keys = op.keysSeenBy(query.position + shift); };
+    if (attentionOf(evidence).mask != Mask::kNone &&
+        (fitsMisreading(rows, {moveEnd}) || fitsMisreading(rows, {moveBoth})))
+      return fmt::format("the mask is off by one: a query {}",
+                         shift > 0 ? "sees the key after its diagonal" : "misses the key on its diagonal");
+  }
+  return std::nullopt;
+}
+
+Explanation windowOffByOne(const Evidence& evidence) {
+  const SeenRows rows(evidence);
+  for (const Index shift : {1, -1}) {
+    const auto widen = [&](Attention& op, Query& query) {
+      query.keys.first = query.position + op.diagonal() + 1 - op.window - shift;
+    };
+    if (attentionOf(evidence).window > 0 && fitsMisreading(rows, {widen}))
+      return fmt::format("the window is off by one: it has one key too {}", shift > 0 ? "many" : "few");
+  }
+  return std::nullopt;
+}
+
+bool fitsOtherCase(const SeenRows& rows, const std::function<void(Attention&)>& change, Index candidates = 1) {
+  const auto inOtherCase = [&](Attention& op, Query& query) {
+    change(op);
+    query = Query(op, query.row);
+  };
+  return fitsMisreading(rows, {inOtherCase}, candidates);
+}
+
+Explanation wrongCorner(const Evidence& evidence) {
+  const Mask mask = attentionOf(evidence).mask;
+  const auto turn = [](Attention& op) { op.mask = op.mask == Mask::kCausal ? Mask::kCausalEnd : Mask::kCausal; };
+  if (mask == Mask::kNone || !fitsOtherCase(SeenRows(evidence), turn)) return std::nullopt;
+  return fmt::format("the causal mask starts in the wrong corner: this is mask={}",
+                     mask == Mask::kCausal ? "causal_end" : "causal");
+}
+
+Explanation maskIgnored(const Evidence& evidence) {
+  const SeenRows rows(evidence);
+  if (fitsOtherCase(rows, [](Attention& op) { op.window = 0; })) return "the window is ignored";
+  if (fitsMisreading(rows, {[](Attention& op, Query& query) { query.keys.end = op.kvLen; }}))
+    return "the mask is ignored";
+  return std::nullopt;
+}
+
+Explanation wrongKeyHead(const Evidence& evidence) {
+  using HeadOf = Index (*)(Index head, Index keyHeads);
+  constexpr auto kWays = std::to_array<std::pair<const char*, HeadOf>>({
+      {"h mod kv_heads", [](Index head, Index keyHeads) { return head % keyHeads; }},
+      {"h / kv_heads", [](Index head, Index keyHeads) { return head / keyHeads % keyHeads; }},
+      {"h", [](Index head, Index keyHeads) { return std::min(head, keyHeads - 1); }},
+      {"0", [](Index, Index) { return Index{0}; }},
+  });
+  const SeenRows rows(evidence);
+  for (const auto& way : kWays) {
+    if (fitsMisreading(rows,
+                       {[&](Attention& op, Query& query) { query.keyHead = way.second(query.head, op.keyHeads()); }}))
+      return fmt::format("the wrong key head: query head h uses key head {}", way.first);
+  }
+  return std::nullopt;
+}
+
+// The key without which a row comes closest to its output.
+Index likeliestLostKey(const SeenRow& seen) {
+  const auto& op = opOf<Attention>(seen);
+  const AttentionInputs inputs(op, seen.reference.operands());
+  const Query query(op, seen.row);
+  const WideRow weights = defineWeights(defineScores(op, inputs, query));
+  std::pair<long double, Index> best = {HUGE_VALL, 0};
+  for (Index key = query.keys.first; key < query.keys.end; ++key) {
+    const long double p = weights[key - query.keys.first];
+    const Row v = inputs.v[query.rowOfKey(op, key)];
+    long double squares = 0;
+    for (Index i = 0; i < op.d; ++i)
+      squares += std::pow((seen.right[i].value - p * v[i]) / (1 - p) - seen.actual[i], 2);
+    if (squares < best.first) best = {squares, key};
+  }
+  return best.second;
+}
+
+Explanation lostKey(const Evidence& evidence) {
+  const SeenRows rows(evidence);
+  const Index length = attentionOf(evidence).kvLen;
+  std::vector<KeyRange> losses = {{length - 1, length}, {0, 1}};
+  for (const Index block : blockSizesBelow(length))
+    losses.insert(losses.end(), {{length / block * block, length}, {length - block, length}});
+  if (const SeenRow* seen = rows.worst()) losses.push_back({likeliestLostKey(*seen), likeliestLostKey(*seen) + 1});
+  for (const KeyRange lost : losses) {
+    const auto hide = [&](const Query& query, WideRow& scores) {
+      for (Index key = std::max(lost.first, query.keys.first); key < std::min(lost.end, query.keys.end); ++key)
+        scores[key - query.keys.first] = -HUGE_VALL;
+    };
+    if (lost.first == lost.end || lost.end - lost.first == length || !fitsMisreading(rows, {.after = hide}, length))
+      continue;
+    if (lost.end - lost.first == 1)
+      return fmt::format("key {} of {} is lost", withCommas(lost.first), withCommas(length));
+    return fmt::format("the last {} of {} keys are lost", withCommas(lost.end - lost.first), withCommas(length));
+  }
+  return std::nullopt;
+}
+
+Explanation paddedKeys(const Evidence& evidence) {
+  const SeenRows rows(evidence);
+  const Attention& op = attentionOf(evidence);
+  const Indices blocks = blockSizesBelow(512);
+  for (const Index block : blocks) {
+    const Index padded = partsOf(op.kvLen, block) * block;
+    // A causal mask hides some of them.
+    const auto pad = [&](const Query& query, WideRow& scores) {
+      const Index end = op.mask == Mask::kNone ? padded : std::min(padded, query.position + op.diagonal() + 1);
+      scores.insert(scores.end(), std::max<Index>(end - op.kvLen, 0), 0);
+    };
+    if (padded > op.kvLen && fitsMisreading(rows, {.after = pad}, std::ssize(blocks)))
+      return fmt::format("padding is counted: {} of zeros past the end", counted(padded - op.kvLen, "key"));
+  }
+  return std::nullopt;
+}
+
+Explanation wrongScale(const Evidence& evidence) {
+  const SeenRows rows(evidence);
+  const Attention& op = attentionOf(evidence);
+  const double scale = op.scoreScale();
+  const auto d = static_cast<double>(op.d);
+  const std::vector<std::pair<double, const char*>> others = {
+      {1, "is left out"},
+      {op.defaultScale(), "is the default, 1 / sqrt(d)"},
+      {1 / d, "is 1 / d"},
+      {scale * scale, "is applied twice"},
+      {std::sqrt(scale), "has its root applied once"},
+      {1 / scale, "divides"},
+      {scale * std::numbers::log2e, "has a factor of log2(e) too many"},
+      {scale * std::numbers::ln2, "lacks the factor of log2(e) that exp2 needs"},
+      {1 / std::sqrt(std::bit_ceil(static_cast<std::uint64_t>(op.d))), "is that of d rounded up to a power of two"},
+      {1 / std::sqrt(d * static_cast<double>(op.heads)), "is that of all heads together"},
+      {1 / std::sqrt(op.kvLen), "is 1 / sqrt(kv_len)"},
+      {roundTo(op.precision, scale), "is rounded to the type of the inputs"}};
+  for (const auto& other : others) {
+    if (std::isfinite(other.first) &&
+        fitsOtherCase(rows, [&](Attention& changed) { changed.scale = other.first; }, std::ssize(others)))
+      return fmt::format("the scale {}: {:.4g} in place of {:.4g}", other.second, other.first, scale);
+  }
+  return std::nullopt;
+}
+
+// In a census, and with a scale of 0, the scores are exact, and only the sums can err.
+Explanation narrowScores(const Evidence& evidence) {
+  const SeenRows rows(evidence);
+  const bool isWideInput = isWide(evidence.precision());
+  const auto narrowing = [&](Leniency leniency) {
+    if (isWideInput) leniency.ofFactors = 0x1p-10;
+    if (!isWideInput) leniency.steps = &formatOf(evidence.precision());
+    return leniency;
+  };
+  if (!rows.fitLeniency(narrowing)) return std::nullopt;
+  if (!evidence.passesWith("data=census") || (!isWideInput && !evidence.passesWith("scale=0 data=positive")))
+    return std::nullopt;
+  return isWideInput ? "inputs rounded to 11 bits, as TF32 and half do"
+                     : fmt::format("the scores are rounded to {}", nameOf(evidence.precision()));
+}
+
+Explanation narrowInputsOfAttention(const Evidence& evidence) {
+  return isWide(evidence.precision()) ? narrowScores(evidence) : std::nullopt;
+}
+Explanation narrowStepsOfAttention(const Evidence& evidence) {
+  return isWide(evidence.precision()) ? std::nullopt : narrowScores(evidence);
+}
+
+constexpr auto kOfAttention = std::to_array<Hypothesis>({
+    {"race", 0, race},
+    {"never_written", 0, neverWritten},
+    {"mask_off_by_one", 1, maskOffByOne},
+    {"window_off_by_one", 1, windowOffByOne},
+    {"wrong_corner", 1, wrongCorner},
+    {"mask_ignored", 1, maskIgnored},
+    {"wrong_key_head", 1, wrongKeyHead},
+    {"lost_key", 1, lostKey},
+    {"padding_counted", 1, paddedKeys},
+    {"wrong_scale", 1, wrongScale},
+    {"output_cut", 2, outputIsCut},
+    {"inputs_rounded", 3, narrowInputsOfAttention},
+    {"narrow_partials", 3, narrowStepsOfAttention},
+    {"narrow_accumulator", 4, narrowAccumulator},
+    {"zeros", 5, zeros},
+});
+
+}  // namespace
+
+std::span<const Hypothesis> hypothesesOf(const Attention& /*op*/) { return kOfAttention; }
+
+}  // namespace gpuconform::rows

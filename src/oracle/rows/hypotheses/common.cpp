@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/oracle/rows/hypotheses/hypotheses.h"
+
+namespace gpuconform::rows {
+
+Explanation readsPadding(const Evidence& evidence) {
+  const auto isNan = [](const Array& values, Index at) { return std::isnan(values[at]); };
+  const auto* op = partOf<MatrixOp>(evidence.anyCase());
+  if (op->ldPad == 0 || !isNan(evidence.failure().judgement.values, *evidence.failure().judgement.shown) ||
+      !evidence.passesWith("ld_pad=0"))
+    return std::nullopt;
+  return "padding is read as data, as when a size is taken for the leading dimension";
+}
+
+Explanation outputIsCut(const Evidence& evidence) {
+  constexpr int kFewestToExplain = 8;
+  int count = 0;
+  const auto isCut = [&](const SeenRow& seen, Index column) {
+    const long double right = std::abs(seen.right[column].value);
+    const double stored = std::abs(seen.actual[column]);
+    ++count;
+    return stored < right && right - stored < ulpOf(seen.format().precision, stored);
+  };
+  if (!formatOf(evidence.outputType()).isNarrowFloat() || !SeenRows(evidence).holdsWhereOff(isCut) ||
+      count < kFewestToExplain)
+    return std::nullopt;
+  return fmt::format("the result is cut to {}, and not rounded to nearest", nameOf(evidence.outputType()));
+}
+
+// A fault of precision shows on any data, so the witness must have it too.
+Explanation narrowSteps(const Evidence& evidence) {
+  const Format& input = formatOf(evidence.precision());
+  const SeenRows rows(evidence);
+  const auto inInputType = [&](Leniency leniency) {
+    leniency.steps = &input;
+    leniency.ofPartials = input.roundoff / 2;
+    return leniency;
+  };
+  if (!input.isNarrowFloat() || !rows.isWitnessBad() || !rows.fitLeniency(inInputType)) return std::nullopt;
+  return fmt::format("results on the way are rounded to {}, and not only the last", input.name);
+}
+
+Explanation narrowAccumulator(const Evidence& evidence) {
+  const SeenRows rows(evidence);
+  const Format& input = formatOf(evidence.precision());
+  for (const Precision type : {Precision::kFloat, Precision::kHalf, Precision::kBfloat16}) {
+    const auto addingInIt = [&](Leniency leniency) {
+      leniency.steps = leniency.accumulator = &formatOf(type);
+      return leniency;
+    };
+    const bool isPlausible = input.isNarrowFloat() ? type == input.precision : formatOf(type).bits < input.bits;
+    if (isPlausible && rows.isWitnessBad() && rows.fitLeniency(addingInIt))
+      return fmt::format("a narrow accumulator: the errors are those of sums in {}", nameOf(type));
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpuconform::rows

@@ -1,0 +1,82 @@
+#include "src/oracle/rows/leniency.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reference/narrow_order.h"
+#include "src/ops/arithmetic_class.h"
+
+namespace gpuconform::rows {
+namespace {
+
+// Four units are then the eight yardsticks that a product gets.
+constexpr double kYardsticksPerUnit = 2;
+
+// The largest yardstick of any prefix so far, since a scan carries the errors of earlier blocks along.
+void widenByLanes(const Row& terms, const Format& accumulator, int lanes, Row& yardsticks) {
+  Row partials(lanes);
+  long double error = 0;
+  long double squares = 0;
+  long double largest = 0;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    double& partial = partials[i % lanes];
+    const double next = roundTo(accumulator.precision, partial + terms[i]);
+    if (!std::isfinite(next)) return;
+    error += (static_cast<long double>(next) - partial) - terms[i];
+    squares += static_cast<long double>(next) * next;
+    partial = next;
+    largest = std::max({largest, std::abs(error), accumulator.roundoff * std::sqrt(squares)});
+    yardsticks[i] = std::max(yardsticks[i], static_cast<double>(largest));
+  }
+}
+
+}  // namespace
+
+Leniency::Leniency(const Case& anyCase, const Traits& traits)
+    : wide(&formatOf(wideTypeOf(precisionOf(anyCase)))), steps(wide), accumulator(wide), flushes(traits.flushesToZero) {
+  const ArithmeticClass& itsClass = classOn(precisionOf(anyCase), traits.arithmetic);
+  const Format& output = formatOf(outputTypeOf(anyCase));
+  approximates = itsClass.approximates && wide->precision == Precision::kFloat;
+  if (itsClass.inputBits) ofFactors = std::ldexp(1.0, 1 - *itsClass.inputBits);
+  if (itsClass.accumulator == Accumulator::kInputType) steps = accumulator = &formatOf(precisionOf(anyCase));
+  if (itsClass.partials == Partials::kOutputType && output.isNarrowFloat()) {
+    steps = &output;
+    ofPartials = (1 + std::sqrt(traits.splits)) / 4 * output.roundoff;
+  }
+}
+
+double Leniency::ofSum(Index terms) const {
+  return accumulator->roundoff * std::sqrt(static_cast<double>(terms)) + ofPartials;
+}
+
+double Leniency::ofPlainOrders(const Row& terms, Effort effort) const {
+  if (effort == Effort::kNone) return 0;
+  Sum sum;
+  for (const double term : terms) sum.terms.push_back({term, 1});
+  const long double exact = exactValue(sum);
+  Yardstick yardstick;
+  const auto add = [&](const PlainRun& run) {
+    yardstick.add(run, exact);
+    return false;
+  };
+  if (accumulator == wide) {
+    runPlainOrders(sum, wide->precision, effort == Effort::kAllOrders ? Lanes::kAll : Lanes::kUsual, add);
+  } else {
+    runNarrowOrders(sum, accumulator->precision, add);
+  }
+  return kYardsticksPerUnit * static_cast<double>(yardstick.length());
+}
+
+Row Leniency::ofPlainPrefixes(const Row& terms, Effort effort) const {
+  constexpr Index kMostAdditions = Index{1} << 27;
+  Row units(terms.size());
+  const Index affordable = std::min(std::ssize(terms), kMostAdditions / (std::ssize(terms) + 1));
+  for (int lanes = 1; lanes <= kMostLanes && effort != Effort::kNone; ++lanes) {
+    if (std::ranges::binary_search(kUsualLanes, lanes) || (effort == Effort::kAllOrders && lanes <= affordable))
+      widenByLanes(terms, *accumulator, lanes, units);
+  }
+  for (double& unit : units) unit *= kYardsticksPerUnit;
+  return units;
+}
+
+}  // namespace gpuconform::rows

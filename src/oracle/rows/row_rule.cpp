@@ -1,0 +1,204 @@
+#include "src/oracle/rows/row_rule.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "src/support/parallel.h"
+#include "src/support/text.h"
+
+namespace gpuconform::rows {
+namespace {
+
+// Fewer elements say little about an RMS.
+constexpr Index kFewestForRms = 256;
+
+// What the screen has seen.
+struct Tally {
+  Measure worst;  // of all the elements
+  Index worstPosition = 0;
+  double largestPassing = 0;
+  double largestUnit = 0;
+  double squares = 0;  // of the errors that are finite
+  Index judged = 0;
+
+  void operator+=(const Tally& other) {
+    if (other.worst.isWorseThan(worst)) std::tie(worst, worstPosition) = std::tie(other.worst, other.worstPosition);
+    largestPassing = std::max(largestPassing, other.largestPassing);
+    largestUnit = std::max(largestUnit, other.largestUnit);
+    squares += other.squares;
+    judged += other.judged;
+  }
+};
+
+class RowRule final : public PassRule {
+ public:
+  RowRule(const RowReference& reference, const Standard& standard, const Array& actual)
+      : reference_(reference),
+        standard_(standard),
+        actual_(actual),
+        format_(formatOf(actual.precision())),
+        leniency_(reference.anyCase(), standard.traits),
+        limit_(standard.thresholds.find(reference.formula().thresholdKey(leniency_))->second) {}
+
+  Suspects screen(Judgement& judgement) override {
+    PositionSet suspects(actual_.size());
+    std::mutex mutex;
+    std::vector<Tally> tallies(reference_.blocks());
+    forEachTask(reference_.blocks(), [&](Index block) {
+      Indices found;
+      tallies[block] = screenBlock(block, found);
+      const std::scoped_lock lock(mutex);
+      for (const Index position : found) suspects.insert(position);
+    });
+    for (const Tally& each : tallies) tally_ += each;
+    Measure{{}, tally_.largestPassing, tally_.largestUnit > 0 ? limit_.value : 0}.recordIn(judgement);
+    return {std::move(suspects), tally_.worstPosition};
+  }
+
+  [[nodiscard]] Examination examine(Index position) const override {
+    const auto [row, column] = reference_.placeOf(position);
+    Examination found = examineUnder(reference_.formula(), position, row, column);
+    if (found.status == Status::kFail && leniency_.flushes) {
+      const bool isFlushed =
+          examineUnder(reference_.flushedFormula(), position, row, column).status == Status::kPass ||
+          (actual_[position] == 0 && std::abs(reference_.expected()[position]) <= format_.smallestNormal);
+      if (isFlushed) std::tie(found.status, found.flushed) = std::pair(Status::kPass, true);
+    }
+    return found;
+  }
+
+  void conclude(double examinedAllowance, Judgement& judgement) const override {
+    const Index unjudged = actual_.size() - tally_.judged;
+    if (unjudged > 0 && judgement.reason.empty())
+      judgement.reason = fmt::format("{} of {} have no right value, and need only be written", withCommas(unjudged),
+                                     counted(actual_.size(), "element"));
+    if (unjudged > 0 && tally_.judged == 0) {
+      judgement.status = Status::kSkipped;
+      return;
+    }
+    applyRmsRule(judgement);
+    if (judgement.status != Status::kPass) return;
+    // A value beside a tie may be rounded either way, so any allowance at all can move an output by a whole step.
+    const double allowance = std::max(limit_.value * tally_.largestUnit, examinedAllowance);
+    judgement.blindSpot = blindSpotOf(
+        reference_, allowance > 0 ? allowance + ulpOf(format_.precision, reference_.resultSize().largest) : 0);
+  }
+
+ private:
+  [[nodiscard]] bool isFree(const Estimate& estimate) const {
+    return estimate.isFree ||
+           (standard_.traits.mayLoseNan && (!std::isfinite(estimate.value) || estimate.isPlaceOfNonfinite));
+  }
+
+  [[nodiscard]] double errorAt(Index position, const Estimate& estimate) const {
+    const double actual = actual_[position];
+    if (std::isnan(actual) && actual_.isPoisoned(position) && !estimate.mayBePoison) return NAN;
+    if (isFree(estimate)) return 0;
+    // A unit that has overflowed would let anything pass.
+    if (!std::isfinite(estimate.unit) && std::isfinite(estimate.value))
+      return actual == roundTo(format_.precision, estimate.value) ? 0 : HUGE_VAL;
+    return errorInUnits(format_, estimate, actual);
+  }
+
+  Tally screenBlock(Index block, Indices& suspects) const {
+    Tally tally;
+    const Array& expected = reference_.expected();
+    reference_.forEachIn(
+        block, *reference_.estimatesOfBlock(block, leniency_), [&](Index position, const Estimate& estimate) {
+          const double right = expected[position];
+          const double error = actual_[position] == right && right != 0 ? 0 : errorAt(position, estimate);
+          if (!isFree(estimate)) ++tally.judged;
+          if (std::isfinite(right) && std::isfinite(estimate.unit))
+            tally.largestUnit = std::max(tally.largestUnit, estimate.unit);
+          if (error == 0) return;
+          if (std::isfinite(error)) tally.squares += error * error;
+          if (error <= limit_.value) tally.largestPassing = std::max(tally.largestPassing, error);
+          if (!(error <= limit_.value)) suspects.push_back(position);
+          if (const Measure measure{{}, error, 1}; measure.isWorseThan(tally.worst))
+            std::tie(tally.worst, tally.worstPosition) = std::tie(measure, position);
+        });
+    return tally;
+  }
+
+  [[nodiscard]] Examination examineUnder(const Formula& formula, Index position, Index row, Index column) const {
+    const Index cost = sumLengthOf(reference_.anyCase()) + 1;
+    const double actual = actual_[position];
+    if (formula.isAlsoRight(row, actual)) return {Status::kPass, {}, cost};
+    Look look;
+    double error = NAN;
+    for (const Effort effort : {Effort::kNone, Effort::kUsualOrders, Effort::kAllOrders}) {
+      look = lookAt(formula, row, column, effort);
+      error = errorAt(position, look.estimate.around(look.defined));
+      if (error <= limit_.value || !std::isfinite(error)) break;
+    }
+    const Estimate& estimate = look.estimate;
+    Examination found{Status::kPass, measureOf(error, actual, look), cost, false, limit_.value * estimate.unit};
+    if (error <= limit_.value) {
+      const double ofEigen =
+          errorInUnits(format_, estimate.around(look.defined), roundTo(format_.precision, estimate.value));
+      if (!(ofEigen <= std::max(limit_.value, 1.0)))
+        found = {Status::kReferenceFault, measureOf(ofEigen, actual, look), cost};
+      return found;
+    }
+    const bool isExcused = estimate.excuse == Excuse::kAlways || !std::isfinite(estimate.unit) ||
+                           (estimate.excuse == Excuse::kIfNotFinite && !std::isfinite(actual));
+    found.status = isExcused && !actual_.isPoisoned(position) ? Status::kSkipped : Status::kFail;
+    found.whySkipped = "the values are so large that correct code may lose the result on the way";
+    return found;
+  }
+
+  struct Look {
+    Estimate estimate;
+    long double defined = 0;
+  };
+
+  // The elements of a row share the work, which takes up to a thousand passes over it.
+  [[nodiscard]] Look lookAt(const Formula& formula, Index row, Index column, Effort effort) const {
+    const auto estimate = [&] { return formula.estimate(row, 1, leniency_, effort); };
+    const auto define = [&] { return formula.define(row); };
+    if (reference_.rows().length() == 1) return {estimate()[0], define()[0]};
+    return {estimates_[{&formula, row, effort}].get(estimate)[column],
+            definitions_[{&formula, row}].get(define)[column]};
+  }
+
+  [[nodiscard]] Measure measureOf(double error, double actual, const Look& look) const {
+    if (error != HUGE_VAL) return {"error in units", error, limit_.value, &limit_};
+    const double right = roundTo(format_.precision, look.defined);
+    if (actual == right) return {.name = {}, .error = 1, .reason = "a zero has the wrong sign"};
+    return {.name = {},
+            .error = std::abs(actual - right) / ulpOf(format_.precision, right),
+            .reason = "only one result is right on these inputs, and this is another"};
+  }
+
+  // Users' inputs may make all errors alike, so it is for generated ones.
+  void applyRmsRule(Judgement& judgement) const {
+    const auto rms = standard_.thresholds.find("rms");
+    if (rms == standard_.thresholds.end() || hasSources(reference_.anyCase()) || tally_.judged < kFewestForRms) return;
+    const Measure measure{"RMS of the error in units", std::sqrt(tally_.squares / static_cast<double>(tally_.judged)),
+                          rms->second.value, &rms->second};
+    if (measure.error <= measure.threshold) return;
+    measure.failIn(judgement, Status::kFail);
+    judgement.shown = tally_.worstPosition;
+  }
+
+  const RowReference& reference_;
+  const Standard& standard_;
+  const Array& actual_;
+  const Format& format_;
+  Leniency leniency_;
+  const Threshold& limit_;
+  Tally tally_;
+  LazyMap<std::tuple<const Formula*, Index, Effort>, Estimates> estimates_;
+  LazyMap<std::pair<const Formula*, Index>, WideRow> definitions_;
+};
+
+}  // namespace
+
+std::unique_ptr<PassRule> makeRowRule(const RowReference& reference, const Standard& standard, const Array& actual) {
+  return std::make_unique<RowRule>(reference, standard, actual);
+}
+
+}  // namespace gpuconform::rows

@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "src/oracle/rows/formula.h"
+
+namespace gpuconform::rows {
+namespace {
+
+using enum UnaryFunction;
+
+bool isAmong(UnaryFunction fn, std::initializer_list<UnaryFunction> some) { return std::ranges::count(some, fn) > 0; }
+
+bool isGated(UnaryFunction fn) { return isAmong(fn, {kSilu, kGelu, kGeluTanh}); }
+
+// A gate that is computed as (1 + tanh) / 2 errs absolutely, until it saturates well before this.
+double gatedSize(double x) { return std::min(std::abs(x), 64.0); }
+
+bool hasIntrinsic(UnaryFunction fn) { return !isAmong(fn, {kExpm1, kLog1p, kErf, kGelu, kRelu, kSign}); }
+
+// What CUDA's manual gives for its intrinsics, and what follows for the functions that are built from them.
+double boundOfIntrinsic(UnaryFunction fn, double x, double size, double ulp) {
+  constexpr double kOfTanh = 0x1p-11;
+  const double ofExp = (2 + std::floor(std::min(1.173 * std::abs(x), 256.0))) * ulp;
+  // Beyond pi the manual says only that it is larger. Reducing the argument in float adds this.
+  const double ofReduction = std::abs(x) > std::numbers::pi ? 0x1p-22 * std::abs(x) : 0;
+  switch (fn) {
+    case kExp:
+      return ofExp;
+    case kLog:
+      return x >= 0.5 && x <= 2 ? std::exp2(-21.41) : 3 * ulp;
+    case kSin:
+      return std::min(std::exp2(-21.41) + ofReduction, 2.0);
+    case kCos:
+      return std::min(std::exp2(-21.19) + ofReduction, 2.0);
+    case kTanh:
+      return std::max(kOfTanh * size, ulp);
+    case kSqrt:
+      return ulp;
+    case kRsqrt:
+      return 2 * ulp;
+    case kSigmoid:
+      return kOfTanh / 2;
+    default:
+      return 4 * ulp + kOfTanh / 2 * gatedSize(x);
+  }
+}
+
+class UnaryFormula final : public Formula {
+ public:
+  UnaryFormula(const Unary& op, Array x) : op_(op), x_(std::move(x)) {}
+
+  [[nodiscard]] int axis() const override { return Rows::kNoAxis; }
+  [[nodiscard]] Index rowsAtOnce() const override { return kBlockSize / 4; }
+  [[nodiscard]] WideRow define(Index row) const override { return {gpuconform::define(op_.fn, x_[op_.offset + row])}; }
+
+  [[nodiscard]] std::string_view thresholdKey(const Leniency& leniency) const override {
+    return leniency.approximates && hasIntrinsic(op_.fn) ? "fast_math" : nameOf(op_.fn);
+  }
+
+  [[nodiscard]] std::string describe(Index row) const override {
+    return fmt::format(" for x = {}", shortestText(op_.precision, x_[op_.offset + row]));
+  }
+
+  [[nodiscard]] Estimates estimate(Index first, Index count, const Leniency& leniency,
+                                   Effort /*effort*/) const override {
+    Row x(count);
+    x_.read(op_.offset + first, x);
+    const WideRow y = evaluate(op_, x);
+    Estimates all(count);
+    for (Index i = 0; i < count; ++i) {
+      all[i] = estimateOf(x[i], y[i], leniency);
+      all[i].mayBePoison = std::isnan(x[i]) && x_.isPoisoned(op_.offset + first + i);
+    }
+    return all;
+  }
+
+ private:
+  [[nodiscard]] Estimate estimateOf(double x, long double y, const Leniency& leniency) const {
+    const UnaryFunction fn = op_.fn;
+    if (fn == kRelu || fn == kSign) return {.value = y, .mayBeZero = std::isnan(x)};
+    const Format& steps = *leniency.steps;
+    const auto size = static_cast<double>(std::min<long double>(std::abs(y), steps.largest));
+    const double ulp = ulpOf(steps.precision, size);
+    const bool isApproximate = leniency.approximates && hasIntrinsic(fn);
+    const double ofGate = isGated(fn) ? steps.roundoff * gatedSize(x) : 0;
+    return {.value = y,
+            .unit = isApproximate ? boundOfIntrinsic(fn, x, size, ulp) : ulp + ofGate,
+            .mayBeNan = isGated(fn) && x == -HUGE_VAL,
+            // 1 / (1 + exp(-x)) overflows on the way.
+            .mayBeZero = fn == kSigmoid && y * steps.largest < 1,
+            .hasSignedZero = x == 0 && y == 0 && !isGated(fn) && !isApproximate};
+  }
+
+  Unary op_;
+  Array x_;
+};
+
+}  // namespace
+
+std::unique_ptr<Formula> formulaOf(const Unary& op, const std::vector<Array>& operands) {
+  return std::make_unique<UnaryFormula>(op, operands[0]);
+}
+
+}  // namespace gpuconform::rows

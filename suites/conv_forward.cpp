@@ -1,0 +1,23 @@
+#include "suites/convolution_cases.h"
+#include "suites/spaces/spaces.h"
+
+namespace gpuconform {
+namespace conv_forward_cases {
+
+Cases<ConvForward> epilogues() {
+  return inEveryType(
+      convolution_cases::kernelKinds<ConvForward>()
+          .vary({"bias_axis=k", "activation=relu", "bias_axis=k activation=relu", "bias_axis=k activation=gelu"})
+          .vary({"", "data=integers", "alpha=0.7 beta=1.3"}));
+}
+
+std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
+  const auto shared = convolution_cases::casesOf<ConvForward>(tier, seed);
+  return tier == Tier::kDefault ? shared + epilogues() : shared;
+}
+
+const bool kRegistered = registerCases(casesOf, convForwardSpace);
+
+}  // namespace conv_forward_cases
+
+}  // namespace gpuconform

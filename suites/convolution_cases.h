@@ -1,0 +1,148 @@
+#pragma once
+
+#include "fixtures/case_sets.h"
+
+// The three convolutions have the same cases.
+
+namespace gpuconform::convolution_cases {
+
+inline const Settings kLayouts = {"layout=nchw", "layout=nhwc"};
+
+template <class Conv>
+Cases<Conv> basics() {
+  return grid<Conv>("n=2 c=4 h=9 w=8 k=6 r=3 s=3")
+      .vary({"pad=1", "stride=2 groups=2 layout=nhwc"})
+      .vary({"", "data=spike_a"});
+}
+
+// Height and width differ in every parameter, so that mixing them up shows.
+template <class Conv>
+Cases<Conv> geometry() {
+  const auto filters = grid<Conv>("n=3 c=4 h=13 w=11 k=6").vary({"r=1 s=1", "r=3 s=3", "r=5 s=5", "r=2 s=3"});
+  const auto moves = filters.vary(
+      {"", "pad=1", "pad=2,0", "stride=2", "stride=3,2 pad=1,2", "dilation=2", "dilation=1,2 stride=2,1 pad=1"});
+  return onRandomAndExactData(moves.spread(kLayouts).spread({"", "", "flip=true", "groups=2"}));
+}
+
+// Tensor cores and tiles want multiples of 8 and 32.
+template <class Conv>
+Cases<Conv> channels() {
+  const auto counts = grid<Conv>("n=2 h=8 w=8 r=3 s=3 pad=1")
+                          .vary({"c=1 k=1", "c=3 k=33", "c=33 k=5", "c=32 k=32", "c=64 k=128", "c=32 k=32 groups=32",
+                                 "c=8 k=16 groups=8", "c=32 k=64 groups=4"});
+  return onRandomAndExactData(counts.vary(kLayouts));
+}
+
+template <class Conv>
+Cases<Conv> kernelKinds() {
+  return grid<Conv>().vary({"n=3 c=5 h=9 w=7 k=7 r=3 s=3 pad=1", "n=8 c=16 h=12 w=12 k=16 r=3 s=3 layout=nhwc"});
+}
+
+// For the filter's gradient, cuDNN's tiled FFT takes no others.
+template <class Conv>
+Cases<Conv> signals() {
+  return grid<Conv>("n=3 c=4 k=6")
+      .vary({"h=1 w=50 r=1 s=5", "h=37 w=1 r=3 s=1 pad=1,0", "h=1 w=200 r=1 s=33 flip=true"})
+      .vary({"", "data=int8", "data=spike_a"});
+}
+
+template <class Conv>
+Cases<Conv> volumes() {
+  const auto shapes =
+      grid<Conv>("n=2 c=4 d=6 h=7 w=8 k=4")
+          .vary({"t=3 r=3 s=3 pad=1", "t=2 r=3 s=1 stride=2,1,3 pad=0,1,0", "t=2 r=2 s=2 dilation=2,1,2 groups=2"});
+  return onRandomAndExactData(shapes.vary(kLayouts).spread({"", "flip=true"}));
+}
+
+template <class Conv>
+Cases<Conv> longSums() {
+  return grid<Conv>("n=16 c=2 h=40 w=40 k=2 r=3 s=3")
+      .vary({"", "data=positive", "data=spike_b", "data=spike_a bits=11"});
+}
+
+// These sizes take others along: a group has a channel, and an image is as large as its filter.
+template <class Conv>
+Cases<Conv> tiedWalk() {
+  const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 beta=1 data=int8");
+  const auto along = [&](std::initializer_list<Index Conv::*> dimensions, int largestJ) {
+    return boundaryWalk(tiny.only(Precision::kFloat), dimensions, Tier::kDefault) +
+           boundaryWalk(tiny, dimensions, Tier::kFull, largestJ);
+  };
+  return (along({&Conv::groups, &Conv::t, &Conv::r, &Conv::s}, kLargestJ) + along({&Conv::d}, kLargestJWhereSlow))
+      .changed([](Conv& op) {
+        op.c = op.k = op.groups;
+        op.d = std::max(op.d, op.t);
+        op.h = op.r;
+        op.w = op.s;
+      });
+}
+
+template <class Conv>
+Cases<Conv> walk(Tier tier) {
+  const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=integers bits=11");
+  const auto oneTerm = tiny.with("beta=1 data=int8 bits=0");  // which FFT and half precision can be judged on
+  return boundaryWalk(tiny, {&Conv::n, &Conv::h, &Conv::w}, tier, kLargestJWhereSlow) +
+         boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier);
+}
+
+// The fastest engines want NHWC, and channels in multiples of 8.
+template <class Conv>
+Cases<Conv> narrowTypes() {
+  const auto aligned =
+      grid<Conv>("layout=nhwc")
+          .vary({"n=4 c=64 h=14 w=14 k=64 r=3 s=3 pad=1", "n=8 c=32 h=28 w=28 k=32 r=3 s=3 pad=1 groups=32"});
+  return narrowArithmetic(kernelKinds<Conv>() + aligned) +
+         inNarrowTypes(channels<Conv>() + signals<Conv>() + volumes<Conv>() + longSums<Conv>());
+}
+
+// Layers of ResNet, Inception, DeepSpeech and MobileNet.
+template <class Conv>
+Cases<Conv> workloads() {
+  const auto layers = grid<Conv>().vary(
+      {"n=8 c=3 h=224 w=224 k=64 r=7 s=7 stride=2 pad=3", "n=8 c=64 h=56 w=56 k=64 r=3 s=3 pad=1",
+       "n=16 c=128 h=28 w=28 k=128 r=3 s=3 pad=1", "n=16 c=256 h=14 w=14 k=256 r=3 s=3 pad=1",
+       "n=16 c=512 h=7 w=7 k=512 r=3 s=3 pad=1", "n=8 c=64 h=56 w=56 k=256 r=1 s=1",
+       "n=8 c=1024 h=14 w=14 k=2048 r=1 s=1 stride=2", "n=16 c=192 h=28 w=28 k=32 r=5 s=5 pad=2",
+       "n=8 c=1 h=161 w=700 k=32 r=5 s=20 stride=2", "n=8 c=32 h=112 w=112 k=32 r=3 s=3 pad=1 groups=32",
+       "n=16 c=512 h=14 w=14 k=512 r=3 s=3 pad=1 groups=512"});
+  return onRandomAndExactData(layers.vary(kLayouts));
+}
+
+template <class Conv>
+Cases<Conv> random(std::uint64_t seed) {
+  const auto shapes =
+      randomShapes(grid<Conv>("pad=2"), {&Conv::n, &Conv::c, &Conv::h, &Conv::w, &Conv::k}, 48, 30, seed);
+  return onRandomAndExactData(
+      shapes.spread({"r=3 s=3", "r=5 s=5", "r=3 s=5"}).spread({"", "stride=2"}).spread(kLayouts));
+}
+
+// The images and the maps pass 2^32 bytes and 2^32 elements within one image, and in their total only. So do the
+// filters.
+template <class Conv>
+Cases<Conv> past32Bits() {
+  const auto pointwise = grid<Conv>("r=1 s=1 data=integers bits=11").only(Precision::kFloat);
+  return pointwise.with("h=1024 w=1024 k=1 stride=8").vary({"n=2 c=1025", "n=1 c=4097"}) +
+         pointwise.with("c=256 h=64 w=64 k=1 stride=8").vary({"n=1025", "n=4097"}) +
+         pointwise.with("c=1 h=64 w=64").vary({"n=1 k=1048577", "n=65 k=16384"}) +
+         pointwise.with("n=1 c=65540 h=1 w=2 k=65540");
+}
+
+template <class Conv>
+Cases<Conv> casesOf(Tier tier, std::uint64_t seed) {
+  switch (tier) {
+    case Tier::kSmoke:
+      return basics<Conv>() + inNarrowTypes(basics<Conv>());
+    case Tier::kDefault:
+      return geometry<Conv>() + channels<Conv>() + kernelKinds<Conv>().vary(kEveryFamily) +
+             kernelKinds<Conv>().vary(kScalings) + kernelKinds<Conv>().vary(kFences) +
+             kernelKinds<Conv>().with("offset=1") + signals<Conv>() + volumes<Conv>() + longSums<Conv>() +
+             walk<Conv>(tier) + narrowTypes<Conv>();
+    case Tier::kFull:
+      return workloads<Conv>() + inNarrowTypes(workloads<Conv>()) + random<Conv>(seed) + walk<Conv>(tier) +
+             tiedWalk<Conv>();
+    default:
+      return past32Bits<Conv>();
+  }
+}
+
+}  // namespace gpuconform::convolution_cases
