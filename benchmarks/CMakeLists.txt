@@ -1,6 +1,6 @@
 add_executable(gpuconform-specimens
   detection/correct.cpp detection/faults.cpp detection/faulty.cpp detection/main.cpp detection/narrow.cpp detection/pairs.cpp
-  detection/peers.cpp detection/specimen.cpp)
+  detection/model_peers.cpp detection/peers.cpp detection/row_kernels.cpp detection/rows.cpp detection/specimen.cpp)
 gpuconform_set_flags(gpuconform-specimens)
 target_link_libraries(gpuconform-specimens PRIVATE
   gpuconform::oracle gpuconform::worker nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)

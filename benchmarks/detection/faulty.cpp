@@ -161,13 +161,13 @@ void addSpgemm(const Faults& add) {
 }
 
 void addConvolution(const Faults& add) {
-  const auto flip = [](Case& anyCase, auto&) { std::get<ConvBackwardFilter>(anyCase).flip ^= true; };
+  const auto flip = [](Case& anyCase, auto&) { partOf<Convolution>(anyCase)->flip ^= true; };
   add("filter flipped", "flipped_filter").before = flip;
   add("TF32 inputs", "inputs_rounded", withInputs(cut, 11));
   add("last term lost with several groups", "lost_term",
-      only([](auto& e) { return std::get<ConvBackwardFilter>(e.anyCase).groups > 1; }, withSum(loseLast)));
+      only([](auto& e) { return partOf<Convolution>(e.anyCase)->groups > 1; }, withSum(loseLast)));
   add("beta ignored", "beta_ignored", withSum(ignoreBeta));
-  add("x read as NCHW in NHWC", kNoHypothesis).before = [](Case&, auto& operands) {
+  add("the first operand read as NCHW in NHWC", kNoHypothesis).before = [](Case&, auto& operands) {
     operands[0] = operands[0].viewedAs(Layout::rowMajor(operands[0].shape()));
   };
   add("one ulp in the last element", kNoHypothesis, only(inLastElement, oneUlpUp));
@@ -206,6 +206,12 @@ std::vector<Specimen> faultySpecimens() {
   addSpmm(inFloat(Spmm::kName));
   addSpgemm(inDouble(Spgemm::kName));
   addConvolution(inFloat(ConvBackwardFilter::kName));
+  addConvolution(inFloat(ConvForward::kName));
+  addConvolution(inFloat(ConvBackwardData::kName));
+  inFloat(ConvBackwardData::kName)("positions that a stride skips left out", "never_written",
+                                   only([](auto& e) { return e.sum.terms.empty(); }, unwritten));
+  inFloat(ConvForward::kName)("bias ignored", "wrong_bias", withSum([](Sum& sum) { sum.bias = 0; })).traits.features = {
+      Feature::kBiasAxis};
   addDivision(inFloat(Modulus::kName), inDouble(Modulus::kName));
   addDivision(inFloat(IntDivide::kName), inDouble(IntDivide::kName));
   return all;

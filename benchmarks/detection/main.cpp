@@ -12,15 +12,14 @@
 //   no arguments   a worker, which offers them under names that tell nothing
 //   key            prints which is which
 //   taken NAME...  reads cases, and prints those that any of these specimens takes
-//   peer NAME      reads GEMM cases of one type, and prints which specimens that peer's test rejects on their shapes
+//   peer NAME      reads cases of one op and type, and prints which specimens that peer's test rejects on their shapes
 //   large ...      any of these, with specimens that also take large cases
 
 namespace gpuconform::detection {
 namespace {
 
 std::string nameOf(const Specimen& specimen) {
-  const bool isNarrow = specimen.precision && !isWide(*specimen.precision);
-  const std::string type(isNarrow ? gpuconform::nameOf(*specimen.precision) : "");
+  const std::string type(specimen.precision ? gpuconform::nameOf(*specimen.precision) : "");
   return "s" + std::to_string(hashOf(0, specimen.op + type + specimen.description) % 1'000'000'000);
 }
 
@@ -77,7 +76,13 @@ int serveAll(const std::vector<Specimen>& specimens) {
 
 nlohmann::json keyOf(const std::vector<Specimen>& specimens) {
   nlohmann::json key = {};
-  for (const Precision type : kInputTypes) key["peers"][std::string(gpuconform::nameOf(type))] = peerNames(type);
+  key["types"] = inputTypeNames();
+  for (const std::string_view op : opNames()) {
+    for (const Precision type : kInputTypes) {
+      if (const auto names = peerNames(op, type); !names.empty())
+        key["peers"][std::string(op) + " " + std::string(gpuconform::nameOf(type))] = names;
+    }
+  }
   for (const Specimen& each : specimens) {
     key["specimens"].push_back({{"name", nameOf(each)},
                                 {"description", each.description},
@@ -101,11 +106,11 @@ void printCasesTaken(std::vector<Specimen> specimens, std::span<const std::strin
 }
 
 nlohmann::json verdictsOfPeer(const std::string& peer, const std::vector<Specimen>& specimens) {
-  std::vector<Gemm> shapes;
-  for (std::string line; std::getline(std::cin, line);) shapes.push_back(std::get<Gemm>(parseCase(line)));
+  std::vector<Case> shapes;
+  for (std::string line; std::getline(std::cin, line);) shapes.push_back(parseCase(line));
   nlohmann::json rejects;
   for (const Specimen& each : specimens) {
-    const bool isOfType = each.isFor(Gemm::kName, shapes.at(0).precision);
+    const bool isOfType = each.isFor(opNameOf(shapes.at(0)), precisionOf(shapes[0]));
     const bool isCompared = each.group != Group::kPair && each.group != Group::kOwnData;
     if (isOfType && isCompared && each.traits.arithmetic == Arithmetic::kIeee)
       rejects[nameOf(each)] = peerRejects(peer, each, shapes);
@@ -120,7 +125,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): run.py 
   using namespace gpuconform::detection;
   std::vector<Specimen> specimens = faultySpecimens();
   std::ranges::move(pairSpecimens(), std::back_inserter(specimens));
-  for (const auto more : {narrowFaultySpecimens, correctSpecimens, narrowCorrectSpecimens})
+  for (const auto more :
+       {narrowFaultySpecimens, rowFaultySpecimens, correctSpecimens, narrowCorrectSpecimens, rowCorrectSpecimens})
     std::ranges::move(more(), std::back_inserter(specimens));
   std::vector<std::string> words(argv + 1, argv + argc);
   if (!words.empty() && words[0] == "large") {

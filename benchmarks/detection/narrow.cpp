@@ -246,8 +246,8 @@ std::vector<Specimen> narrowFaultySpecimens() {
     addScalesAndGelu(add);
   }
   for (const Precision type : kTypesOf16Bits) {
-    for (const std::string_view op :
-         {Syrk::kName, Spmv::kName, Spmm::kName, Spgemm::kName, ConvBackwardFilter::kName}) {
+    for (const std::string_view op : {Syrk::kName, Spmv::kName, Spmm::kName, Spgemm::kName, ConvBackwardFilter::kName,
+                                      ConvForward::kName, ConvBackwardData::kName}) {
       const Faults add(all, op, type, Group::kNarrow);
       addRounding(add);
       add("last term lost", "lost_term", withSum(loseLast));

@@ -56,7 +56,7 @@ std::vector<Condition> conditionsOf(std::string_view op) {
     return {from("n", 65, 128),  from("k", 448, 1023), is("trans", "t"), is("fill", "lower"), alpha, beta,
             isNot("ld_pad", "0")};
   }
-  if (op == ConvBackwardFilter::kName) {
+  if (op.starts_with("conv_")) {
     return {from("n", 8, 32),
             from("c", 64, 128),
             from("w", 256, 600),
@@ -86,6 +86,7 @@ std::vector<Condition> conditionsOf(std::string_view op) {
 std::vector<Specimen> pairSpecimens() {
   std::vector<Specimen> all;
   for (const std::string_view op : opNames()) {
+    if (!Specimen{}.isFor(op, Precision::kFloat)) continue;
     const std::vector<Condition> conditions = conditionsOf(op);
     const bool hasSums = op != Modulus::kName && op != IntDivide::kName;
     for (auto first = conditions.begin(); first != conditions.end(); ++first) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <random>
 
+#include "model_peers.h"
+
 namespace gpuconform::detection {
 namespace {
 
@@ -199,20 +201,24 @@ bool passesOn(const Peer& peer, const Specimen& specimen, Gemm op, std::mt19937&
 
 }  // namespace
 
-std::vector<std::string> peerNames(Precision type) {
+std::vector<std::string> peerNames(std::string_view op, Precision type) {
   std::vector<std::string> names;
-  for (const Peer& peer : peersOn(type)) names.push_back(peer.name);
+  for (const Peer& peer : op == Gemm::kName ? peersOn(type) : std::vector<Peer>()) names.push_back(peer.name);
+  for (const ModelPeer& peer : modelPeersOn(op, type)) names.push_back(peer.name);
   return names;
 }
 
-bool peerRejects(const std::string& peer, const Specimen& specimen, const std::vector<Gemm>& shapes) {
-  const std::vector<Peer> peers = peersOn(shapes.at(0).precision);
-  const Peer& rules = *std::ranges::find(peers, peer, &Peer::name);
+bool peerRejects(const std::string& peer, const Specimen& specimen, const std::vector<Case>& shapes) {
+  const Precision type = precisionOf(shapes.at(0));
+  const std::vector<Peer> ofGemm = peersOn(type);
+  const std::vector<ModelPeer> ofOthers = modelPeersOn(opNameOf(shapes[0]), type);
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the table must be repeatable
-  return std::ranges::any_of(shapes, [&](const Gemm& op) {
+  return std::ranges::any_of(shapes, [&](const Case& shape) {
     // Their rules are for the default output.
-    return op.outputType() == formatOf(op.precision).defaultOutput && specimen.takes(op) &&
-           !passesOn(rules, specimen, op, random);
+    if (outputTypeOf(shape) != formatOf(type).defaultOutput || !specimen.takes(shape)) return false;
+    if (const auto* gemm = partOf<Gemm>(shape))
+      return !passesOn(*std::ranges::find(ofGemm, peer, &Peer::name), specimen, *gemm, random);
+    return !std::ranges::find(ofOthers, peer, &ModelPeer::name)->passes(specimen, shape, random);
   });
 }
 

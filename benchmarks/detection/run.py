@@ -73,8 +73,9 @@ class Programs:
         ).stdout
 
 
-def list_default_tier(programs: Programs, of_every_op: Specimen) -> list[str]:
-    listing = programs.run_suite(f"--subject={of_every_op.name}", "--gtest_list_tests")
+def list_default_tier(programs: Programs) -> list[str]:
+    command = [programs.suite, "--subject=thrust_host", "--gtest_list_tests"]
+    listing = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     return [line.partition("GetParam() = ")[2] + "\n" for line in listing.splitlines() if "GetParam" in line]
 
 
@@ -139,10 +140,10 @@ def ask_peers(programs: Programs, peers: list[str], cases: list[str], pool: Thre
     return dict(zip(peers, answers, strict=True))
 
 
-def print_peers(precision: str, rejections: Rejections, specimens: dict[str, Specimen]) -> None:
+def print_peers(title: str, rejections: Rejections, specimens: dict[str, Specimen]) -> None:
     compared = list(next(iter(rejections.values())))
     rows = {"gpuconform": {name: specimens[name].failures > 0 for name in compared}, **rejections}
-    print(f"\n| {precision} GEMM | faults caught | correct subjects accused |\n|---|---|---|")
+    print(f"\n| {title} | faults caught | correct subjects accused |\n|---|---|---|")
     for peer, rejects in rows.items():
         groups = ([rejects[name] for name in compared if specimens[name].faulty == faulty] for faulty in (True, False))
         print(f"| {peer} | " + " | ".join(f"{sum(group)} of {len(group)}" for group in groups) + " |")
@@ -161,15 +162,18 @@ def conclude(faulty: list[Specimen], correct: list[Specimen], seeds: int) -> boo
     print(f"right cause: {len(explained)} of {len(explicable)} that have a hypothesis; wrong cause: {len(misled)}")
     print(
         f"false alarms: {sum(each.failures for each in correct)} in {sum(each.verdicts for each in correct):,} verdicts"
-        f" on {len(correct)} correct subjects, seeds 1 to {seeds}"
+        f" on {sum(each.verdicts > 0 for each in correct)} correct subjects, seeds 1 to {seeds}"
     )
     for each in missed:
         print(f"missed: {each.op} {each.precision}, {each.description}")
+    for each in explicable:
+        if each.failures > 0 and each not in explained:
+            print(f"no cause: {each.op} {each.precision}, {each.description}: --subject {each.name}")
     for each in misled:
         for cause in each.wrong_causes:
             print(f"wrong cause {cause}: {each.description}: --subject {each.name} --case '{each.examples[cause]}'")
     for each in accused:
-        print(f"accused: {each.description}: --subject {each.name} on {list(each.examples.values())}")
+        print(f"accused: {each.op} {each.description}: --subject {each.name} on {list(each.examples.values())}")
     return not missed and not misled and not accused and len(explained) >= 0.9 * len(explicable)
 
 
@@ -181,13 +185,14 @@ def main() -> int:
     parser.add_argument("--quick", action="store_true", help="a sixteenth of subjects and cases, one seed, no peers")
     parser.add_argument("--step", type=int, default=1, help="take every STEPth case, and all for a fault not caught")
     parser.add_argument("--types", type=lambda text: text.split(","), help="some of them, such as half,e4m3")
+    parser.add_argument("--ops", type=lambda text: text.split(","), help="some of them, such as softmax,attention")
     options = parser.parse_args()
     programs = Programs(options.bin / "gpuconform", [str(options.bin / "gpuconform-specimens")])
     key = json.loads(programs.ask_specimens("key"))
     groups: defaultdict[str, list[Specimen]] = defaultdict(list)
-    types = options.types or list(key["peers"])
+    types = options.types or key["types"]
     for entry in key["specimens"]:
-        if entry["precision"] in ("", *types):
+        if entry["precision"] in ("", *types) and entry["op"] in ("", *(options.ops or [entry["op"]])):
             groups[entry["group"]].append(Specimen(**entry))
     step = QUICK_STEP if options.quick else options.step
     specimens = {each.name: each for group in groups.values() for each in group[:: QUICK_STEP if options.quick else 1]}
@@ -195,19 +200,20 @@ def main() -> int:
     correct = [each for each in specimens.values() if not each.faulty]
     seeds = min(options.seeds, 1) if options.quick else options.seeds
 
-    tier = [case for case in list_default_tier(programs, correct[0]) if case.split()[1] in types]
+    tier = [case for case in list_default_tier(programs) if case.split()[1] in types]
+    tier = [case for case in tier if not options.ops or case.split()[0] in options.ops]
 
     def examine_correct(seed: int) -> Verdicts:
         return examine(programs, correct, seed, tier[::step]) + (
-            examine(programs, correct, seed, None) if "float" in types else []
+            examine(programs, correct, seed, None) if "float" in types and not options.ops else []
         )
 
     with ThreadPoolExecutor(options.jobs) as pool:
         # The costlier cases are only for the faults that the cheaper ones missed.
-        seek_faults(programs, uncaught(faulty, "listed", "pair", "narrow"), tier[::step], pool)
+        seek_faults(programs, uncaught(faulty, "listed", "pair", "narrow", "row"), tier[::step], pool)
         if step > 1:
-            seek_faults(programs, uncaught(faulty, "listed", "pair", "narrow"), tier, pool)
-        seek_faults(programs.with_large_cases(), uncaught(faulty, "pair", "narrow"), tier, pool)
+            seek_faults(programs, uncaught(faulty, "listed", "pair", "narrow", "row"), tier, pool)
+        seek_faults(programs.with_large_cases(), uncaught(faulty, "pair", "narrow", "row"), tier, pool)
         count(faulty, examine(programs, uncaught(faulty, "own_data"), 1, None))
         print_faults(faulty)
         sys.stdout.flush()
@@ -216,9 +222,9 @@ def main() -> int:
             print(f"after seed {seed}: {sum(each.failures for each in correct)} false alarms", file=sys.stderr)
         meets_targets = conclude(faulty, correct, seeds)
         sys.stdout.flush()
-        for precision in [] if options.quick else filter(key["peers"].get, types):
-            products = [case for case in tier[::step] if case.startswith(f"gemm {precision} ")]
-            print_peers(precision, ask_peers(programs, key["peers"][precision], products, pool), specimens)
+        for kind, peers in [] if options.quick else key["peers"].items():
+            if shapes := [case for case in tier[::step] if case.startswith(f"{kind} ")]:
+                print_peers(kind, ask_peers(programs, peers, shapes, pool), specimens)
     return 0 if meets_targets else 1
 
 

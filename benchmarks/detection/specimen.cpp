@@ -16,13 +16,21 @@ double Element::value() const {
 
 bool Specimen::isFor(std::string_view anOp, Precision aPrecision) const {
   const bool hasType = anOp == Gemm::kName || formatOf(aPrecision).bytes > 1;
-  return hasType && (op.empty() || op == anOp) && precision.value_or(aPrecision) == aPrecision;
+  const Case example = defaultCase(anOp);
+  return hasType && (op.empty() ? partOf<RowOp>(example) == nullptr : op == anOp) &&
+         precision.value_or(aPrecision) == aPrecision;
 }
 
 bool Specimen::takes(const Case& anyCase) const {
   if ((firesOn && !firesOn(anyCase)) || !featuresOf(anyCase).without(traits.features).empty()) return false;
   const bool isFaulty = group != Group::kCorrect;
   const auto elements = static_cast<double>(outputOf(operandsOf(anyCase)).layout.count());
+  if (rows) {
+    const auto* attention = partOf<Attention>(anyCase);
+    const double work = attention != nullptr ? elements * static_cast<double>(attention->kvLen) / 32
+                                             : static_cast<double>(operandsOf(anyCase)[0].layout.count());
+    return work <= (takesLargeCases ? 3e6 : 70'000);
+  }
   const auto* sparse = partOf<SparseOp>(anyCase);
   const double terms = elements * static_cast<double>(sumLengthOf(anyCase)) * (sparse != nullptr ? sparse->density : 1);
   if (takesLargeCases) return !firesOn || terms <= 1e7;
@@ -33,6 +41,7 @@ bool Specimen::takes(const Case& anyCase) const {
 
 void Specimen::run(Case anyCase, std::vector<Array>& operands) const {
   if (before) before(anyCase, operands);
+  if (rows) return rows(anyCase, operands);
   const Operand output = outputOf(operandsOf(anyCase));
   if (const auto* product = std::get_if<Spgemm>(&anyCase))
     operands.back() = converted(multiply(*product, {widened(operands[0]), widened(operands[1])}), output.precision);

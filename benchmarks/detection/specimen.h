@@ -36,9 +36,12 @@ using Compute = std::function<std::optional<double>(Element&)>;
 /// What becomes of that value before it is stored.
 using Finish = std::function<double(const Element&, double value)>;
 
+/// Writes the whole output of a row op.
+using RowKernel = std::function<void(const Case&, const std::vector<Array>& operands)>;
+
 /// A fault is sought in the default tier, unless it is planted for users' own data.
-enum class Group : std::uint8_t { kCorrect, kListed, kPair, kOwnData, kNarrow };
-inline Names namesOf(Group /*tag*/) { return {"correct", "listed", "pair", "own_data", "narrow"}; }
+enum class Group : std::uint8_t { kCorrect, kListed, kPair, kOwnData, kNarrow, kRow };
+inline Names namesOf(Group /*tag*/) { return {"correct", "listed", "pair", "own_data", "narrow", "row"}; }
 
 /// A subject of the benchmark: a plain host kernel for any op, with hooks to make it differ.
 struct Specimen {
@@ -47,7 +50,7 @@ struct Specimen {
   std::function<void(Case&, std::vector<Array>& operands)> before = {};
   std::function<void(const Case&, std::vector<Array>& operands)> after = {};
 
-  std::string op = {};  ///< empty for all
+  std::string op = {};  ///< empty for all but the row ops
   std::optional<Precision> precision = {};
   Traits traits = {};
   Group group = Group::kCorrect;
@@ -56,6 +59,7 @@ struct Specimen {
   Finish finish = [](const Element& element, double value) { return activated(activationOf(element.anyCase), value); };
   /// If set, it declines all other cases, on which it would be right anyway.
   std::function<bool(const Case&)> firesOn = {};
+  RowKernel rows = {};
 
   /// Spelling out every sum is slow, so most specimens leave out the largest cases.
   [[nodiscard]] bool takes(const Case& anyCase) const;
@@ -70,6 +74,8 @@ std::vector<Specimen> faultySpecimens();
 std::vector<Specimen> pairSpecimens();
 std::vector<Specimen> narrowCorrectSpecimens();
 std::vector<Specimen> narrowFaultySpecimens();
+std::vector<Specimen> rowCorrectSpecimens();
+std::vector<Specimen> rowFaultySpecimens();
 
 /// `value` with a significand of `bits` bits.
 double roundedTo(int bits, double value);

@@ -20,7 +20,7 @@ TILE = 32
 def attention_kernel(
     q, k, v, o, q_len, kv_len, d, group, behind, ahead, scale, tile: tl.constexpr, width: tl.constexpr
 ):
-    """One program takes a tile of one head's queries through all its keys. Query i sees keys i - behind to i + ahead."""
+    """One program takes a tile of queries through all their keys. Query i sees keys i - behind to i + ahead."""
     program = tl.program_id(0).to(tl.int64)
     head = program // tl.cdiv(q_len, tile)
     queries = (program % tl.cdiv(q_len, tile) * tile + tl.arange(0, tile))[:, None]

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/thrust/functions.h"
 #include "kernels/thrust/tile.h"
-#include "kernels/thrust/unary.h"
 
 namespace gpuconform::thrust_kernels {
 

@@ -1,4 +1,4 @@
-"""The subject `numpy`, with SciPy for the sparse ops and some functions: gpuconform --worker 'python3 -m gpuconform.numpy'"""
+"""The subject `numpy`, with SciPy if it is installed: gpuconform --worker 'python3 -m gpuconform.numpy'"""
 
 from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType

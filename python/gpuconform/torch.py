@@ -1,4 +1,4 @@
-"""The subject `torch`, and one for each back end of attention: gpuconform --worker 'python3 -m gpuconform.torch [--cpu]'"""
+"""The subject `torch`, and its attention back ends: gpuconform --worker 'python3 -m gpuconform.torch [--cpu]'"""
 
 import argparse
 from collections.abc import Callable, Mapping, Sequence

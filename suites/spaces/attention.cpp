@@ -58,6 +58,18 @@ Factor scaleFactor() {
        levelOfValue<Attention>("other", &Attention::scale, 0.3)}));
 }
 
+// A case says little of its lengths if a query sees no key, or a key is seen by none.
+Factor hidingWhereBlind(Factor factor, bool (*isOn)(const Attention&)) {
+  factor.hides = [=](const Case& anyCase) {
+    const auto& op = std::get<Attention>(anyCase);
+    const KeyRange first = op.keysSeenBy(0);
+    const KeyRange last = op.keysSeenBy(op.qLen - 1);
+    const bool joinsAll = first.first == 0 && first.end > 0 && last.first < last.end && last.end == op.kvLen;
+    return isOn(op) && !joinsAll ? Hides::kEverything : Hides::kNothing;
+  };
+  return factor;
+}
+
 // The other families are blind to the queries, or to all keys but a few.
 bool showsEachKey(const Attention& op) { return op.data == Family::kSigned || op.data == Family::kPositive; }
 
@@ -76,8 +88,9 @@ Space attentionSpace(View view, Precision type) {
       headSizeFactor(),
       countFactor<Attention>("batch", &Attention::batch, {{1, 1}, {2, 7}}),
       headsFactor(),
-      enumFactor<Attention, Mask>("mask", &Attention::mask),
-      windowFactor(),
+      hidingWhereBlind(enumFactor<Attention, Mask>("mask", &Attention::mask),
+                       [](const Attention& op) { return op.window == 0; }),
+      hidingWhereBlind(windowFactor(), [](const Attention& op) { return op.window > 0; }),
       scaleFactor(),
       enumFactor<Attention, HeadLayout>("layout", &Attention::layout),
       fenceFactor(),

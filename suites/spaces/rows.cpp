@@ -32,6 +32,11 @@ Space matrixSpace(View view, Precision type, const std::vector<Factor>& own, boo
       fenceFactor(),
       rowFamilyFactor<Op>(view, exampleIn<Op>(type), {Family::kSigned, Family::kPeak, Family::kNonfinite}, isSharp)};
   space.factors.insert(space.factors.end(), own.begin(), own.end());
+  // Not every `out` goes with argmax, or with ties.
+  space.mend = [](Case& anyCase) {
+    Op& op = std::get<Op>(anyCase);
+    if (op.out != kImpliedType && !isValid(op)) op.out = kImpliedType;
+  };
   space.costOf = [](const Case& anyCase) {
     const Op& op = std::get<Op>(anyCase);
     // An element takes the reference as long as so many terms of a product.

@@ -1,13 +1,10 @@
 #include "src/oracle/rows/row_rule.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <mutex>
 
 #include "src/support/parallel.h"
-#include "src/support/text.h"
 
 namespace gpuconform::rows {
 namespace {
@@ -71,11 +68,11 @@ class RowRule final : public PassRule {
   }
 
   void conclude(double examinedAllowance, Judgement& judgement) const override {
-    const Index unjudged = actual_.size() - tally_.judged;
-    if (unjudged > 0 && judgement.reason.empty())
-      judgement.reason = fmt::format("{} of {} have no right value, and need only be written", withCommas(unjudged),
-                                     counted(actual_.size(), "element"));
-    if (unjudged > 0 && tally_.judged == 0) {
+    const bool isAnyFree = tally_.judged < actual_.size();
+    if (isAnyFree && judgement.reason.empty())
+      judgement.reason = "some elements have no right value, and need only be written";
+    if (isAnyFree && tally_.judged == 0) {
+      judgement.reason = "no element has a right value";
       judgement.status = Status::kSkipped;
       return;
     }
