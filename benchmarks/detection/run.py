@@ -46,6 +46,9 @@ class Specimen:
         # What is held in half also overflows there.
         if self.group == "narrow" and self.cause in ("narrow_accumulator", "narrow_partials", "rounded_twice"):
             as_true.add("intermediate_overflow")
+        # A sum in the type of the inputs is a result on the way that is rounded to it, and a short one shows no more.
+        if self.group == "row" and self.cause == "narrow_accumulator":
+            as_true.add("narrow_partials")
         return set(self.causes) - as_true - {self.cause}
 
 

@@ -136,3 +136,29 @@ def test_an_op_whose_function_does_not_get_the_output_cannot_work_in_place(suite
 
     assert run.status == 2
     assert "cannot work in place" in run.output
+
+
+def test_the_row_ops_give_their_inputs_in_order_and_the_keys_that_follow_from_others(suite: Suite) -> None:
+    worker = suite.worker("""
+        @gpuconform.subject("mine", op="layer_norm", precisions="double")
+        def norm(case, x, gamma, shift):
+            return (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + case.eps) * gamma + shift
+
+        @gpuconform.subject("mine", op="attention", precisions="double", features="additive_mask")
+        def attention(case, q, k, v, *, attn_mask=0):
+            k, v = (each.repeat(case.heads // case.kv_heads, 1) for each in (k, v))
+            weights = np.exp(case.scale * q @ k.swapaxes(2, 3) + attn_mask)
+            return weights / weights.sum(3, keepdims=True) @ v
+
+        @gpuconform.subject("mine", op="reduce", precisions="double")
+        def argmax(case, x):
+            return x.argmax(case.axis).astype(case.out_dtype)
+    """)
+    cases = [
+        "layer_norm double m=3 n=9 ld_pad=1",
+        "attention double heads=2 q_len=3 kv_len=9 d=5 layout=bshd",
+        "attention double heads=6 kv_heads=2 q_len=3 kv_len=9 d=5 additive_mask=true",
+        "reduce double m=3 n=9 fn=argmax",
+    ]
+
+    assert suite.run(worker, *cases).statuses == ["pass"] * len(cases)

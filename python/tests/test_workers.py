@@ -9,6 +9,7 @@ import pytest
 from conftest import PYTHON, ROOT, Suite
 
 NUMPY = f"{PYTHON} -m gpuconform.numpy"
+OF_NUMPY_ALONE = {"gemm", "syrk", "modulus", "int_divide", "reduce", "scan", "unary"}
 
 
 def test_numpy_passes_the_smoke_tier(suite: Suite) -> None:
@@ -16,9 +17,10 @@ def test_numpy_passes_the_smoke_tier(suite: Suite) -> None:
 
     assert run.status == 0, run.output
     passed = {verdict["op"] for verdict in run.verdicts if verdict["status"] == "pass"}
-    sparse = {"spmv", "spmm", "spgemm"} if find_spec("scipy") else set()
-    assert passed == {"gemm", "syrk", "modulus", "int_divide"} | sparse
-    has_no_call = re.compile("rule=naive|int_divide (half|bfloat16) rule=trunc")
+    of_scipy = {"spmv", "spmm", "spgemm", "softmax"} if find_spec("scipy") else set()
+    assert passed == OF_NUMPY_ALONE | of_scipy
+    functions = "rsqrt|silu|gelu|relu" if find_spec("scipy") else "rsqrt|silu|gelu|relu|erf|sigmoid"
+    has_no_call = re.compile(f"rule=naive|int_divide (half|bfloat16) rule=trunc|fn=({functions})")
     assert all(bool(has_no_call.search(each["case"])) == (each["status"] == "unsupported") for each in run.verdicts)
 
 
@@ -40,7 +42,7 @@ def test_numpy_offers_the_dense_ops_without_scipy(suite: Suite) -> None:
     run = suite.run(worker)
 
     assert run.status == 0, run.output
-    assert {verdict["op"] for verdict in run.verdicts} == {"gemm", "syrk", "modulus", "int_divide"}
+    assert {verdict["op"] for verdict in run.verdicts} == OF_NUMPY_ALONE
 
 
 @pytest.mark.parametrize("framework", ["torch", "jax"])
@@ -56,9 +58,16 @@ def test_a_framework_passes_a_case_of_every_op_on_the_cpu(suite: Suite, framewor
         "conv_backward_filter float n=2 c=4 d=4 h=7 w=8 k=4 t=2 r=3 s=2 stride=2,1,3 pad=1 groups=2 flip=true",
         "modulus float rule=trunc count=9 scalar=left",
         "int_divide double count=9 scalar=right",
+        "conv_forward double n=2 c=4 h=7 w=8 k=4 r=3 s=2 stride=2,1 pad=1 groups=2 flip=true",
+        "conv_backward_data double n=2 c=4 h=7 w=8 k=4 r=3 s=2 stride=2,1 pad=1 groups=2 flip=true beta=2",
+        "reduce float m=5 n=9 axis=0 fn=argmax",
+        "scan double m=5 n=9",
+        "softmax float m=5 n=9 log=true",
+        "attention float heads=4 kv_heads=2 q_len=5 kv_len=9 d=8 mask=causal_end window=3 additive_mask=true",
+        "unary float fn=gelu count=9",
     ]
 
-    run = suite.run(f"{PYTHON} -m gpuconform.{framework} --cpu", *cases)
+    run = suite.run(f"{PYTHON} -m gpuconform.{framework} --cpu", *cases, flags=("--subject", framework))
 
     assert run.statuses == ["pass"] * len(cases), run.output
 

@@ -42,6 +42,13 @@ class Evidence {
   /// Whether `holds(values, position)` for the bad elements that were observed in the failure itself.
   [[nodiscard]] bool holdsForAllBad(bool (*holds)(const Array&, Index)) const;
 
+  /// What the hypotheses of an oracle all make of the evidence. It is built once.
+  template <class Digest>
+  [[nodiscard]] const Digest& digest() const {
+    if (!digest_.has_value()) digest_.emplace<Digest>(*this);
+    return std::any_cast<const Digest&>(digest_);
+  }
+
  private:
   void observe(const Trial& trial, Index position, bool isBad);
 
@@ -49,6 +56,7 @@ class Evidence {
   Rerun rerun_;
   std::optional<Trial> witness_;
   std::vector<Observation> observations_;
+  mutable std::any digest_;
 };
 
 /// The same value and, for a zero, the same sign.

@@ -202,7 +202,7 @@ TEST(HugeTier, PassesEachLimitOf32BitsWithinAnEntryAndInTheTotalOnly) {
     for (const Operand& operand : operandsOf(anyCase)) {
       const double total = static_cast<double>(operand.sparsity ? operand.layout.count() : operand.layout.span());
       if (operand.sparsity && partOf<SparseOp>(anyCase)->density < 1) continue;
-      const bool hasEntries = operand.layout.rank() > 2 && operand.name != "dw";
+      const bool hasEntries = operand.layout.rank() > 2 && operand.name != "dw" && operand.name != "filter";
       const double entry = hasEntries ? total / static_cast<double>(operand.layout.shape[0]) : total;
       if (entry * width > 0x1p32) reached.insert(op + " bytes within");
       if (entry > 0x1p32) reached.insert(op + " elements within");
@@ -213,7 +213,7 @@ TEST(HugeTier, PassesEachLimitOf32BitsWithinAnEntryAndInTheTotalOnly) {
   for (const std::string_view name : opNames()) {
     const std::string op(name);
     const bool isCsrOnly = op == "spmv" || op == "spgemm";  // whose indices have 32 bits
-    const bool hasEntries = op == "gemm" || op == "conv_backward_filter";
+    const bool hasEntries = op == "gemm" || op.starts_with("conv_");
     EXPECT_TRUE(reached.contains(op + " bytes within")) << op;
     EXPECT_TRUE(isCsrOnly || reached.contains(op + " elements within")) << op;
     EXPECT_TRUE(!hasEntries ||

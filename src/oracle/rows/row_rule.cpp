@@ -37,6 +37,7 @@ class RowRule final : public PassRule {
         standard_(standard),
         actual_(actual),
         format_(formatOf(actual.precision())),
+        isGiven_(hasSources(reference.anyCase())),
         leniency_(reference.anyCase(), standard.traits),
         limit_(standard.thresholds.find(reference.formula().thresholdKey(leniency_))->second) {}
 
@@ -129,7 +130,9 @@ class RowRule final : public PassRule {
     for (const Effort effort : {Effort::kNone, Effort::kUsualOrders, Effort::kAllOrders}) {
       look = lookAt(formula, row, column, effort);
       error = errorAt(position, look.estimate.around(look.defined));
-      if (error <= limit_.value || !std::isfinite(error)) break;
+      // Only periodic data needs the unusual orders, and no family has any.
+      const bool isLastEffort = effort == Effort::kUsualOrders && !isGiven_;
+      if (error <= limit_.value || !std::isfinite(error) || isLastEffort) break;
     }
     const Estimate& estimate = look.estimate;
     Examination found{Status::kPass, measureOf(error, actual, look), cost, false, limit_.value * estimate.unit};
@@ -173,7 +176,7 @@ class RowRule final : public PassRule {
   // Users' inputs may make all errors alike, so it is for generated ones.
   void applyRmsRule(Judgement& judgement) const {
     const auto rms = standard_.thresholds.find("rms");
-    if (rms == standard_.thresholds.end() || hasSources(reference_.anyCase()) || tally_.judged < kFewestForRms) return;
+    if (rms == standard_.thresholds.end() || isGiven_ || tally_.judged < kFewestForRms) return;
     const Measure measure{"RMS of the error in units", std::sqrt(tally_.squares / static_cast<double>(tally_.judged)),
                           rms->second.value, &rms->second};
     if (measure.error <= measure.threshold) return;
@@ -185,6 +188,7 @@ class RowRule final : public PassRule {
   const Standard& standard_;
   const Array& actual_;
   const Format& format_;
+  bool isGiven_;
   Leniency leniency_;
   const Threshold& limit_;
   Tally tally_;

@@ -42,7 +42,7 @@ bool fitsMisreading(const SeenRows& rows, const Misreading& misreading, Index ca
 const Attention& attentionOf(const Evidence& evidence) { return *partOf<Attention>(evidence.anyCase()); }
 
 Explanation maskOffByOne(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   for (const Index shift : {1, -1}) {
     const auto moveEnd = [&](Attention& op, Query& query) {
       query.keys.end = query.position + op.diagonal() + 1 + shift;
@@ -57,7 +57,7 @@ Explanation maskOffByOne(const Evidence& evidence) {
 }
 
 Explanation windowOffByOne(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   for (const Index shift : {1, -1}) {
     const auto widen = [&](Attention& op, Query& query) {
       query.keys.first = query.position + op.diagonal() + 1 - op.window - shift;
@@ -79,13 +79,13 @@ bool fitsOtherCase(const SeenRows& rows, const std::function<void(Attention&)>& 
 Explanation wrongCorner(const Evidence& evidence) {
   const Mask mask = attentionOf(evidence).mask;
   const auto turn = [](Attention& op) { op.mask = op.mask == Mask::kCausal ? Mask::kCausalEnd : Mask::kCausal; };
-  if (mask == Mask::kNone || !fitsOtherCase(SeenRows(evidence), turn)) return std::nullopt;
+  if (mask == Mask::kNone || !fitsOtherCase(rowsOf(evidence), turn)) return std::nullopt;
   return fmt::format("the causal mask starts in the wrong corner: this is mask={}",
                      mask == Mask::kCausal ? "causal_end" : "causal");
 }
 
 Explanation maskIgnored(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   if (fitsOtherCase(rows, [](Attention& op) { op.window = 0; })) return "the window is ignored";
   if (fitsMisreading(rows, {[](Attention& op, Query& query) { query.keys.end = op.kvLen; }}))
     return "the mask is ignored";
@@ -100,7 +100,7 @@ Explanation wrongKeyHead(const Evidence& evidence) {
       {"h", [](Index head, Index keyHeads) { return std::min(head, keyHeads - 1); }},
       {"0", [](Index, Index) { return Index{0}; }},
   });
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   for (const auto& way : kWays) {
     if (fitsMisreading(rows,
                        {[&](Attention& op, Query& query) { query.keyHead = way.second(query.head, op.keyHeads()); }}))
@@ -128,7 +128,7 @@ Index likeliestLostKey(const SeenRow& seen) {
 }
 
 Explanation lostKey(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const Index length = attentionOf(evidence).kvLen;
   std::vector<KeyRange> losses = {{length - 1, length}, {0, 1}};
   for (const Index block : blockSizesBelow(length))
@@ -149,7 +149,7 @@ Explanation lostKey(const Evidence& evidence) {
 }
 
 Explanation paddedKeys(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const Attention& op = attentionOf(evidence);
   const Indices blocks = blockSizesBelow(512);
   for (const Index block : blocks) {
@@ -166,7 +166,7 @@ Explanation paddedKeys(const Evidence& evidence) {
 }
 
 Explanation wrongScale(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const Attention& op = attentionOf(evidence);
   const double scale = op.scoreScale();
   const auto d = static_cast<double>(op.d);
@@ -191,27 +191,31 @@ Explanation wrongScale(const Evidence& evidence) {
   return std::nullopt;
 }
 
-// In a census, and with a scale of 0, the scores are exact, and only the sums can err.
-Explanation narrowScores(const Evidence& evidence) {
-  const SeenRows rows(evidence);
-  const bool isWideInput = isWide(evidence.precision());
-  const auto narrowing = [&](Leniency leniency) {
-    if (isWideInput) leniency.ofFactors = 0x1p-10;
-    if (!isWideInput) leniency.steps = &formatOf(evidence.precision());
+// A lookup copies a value, and so shows how many bits it keeps.
+Explanation narrowFactors(const Evidence& evidence) {
+  constexpr double kOfTf32 = 0x1p-10;
+  const auto narrowing = [](Leniency leniency) {
+    leniency.ofFactors = kOfTf32;
     return leniency;
   };
-  if (!rows.fitLeniency(narrowing)) return std::nullopt;
-  if (!evidence.passesWith("data=census") || (!isWideInput && !evidence.passesWith("scale=0 data=positive")))
-    return std::nullopt;
-  return isWideInput ? "inputs rounded to 11 bits, as TF32 and half do"
-                     : fmt::format("the scores are rounded to {}", nameOf(evidence.precision()));
+  if (!isWide(evidence.precision()) || !rowsOf(evidence).fitLeniency(narrowing)) return std::nullopt;
+  const std::optional<Trial> lookup = evidence.rerunWith("q_len=16 kv_len=2 mask=none window=0 scale=1 data=lookup");
+  if (!lookup || !lookup->judgement.shown) return std::nullopt;
+  const Index shown = *lookup->judgement.shown;
+  const double error = std::abs(lookup->judgement.values[shown] / lookup->reference->expected()[shown] - 1);
+  if (error > kOfTf32 || error < kOfTf32 / 16) return std::nullopt;
+  return "inputs rounded to 11 bits, as TF32 and half do";
 }
 
-Explanation narrowInputsOfAttention(const Evidence& evidence) {
-  return isWide(evidence.precision()) ? narrowScores(evidence) : std::nullopt;
-}
-Explanation narrowStepsOfAttention(const Evidence& evidence) {
-  return isWide(evidence.precision()) ? std::nullopt : narrowScores(evidence);
+// In a census, and with a scale of 0, the scores are exact, and only the sums can err.
+Explanation narrowScores(const Evidence& evidence) {
+  const auto narrowing = [&](Leniency leniency) {
+    leniency.steps = &formatOf(evidence.precision());
+    return leniency;
+  };
+  if (isWide(evidence.precision()) || !rowsOf(evidence).fitLeniency(narrowing)) return std::nullopt;
+  if (!evidence.passesWith("data=census") || !evidence.passesWith("scale=0 data=positive")) return std::nullopt;
+  return fmt::format("the scores are rounded to {}", nameOf(evidence.precision()));
 }
 
 constexpr auto kOfAttention = std::to_array<Hypothesis>({
@@ -226,8 +230,8 @@ constexpr auto kOfAttention = std::to_array<Hypothesis>({
     {"padding_counted", 1, paddedKeys},
     {"wrong_scale", 1, wrongScale},
     {"output_cut", 2, outputIsCut},
-    {"inputs_rounded", 3, narrowInputsOfAttention},
-    {"narrow_partials", 3, narrowStepsOfAttention},
+    {"inputs_rounded", 3, narrowFactors},
+    {"narrow_partials", 3, narrowScores},
     {"narrow_accumulator", 4, narrowAccumulator},
     {"zeros", 5, zeros},
 });

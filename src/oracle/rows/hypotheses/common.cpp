@@ -25,7 +25,7 @@ Explanation outputIsCut(const Evidence& evidence) {
     ++count;
     return stored < right && right - stored < ulpOf(seen.format().precision, stored);
   };
-  if (!formatOf(evidence.outputType()).isNarrowFloat() || !SeenRows(evidence).holdsWhereOff(isCut) ||
+  if (!formatOf(evidence.outputType()).isNarrowFloat() || !rowsOf(evidence).holdsWhereOff(isCut) ||
       count < kFewestToExplain)
     return std::nullopt;
   return fmt::format("the result is cut to {}, and not rounded to nearest", nameOf(evidence.outputType()));
@@ -34,7 +34,7 @@ Explanation outputIsCut(const Evidence& evidence) {
 // A fault of precision shows on any data, so the witness must have it too.
 Explanation narrowSteps(const Evidence& evidence) {
   const Format& input = formatOf(evidence.precision());
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const auto inInputType = [&](Leniency leniency) {
     leniency.steps = &input;
     leniency.ofPartials = input.roundoff / 2;
@@ -45,7 +45,7 @@ Explanation narrowSteps(const Evidence& evidence) {
 }
 
 Explanation narrowAccumulator(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const Format& input = formatOf(evidence.precision());
   for (const Precision type : {Precision::kFloat, Precision::kHalf, Precision::kBfloat16}) {
     const auto addingInIt = [&](Leniency leniency) {

@@ -52,18 +52,18 @@ Explanation wrongDivisor(const Evidence& evidence) {
   const auto unbiased = [](const NormRow& row) {
     return std::sqrt(row.moments.variance * row.n / (row.n - 1) + row.eps);
   };
-  if (!SeenRows(evidence).fit(dividingBy(unbiased), kShareOfNorm)) return std::nullopt;
+  if (!rowsOf(evidence).fit(dividingBy(unbiased), kShareOfNorm)) return std::nullopt;
   return "the variance divides by n - 1, in place of n";
 }
 
 Explanation epsOutsideRoot(const Evidence& evidence) {
   const auto outside = [](const NormRow& row) { return std::sqrt(row.moments.variance) + row.eps; };
-  if (!SeenRows(evidence).fit(dividingBy(outside), kShareOfNorm)) return std::nullopt;
+  if (!rowsOf(evidence).fit(dividingBy(outside), kShareOfNorm)) return std::nullopt;
   return "eps is added outside the root";
 }
 
 Explanation wrongEps(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const double eps = partOf<NormOp>(evidence.anyCase())->eps;
   std::vector<double> others = {0,
                                 eps * eps,
@@ -88,7 +88,7 @@ Explanation wrongEps(const Evidence& evidence) {
 
 // Its error follows the square of the mean, and is the same for a whole row.
 Explanation onePassVariance(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const double u = formatOf(evidence.wideType()).roundoff;
   for (const SeenRow& seen : rows.all()) {
     const NormRow row(seen);
@@ -119,7 +119,7 @@ Explanation squaresOverflow(const Evidence& evidence) {
   const auto isRowLost = [&](const SeenRow& seen, Index column) {
     return std::exchange(last, &seen) == &seen || isLost(seen, column);
   };
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   if (evidence.precision() != Precision::kHalf || !rows.holdsWhereOff(isRowLost)) return std::nullopt;
   return "the squares, or their sum, overflow half";
 }

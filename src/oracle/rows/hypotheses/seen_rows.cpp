@@ -45,7 +45,7 @@ SeenRows::SeenRows(const Evidence& evidence) {
     const Leniency leniency(reference.anyCase(), seen.trial->judgement.traits);
     rows_.push_back({reference, row, seen.isBad, seen.trial == &evidence.failure(),
                      Rows(seen.trial->judgement.values, reference.formula().axis())[row],
-                     reference.formula().estimate(row, 1, leniency, Effort::kNone)});
+                     reference.formula().estimate(row, 1, leniency, Effort::kUsualOrders)});
   }
 }
 

@@ -52,6 +52,8 @@ class SeenRows {
   std::vector<SeenRow> rows_;
 };
 
+inline const SeenRows& rowsOf(const Evidence& evidence) { return evidence.digest<SeenRows>(); }
+
 /// The sizes of the blocks in which kernels work, below `length`.
 Indices blockSizesBelow(Index length);
 

@@ -21,7 +21,7 @@ WideRow quotientsOf(const Softmax& op, WideRow logarithms, long double logOfSum)
 }
 
 Explanation noMaximum(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   for (const Precision type : {evidence.wideType(), evidence.precision()}) {
     const Format& range = formatOf(type);
     const auto leavesRange = [&](const SeenRow& seen, Index column) {
@@ -43,7 +43,7 @@ Explanation maskedToNan(const Evidence& evidence) {
   const auto isNanBesideMask = [](const SeenRow& seen, Index column) {
     return std::isnan(seen.actual[column]) && std::ranges::count(seen.line(), -HUGE_VAL) > 0;
   };
-  if (!SeenRows(evidence).holdsWhereOff(isNanBesideMask)) return std::nullopt;
+  if (!rowsOf(evidence).holdsWhereOff(isNanBesideMask)) return std::nullopt;
   return "entries of -infinity give NaN, as when a maximum of -infinity is subtracted from them";
 }
 
@@ -63,7 +63,7 @@ bool fitsSumOver(const SeenRows& rows, Index length, Index candidates) {
 
 Explanation paddingCounted(const Evidence& evidence) {
   constexpr Index kLargestBlock = 4096;
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const Index length = sumLengthOf(evidence.anyCase());
   const Indices blocks = blockSizesBelow(2 * std::max(length, kLargestBlock));
   for (const Index block : blocks) {
@@ -75,7 +75,7 @@ Explanation paddingCounted(const Evidence& evidence) {
 }
 
 Explanation lostFromDenominator(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const Index length = sumLengthOf(evidence.anyCase());
   Indices kept = {length - 1};
   for (const Index block : blockSizesBelow(length)) kept.push_back(length / block * block);
@@ -103,7 +103,7 @@ WideRow onlineSoftmax(const SeenRow& seen, Index block, bool rescalesSum, bool r
 }
 
 Explanation wrongRescaling(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   Indices blocks = blockSizesBelow(sumLengthOf(evidence.anyCase()));
   blocks.push_back(1);
   for (const Index block : blocks) {
@@ -122,7 +122,7 @@ Explanation wrongRescaling(const Evidence& evidence) {
 // Whatever the blocks are: neighbours are off by the same large factor, and nothing is where all maxima are equal.
 Explanation anyWrongRescaling(const Evidence& evidence) {
   constexpr double kLeastLogOfFactor = 1.0 / 8;
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const SeenRow* seen = rows.worst();
   if (seen == nullptr) return std::nullopt;
   const auto logOfFactor = [&](Index i) {

@@ -52,24 +52,31 @@ double identityOf(const Reduce& op) {
   return op.fn == Reduction::kMin ? HUGE_VAL : -HUGE_VAL;
 }
 
-Explanation lostTail(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+Explanation lossAmong(const Evidence& evidence, bool mayBeChance) {
   const Index length = sumLengthOf(evidence.anyCase());
   const std::vector<Stretch> losses = usualLosses(length);
   for (const Stretch lost : losses) {
     const auto lose = [&](const Reduce& op, Row& x) {
       std::fill(x.begin() + lost.begin, x.begin() + lost.end, identityOf(op));
     };
-    if (rows.fit(reducing(lose), 0, std::ssize(losses))) return lost.text(length) + " left out";
+    if (rowsOf(evidence).fit(reducing(lose), 0, mayBeChance ? 1 : std::ssize(losses)))
+      return lost.text(length) + " left out";
   }
   return std::nullopt;
+}
+
+Explanation lostTail(const Evidence& evidence) { return lossAmong(evidence, false); }
+
+// On a few long lines, a lost element errs as much as a narrow accumulator does.
+Explanation narrowSumOfAll(const Evidence& evidence) {
+  return lossAmong(evidence, true) ? std::nullopt : narrowAccumulator(evidence);
 }
 
 Explanation nanDropped(const Evidence& evidence) {
   const auto hasNan = [](const SeenRow& seen, Index) {
     return std::ranges::any_of(seen.line(), [](double x) { return std::isnan(x); });
   };
-  if (partOf<Reduce>(evidence.anyCase())->addsUp() || !SeenRows(evidence).holdsWhereOff(hasNan)) return std::nullopt;
+  if (partOf<Reduce>(evidence.anyCase())->addsUp() || !rowsOf(evidence).holdsWhereOff(hasNan)) return std::nullopt;
   return "a NaN is dropped, as fmax and a plain comparison do";
 }
 
@@ -77,7 +84,7 @@ Explanation wrongStart(const Evidence& evidence) {
   const Reduce& op = *partOf<Reduce>(evidence.anyCase());
   if (op.addsUp()) return std::nullopt;
   const double sign = op.fn == Reduction::kMin ? -1 : 1;
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const auto startsFrom = [&](double start) {
     return rows.holdsWhereOff([&](const SeenRow& seen, Index) {
       const bool isNeverPassed = std::ranges::all_of(seen.line(), [&](double x) { return sign * x <= start; });
@@ -109,7 +116,7 @@ Prediction summingFrom(const std::function<Index(Index)>& startOf) {
 }
 
 Explanation lostCarry(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const Index length = sumLengthOf(evidence.anyCase());
   Indices blocks = blockSizesBelow(length);
   if (const Index first = firstOff(rows, length); first > 1) blocks.insert(blocks.end(), {first, partsOf(first, 2)});
@@ -128,7 +135,7 @@ Explanation lostCarry(const Evidence& evidence) {
 }
 
 Explanation lostTermOfScan(const Evidence& evidence) {
-  const SeenRows rows(evidence);
+  const SeenRows& rows = rowsOf(evidence);
   const Index length = sumLengthOf(evidence.anyCase());
   const auto without = [&](const std::function<bool(Index)>& isLost) -> Prediction {
     return [=](const SeenRow& seen) {
@@ -160,7 +167,7 @@ constexpr auto kOfReduce = std::to_array<Hypothesis>({
     {"wrong_start", 2, wrongStart},
     {"lost_term", 2, lostTail},
     {"output_cut", 3, outputIsCut},
-    {"narrow_accumulator", 4, narrowAccumulator},
+    {"narrow_accumulator", 4, narrowSumOfAll},
     {"zeros", 5, zeros},
 });
 
