@@ -160,6 +160,28 @@ TEST(IsIntQuotientOf, RoundsDown) {
   EXPECT_THAT((Doubles{3, -3}), Not(IsIntQuotientOf(Doubles{7}, Doubles{2, -2})));
 }
 
+TEST(IsConvolutionOf, HasAGradientWithRespectToItsImages) {
+  const Tensor filter = rowMajor(Floats{10, 1}, {1, 1, 1, 2});
+  EXPECT_THAT((Floats{12, 23}), IsConvolutionOf(rowMajor(Floats{1, 2, 3}, {1, 1, 1, 3}), filter));
+  EXPECT_THAT((Floats{21, 32}), Not(IsConvolutionOf(rowMajor(Floats{1, 2, 3}, {1, 1, 1, 3}), filter)));
+  EXPECT_THAT(rowMajor(Floats{10, 21, 2}, {1, 1, 1, 3}),
+              IsImageGradientOf(rowMajor(Floats{1, 2}, {1, 1, 1, 2}), filter));
+}
+
+TEST(RowMatchers, JudgeEachRowOp) {
+  const Tensor x = rowMajor(Floats{1, 7, 3, 3}, {2, 2});
+  EXPECT_THAT((Floats{8, 6}), IsReductionOf(x));
+  EXPECT_THAT((std::vector<std::int32_t>{1, 0}), IsReductionOf(x).with("fn=argmax"));
+  EXPECT_THAT((Floats{1, 7, 4, 10}), IsPrefixSumOf(x).with("axis=0"));
+  EXPECT_THAT((Floats{0.5, 0.5}), IsSoftmaxOf(Floats{9, 9}));
+  EXPECT_THAT((Floats{0.5, 0.501}), Not(IsSoftmaxOf(Floats{9, 9})));
+  EXPECT_THAT((Floats{-2, 8, 1, 2}), IsLayerNormOf(x, Floats{5, 10}, Floats{1, 2}).with("eps=16"));
+  EXPECT_THAT((Floats{1, 14}), IsRmsNormOf(Floats{1, 7}, Floats{6, 12}).with("eps=11"));
+  EXPECT_THAT((Floats{2, 5}), IsAttentionOf(Floats{0, 0}, x, x));
+  EXPECT_THAT((Floats{3, 3}), IsAttentionOf(Floats{0, 0}, x, x).withMask(Floats{-1000, 0}));
+  EXPECT_THAT((Floats{2, 3}), IsFunctionOf("sqrt", Floats{4, 9}));
+}
+
 TEST(ResultMatcher, RefusesWhatItCannotJudge) {
   const Floats c = {19, 22, 43, 50};
   EXPECT_THAT([&] { explain(IsProductOf(kA, kB), Floats{19}); }, isRefusedWith("the result: its shape is 1"));
