@@ -122,6 +122,8 @@ def _further_functions() -> dict[str, Callable[[Tensor], Tensor]]:
 
 
 def _attend(q: Tensor, k: Tensor, v: Tensor, **options: object) -> Tensor:
+    if q.dtype == jnp.float16 and jax.default_backend() == "cpu":
+        raise Unsupported("JAX has no attention in half on a CPU")
     # JAX has the positions before the heads.
     return jax.nn.dot_product_attention(*(each.swapaxes(1, 2) for each in (q, k, v)), **options).swapaxes(1, 2)
 

@@ -27,7 +27,8 @@ double queryValue(const Attention& op, std::uint64_t key, const RowDraw& at) {
     case Family::kLarge:
       return 48 * at.anySign();
     case Family::kNegative:
-      return 8 * at.positive();
+      // Every other query has scores near -256, whose powers all underflow in float.
+      return (at.line % 2 == 0 ? 512 * op.defaultScale() : 8) * at.positive();
     case Family::kAscending:
       return 2 * at.positive();
     case Family::kLookup:

@@ -25,7 +25,9 @@ void ConvBackwardData::adopt(std::string_view operand, const Indices& shape) {
   if (operand == "dx") adoptTensor(Tensor::kImages, shape);
   if (operand != "filter") return;
   adoptTensor(Tensor::kFilters, shape);
-  if (c == kUnset && shape.size() >= 4) c = checkedProduct(shape[1], groups);
+  // A shape of fewer than four axes lacks its first ones.
+  const Index channels = shape.size() < 3 ? 1 : shape[shape.size() == 3 ? 0 : 1];
+  if (c == kUnset && !shape.empty()) c = checkedProduct(channels, groups);
 }
 
 Operands ConvBackwardData::operands() const {

@@ -47,8 +47,8 @@ Factor windowFactor() {
               op.window = between(draw.bits, lowest, std::clamp(reach(op) - 1, lowest, highest));
             }};
   };
-  return factorOf<Attention>("window", {levelOfValue<Attention>("0", &Attention::window, 0), within("2..31", 2, 31),
-                                        within("32..", 32, 4096)});
+  return factorOf<Attention>("window", {levelOfValue<Attention>("0", &Attention::window, 0), within("2..15", 2, 15),
+                                        within("16..", 16, 4096)});
 }
 
 Factor scaleFactor() {

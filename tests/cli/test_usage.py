@@ -14,7 +14,7 @@ SMOKE = ["--worker", HOST_WORKER, "--tier", "smoke"]
 def test_the_built_in_host_subjects_pass_every_op_and_say_that_no_gpu_was_tested() -> None:
     run = recorded("--subject", "thrust_host", "--subject", "open*", "--tier", "smoke")
     assert (run.status, set(run.statuses)) == (0, {"pass"})
-    assert len({(verdict["op"], verdict["precision"]) for verdict in run.verdicts}) == 8 * 4 + 3
+    assert len({(verdict["op"], verdict["precision"]) for verdict in run.verdicts}) == 17 * 4 + 3
     assert run.last_line.startswith(f"PASSED: {len(run.verdicts)} verdicts, 0 failed. No GPU was tested")
     assert re.search(r"^gemm +openblas +\d+ pass +\d+ pass$", run.out, re.MULTILINE)
 

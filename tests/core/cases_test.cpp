@@ -143,7 +143,11 @@ TEST(DefaultTier, HasNoCaseThatASubjectCouldPassWithoutComputing) {
 }
 
 TEST(DefaultTier, HasNoNonfiniteCaseWhoseResultIsAllFinite) {
-  const auto isNonfinite = [](const Case& anyCase) { return partOf<Op>(anyCase)->data == Family::kNonfinite; };
+  const auto isNonfinite = [](const Case& anyCase) {
+    const auto* reduce = partOf<Reduce>(anyCase);
+    const bool givesPositions = reduce != nullptr && reduce->fn == Reduction::kArgmax;
+    return partOf<Op>(anyCase)->data == Family::kNonfinite && !givesPositions;
+  };
   const auto isAllFinite = [](const Reference& reference) {
     return !anyExpected(reference, [](double value) { return !std::isfinite(value); });
   };

@@ -59,9 +59,9 @@ bool isKnownToContradict(const std::string& pair) {
 
 bool isKnownToContradictInNarrowTypes(const std::string& pair) {
   static const std::regex known(
-      "data=ties out=float"
+      "data=ties out=float|fn=argmax out=\\S+"
       // The rounding of the output hides one term of a long sum that is not exact, and of a long sum of squares.
-      "|[knhw]=\\d{4,}\\S+ (alpha|beta)=other|n=1 k=\\S+");
+      "|[cknhw]=\\d{4,}\\S+ (alpha|beta)=other|n=1 k=\\S+");
   return std::regex_match(pair, known);
 }
 

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -125,6 +126,32 @@ TEST(RowRule, SaysNothingWhereSquaresOverflowTheAccumulator) {
   const auto zero = [](Index, double) { return 0.0; };
   EXPECT_EQ(Output("rms_norm float x=1e30,2e30 weight=1,1").changed(zero).status(), Status::kSkipped);
   EXPECT_EQ(Output("rms_norm half x=1000,2000 weight=1,1").changed(zero).status(), Status::kFail);
+}
+
+TEST(RowRule, ExcusesOnlyWhatALostResultGives) {
+  EXPECT_EQ(Output("rms_norm float x=1e30,2e30 weight=1,1").with(0, 42).status(), Status::kFail);
+  EXPECT_EQ(Output("softmax float x=1e9,1e9").with(0, 1).status(), Status::kSkipped);
+  EXPECT_EQ(Output("softmax float x=1e9,1e9").with(0, 42).status(), Status::kFail);
+  EXPECT_EQ(Output("attention float q=0 k=1;1 v=3e38;3e38").with(0, HUGE_VAL).status(), Status::kSkipped);
+  EXPECT_EQ(Output("attention float q=0 k=1;1 v=3e38;3e38").with(0, 42).status(), Status::kFail);
+}
+
+TEST(RowRule, LetsAHiddenInfinitySpoilItsOwnColumnOnly) {
+  const std::string text = "attention float q=1,1;1,1 k=1,1;1,1 v=1,2;inf,3 mask=causal";
+  EXPECT_EQ(Output(text).with(0, NAN).status(), Status::kPass);
+  EXPECT_EQ(Output(text).with(1, NAN).status(), Status::kFail);
+}
+
+TEST(RowRule, AllowsARunningMeanOfARamp) {
+  std::string ramp = "0";
+  float mean = 0;
+  for (int i = 1; i < 4099; ++i) {
+    const float term = static_cast<float>(i) * 0.1F;
+    ramp += fmt::format(",{}", static_cast<double>(term));
+    mean += (term - mean) / static_cast<float>(i + 1);
+  }
+  EXPECT_EQ(Output("reduce float fn=mean x=" + ramp).with(0, mean).status(), Status::kPass);
+  EXPECT_EQ(Output("reduce float fn=mean x=" + ramp).with(0, mean * 1.001).status(), Status::kFail);
 }
 
 TEST(RowRule, CatchesNoiseInAttentionThatNoSingleElementShows) {

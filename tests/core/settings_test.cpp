@@ -32,7 +32,9 @@ TEST(Tolerances, AreBuiltInForEveryOpAndPrecision) {
   for (const std::string_view op : opNames()) {
     for (const Precision precision : kPrecisions) {
       const Thresholds thresholds = Tolerances().lookup(op, precision, "any");
-      EXPECT_TRUE(thresholds.contains("ulp") || thresholds.contains("versus_plain_sum")) << op;
+      EXPECT_TRUE(std::ranges::any_of(std::array{"ulp", "versus_plain_sum", "units", "exp"}, [&](const char* key) {
+        return thresholds.contains(key);
+      })) << op;
       EXPECT_FALSE(thresholds.contains("relative")) << op;
     }
   }

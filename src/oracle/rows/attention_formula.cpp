@@ -6,21 +6,24 @@
 namespace gpuconform::rows {
 namespace {
 
-bool isAllFinite(const Rows& rows, Index first, Index count) {
-  for (Index row = first; row < first + count; ++row) {
-    if (!std::ranges::all_of(rows[row], [](double value) { return std::isfinite(value); })) return false;
+// For each head of keys and each column of the output: whether a NaN or an infinity reaches it by a weight of 0.
+std::vector<bool> spoiltColumns(const Attention& op, const AttentionInputs& inputs) {
+  const auto isFinite = [](double value) { return std::isfinite(value); };
+  std::vector<bool> spoilt(op.batch * op.keyHeads() * op.d);
+  for (Index key = 0; hasSources(op) && key < inputs.k.count(); ++key) {
+    const bool isKeyFinite = std::ranges::all_of(inputs.k[key], isFinite);
+    const Row v = inputs.v[key];
+    for (Index i = 0; i < op.d; ++i) {
+      if (!isKeyFinite || !isFinite(v[i])) spoilt[key / op.kvLen * op.d + i] = true;
+    }
   }
-  return true;
+  return spoilt;
 }
 
 class AttentionFormula final : public Formula {
  public:
   AttentionFormula(const Attention& op, const std::vector<Array>& operands)
-      : op_(op), inputs_(op, operands), isGiven_(hasSources(op)), isSpoilt_(op.batch * op.keyHeads()) {
-    for (Index head = 0; isGiven_ && head < std::ssize(isSpoilt_); ++head)
-      isSpoilt_[head] =
-          !isAllFinite(inputs_.k, head * op.kvLen, op.kvLen) || !isAllFinite(inputs_.v, head * op.kvLen, op.kvLen);
-  }
+      : op_(op), inputs_(op, operands), isGiven_(hasSources(op)), isSpoilt_(spoiltColumns(op, inputs_)) {}
 
   [[nodiscard]] int axis() const override { return 3; }
   [[nodiscard]] Index rowsAtOnce() const override {
@@ -76,8 +79,8 @@ class AttentionFormula final : public Formula {
       all.insert(all.end(), op_.d, {.isFree = true});
       return;
     }
-    const bool isSpoilt = isSpoilt_[query.rowOfKey(op_, 0) / op_.kvLen];
-    const WideRow values = isSpoilt ? define(query.row) : row.o;
+    const auto isSpoilt = isSpoilt_.begin() + query.rowOfKey(op_, 0) / op_.kvLen * op_.d;
+    const WideRow values = std::count(isSpoilt, isSpoilt + op_.d, true) > 0 ? define(query.row) : row.o;
     const Index keys = query.keys.end - query.keys.first;
     const double ofSum = std::max(leniency.wide->roundoff * (static_cast<double>(keys) / 16 + 4), leniency.ofSum(keys));
     const Row ofPlainOrders = errorsOfSums(query, row, leniency, effort);
@@ -89,9 +92,12 @@ class AttentionFormula final : public Formula {
       if (isGiven_) ofWeights = std::max(ofWeights, (row.sumOfErrors[i] + size * row.sumOfWeightErrors) / 4);
       if (ofPlainWeights) ofWeights = *ofPlainWeights * size / 4;
       const double ofSums = std::max(ofSum * (size + 2 * row.normOfTerms[i]), ofPlainOrders[i]);
+      // Code may divide by the sum of the weights last.
+      const double undivided = std::sqrt(static_cast<double>(keys)) * row.normOfTerms[i] / row.largestWeight;
       all.push_back({.value = values[i],
                      .unit = ofWeights + ofSums + static_cast<double>(keys) * leniency.tiny(),
-                     .mayBeNan = isSpoilt});
+                     .mayBeNan = isSpoilt[i],
+                     .excuse = undivided > leniency.accumulator->largest ? Excuse::kIfNotFinite : Excuse::kNever});
     }
   }
 
@@ -119,7 +125,6 @@ class AttentionFormula final : public Formula {
   Attention op_;
   AttentionInputs inputs_;
   bool isGiven_;
-  // For each head of keys: whether it holds a NaN or an infinity, which code may multiply by a weight of 0.
   std::vector<bool> isSpoilt_;
 };
 

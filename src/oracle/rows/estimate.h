@@ -8,7 +8,7 @@
 namespace gpuconform::rows {
 
 /// When a wrong value is no proof of a fault, since correct code may overflow on the way.
-enum class Excuse : std::uint8_t { kNever, kIfNotFinite, kAlways };
+enum class Excuse : std::uint8_t { kNever, kIfNotFinite, kIfFormulaSaysSo };
 
 /// What is known of one output element.
 struct Estimate {

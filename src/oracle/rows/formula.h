@@ -29,6 +29,8 @@ class Formula {
   [[nodiscard]] virtual std::string_view thresholdKey(const Leniency& /*leniency*/) const { return "units"; }
   /// For an element that has several right values, which are not close.
   [[nodiscard]] virtual bool isAlsoRight(Index /*row*/, double /*actual*/) const { return false; }
+  /// Whether correct code may give `actual` once it has lost the result. It is asked where an Estimate says so.
+  [[nodiscard]] virtual bool mayComeOfLoss(Index /*column*/, double /*actual*/) const { return false; }
   /// What a message on a bad element says of its inputs.
   [[nodiscard]] virtual std::string describe(Index /*row*/) const { return {}; }
 };

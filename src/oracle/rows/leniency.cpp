@@ -30,6 +30,19 @@ void widenByLanes(const Row& terms, const Format& accumulator, int lanes, Row& y
   }
 }
 
+// Each lane keeps up the mean of its terms, as Welford's method does. On a ramp every step rounds the same way.
+double errorOfRunningMeans(const Row& terms, Precision accumulator, Index lanes) {
+  Row means(lanes);
+  for (Index i = 0; i < std::ssize(terms); ++i) {
+    double& mean = means[i % lanes];
+    const Index count = i / lanes + 1;
+    mean = roundTo(accumulator, mean + roundTo(accumulator, (terms[i] - mean) / static_cast<double>(count)));
+  }
+  long double error = 0;
+  for (Index i = 0; i < std::ssize(terms); ++i) error += static_cast<long double>(means[i % lanes]) - terms[i];
+  return std::isfinite(error) ? static_cast<double>(std::abs(error) / terms.size()) : 0;
+}
+
 }  // namespace
 
 Leniency::Leniency(const Case& anyCase, const Traits& traits)
@@ -67,6 +80,15 @@ double Leniency::ofPlainOrders(const Row& terms, Effort effort) const {
     runNarrowOrders(sum, accumulator->precision, add);
   }
   return kYardsticksPerUnit * static_cast<double>(yardstick.length());
+}
+
+double Leniency::ofPlainMeans(const Row& terms, Effort effort) const {
+  if (effort == Effort::kNone || terms.empty()) return 0;
+  double unit = ofPlainOrders(terms, effort) / static_cast<double>(terms.size());
+  // A running mean in a narrow type stalls, so it would allow anything.
+  if (accumulator != wide) return unit;
+  for (const int lanes : kUsualLanes) unit = std::max(unit, errorOfRunningMeans(terms, wide->precision, lanes));
+  return unit;
 }
 
 Row Leniency::ofPlainPrefixes(const Row& terms, Effort effort) const {

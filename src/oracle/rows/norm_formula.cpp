@@ -19,6 +19,11 @@ class NormFormula final : public LineFormula {
     return defineNorm(inputs, moments.mean, std::sqrt(moments.variance + eps_));
   }
 
+  // An infinite deviation leaves the bias alone.
+  [[nodiscard]] bool mayComeOfLoss(Index column, double actual) const override {
+    return !std::isfinite(actual) || actual == roundTo(op_.outputType(), weights_.bias ? (*weights_.bias)[column] : 0);
+  }
+
  private:
   void addEstimates(const Row& x, const Leniency& leniency, Effort effort, Estimates& all) const override {
     const Normalised row = evaluate(op_, {x, weights_.weight, weights_.bias});
@@ -33,8 +38,7 @@ class NormFormula final : public LineFormula {
     const auto mean = static_cast<double>(row.mean);
     double ofMean = 0;  // over the deviation
     if (weights_.bias) {
-      const double ofSum =
-          std::max(leniency.ofSum(std::ssize(x)) * std::abs(mean), leniency.ofPlainOrders(x, effort) / n);
+      const double ofSum = std::max(leniency.ofSum(std::ssize(x)) * std::abs(mean), leniency.ofPlainMeans(x, effort));
       ofMean = static_cast<double>((ofSum + leniency.tiny()) / deviation) + u;
     }
     const double ofDeviation =
@@ -50,7 +54,7 @@ class NormFormula final : public LineFormula {
       all.push_back({.value = row.y[i],
                      .unit = unit,
                      .mayBeNan = !std::isfinite(weight),
-                     .excuse = mayOverflow ? Excuse::kAlways : Excuse::kNever});
+                     .excuse = mayOverflow ? Excuse::kIfFormulaSaysSo : Excuse::kNever});
     }
   }
 

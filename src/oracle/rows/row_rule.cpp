@@ -108,7 +108,8 @@ class RowRule final : public PassRule {
         block, *reference_.estimatesOfBlock(block, leniency_), [&](Index position, const Estimate& estimate) {
           const double right = expected[position];
           const double error = actual_[position] == right && right != 0 ? 0 : errorAt(position, estimate);
-          if (!isFree(estimate)) ++tally.judged;
+          const bool isLostToNan = estimate.mayBeNan && std::isnan(actual_[position]) && !std::isnan(right);
+          if (!isFree(estimate) && !isLostToNan) ++tally.judged;
           if (std::isfinite(right) && std::isfinite(estimate.unit))
             tally.largestUnit = std::max(tally.largestUnit, estimate.unit);
           if (error == 0) return;
@@ -143,7 +144,8 @@ class RowRule final : public PassRule {
         found = {Status::kReferenceFault, measureOf(ofEigen, actual, look), cost};
       return found;
     }
-    const bool isExcused = estimate.excuse == Excuse::kAlways || !std::isfinite(estimate.unit) ||
+    const bool isExcused = !std::isfinite(estimate.unit) ||
+                           (estimate.excuse == Excuse::kIfFormulaSaysSo && formula.mayComeOfLoss(column, actual)) ||
                            (estimate.excuse == Excuse::kIfNotFinite && !std::isfinite(actual));
     found.status = isExcused && !actual_.isPoisoned(position) ? Status::kSkipped : Status::kFail;
     found.whySkipped = "the values are so large that correct code may lose the result on the way";

@@ -32,6 +32,11 @@ class SoftmaxFormula final : public LineFormula {
   [[nodiscard]] int axis() const override { return static_cast<int>(op_.axis); }
   [[nodiscard]] WideRow define(Index row) const override { return gpuconform::define(op_, line(row)); }
 
+  // However wrong the powers are, each is a share of their sum.
+  [[nodiscard]] bool mayComeOfLoss(Index /*column*/, double actual) const override {
+    return op_.log || !std::isfinite(actual) || (actual >= 0 && actual <= 1);
+  }
+
  private:
   void addEstimates(const Row& x, const Leniency& leniency, Effort effort, Estimates& all) const override {
     const bool hasNan = std::ranges::any_of(x, [](double value) { return std::isnan(value); });
@@ -45,7 +50,7 @@ class SoftmaxFormula final : public LineFormula {
     const double ofSum = std::max(leniency.ofSum(std::ssize(x)), errorOfSum(x, largest, leniency, effort));
     // Code may multiply by log2(e) before it subtracts the maximum. Where that leaves few digits, code that subtracts
     // first still passes, and nothing is said of other code.
-    constexpr double kMostErrorOfExponent = 0x1p-8;
+    constexpr double kMostErrorOfExponent = 0x1p-4;
     const bool isFarOut = leniency.wide->roundoff * std::abs(largest) > kMostErrorOfExponent;
     const double tiny = std::max(leniency.wide->smallestNormal, leniency.tiny());
     for (std::size_t i = 0; i < x.size(); ++i) {
@@ -55,7 +60,7 @@ class SoftmaxFormula final : public LineFormula {
       const double relative = ofSum + ofExponent + 4 * u;
       const auto size = static_cast<double>(std::abs(y[i]));
       Estimate& estimate =
-          all.emplace_back(Estimate{.value = y[i], .excuse = isFarOut ? Excuse::kAlways : Excuse::kNever});
+          all.emplace_back(Estimate{.value = y[i], .excuse = isFarOut ? Excuse::kIfFormulaSaysSo : Excuse::kNever});
       if (x[i] != -HUGE_VAL) estimate.unit = op_.log ? relative + u * size : (size > 0 ? size * relative : 0) + tiny;
     }
   }

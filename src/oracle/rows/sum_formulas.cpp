@@ -71,8 +71,9 @@ class ReduceFormula final : public LineFormula {
     // A mean may divide the sum, each term, or at each step.
     const bool isMean = op_.fn == Reduction::kMean;
     const double divisor = isMean ? static_cast<double>(x.size()) : 1;
-    Estimate estimate =
-        terms.estimateOf(value * divisor, leniency, leniency.ofPlainOrders(x, effort), isMean).around(value);
+    const double ofPlainOrders =
+        isMean ? leniency.ofPlainMeans(x, effort) * divisor : leniency.ofPlainOrders(x, effort);
+    Estimate estimate = terms.estimateOf(value * divisor, leniency, ofPlainOrders, isMean).around(value);
     if (isMean && estimate.unit > 0) estimate.unit = estimate.unit / divisor + leniency.tiny() * divisor;
     all.push_back(estimate);
   }

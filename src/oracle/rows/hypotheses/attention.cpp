@@ -31,9 +31,9 @@ bool fitsMisreading(const SeenRows& rows, const Misreading& misreading, Index ca
     query.keys.first = std::clamp<Index>(query.keys.first, 0, query.keys.end);
     WideRow scores = defineScores(op, inputs, query);
     misreading.after(query, scores);
-    // Code that is left with no key may give anything.
+    // Code that is left with no key may give anything. But a mask that hides the few that are left proves nothing.
     if (std::ranges::count(scores, -HUGE_VALL) == std::ssize(scores))
-      return WideRow(seen.actual.begin(), seen.actual.end());
+      return op.additiveMask ? WideRow(seen.actual.size(), NAN) : WideRow(seen.actual.begin(), seen.actual.end());
     return defineOutput(op, inputs, query, scores);
   };
   return rows.fit(predict, kShareOfAttention, candidates);

@@ -87,7 +87,8 @@ Explanation otherGelu(const Evidence& evidence) {
 Explanation intrinsics(const Evidence& evidence) {
   const auto couldGive = [](const Evaluation& each) {
     Leniency fast = each.reference.strict();
-    fast.approximates = fast.wide->precision == Precision::kFloat;
+    if (fast.wide->precision != Precision::kFloat) return false;
+    fast.approximates = true;
     return each.errorOf(each.estimateUnder(fast)) <= 1 || each.isFlushed();
   };
   if (!holdsForBad(evidence, 4, couldGive)) return std::nullopt;
