@@ -38,7 +38,7 @@ bool ModelPeer::passes(const Specimen& specimen, const Case& shape, std::mt19937
   }
   for (Index i = 0; i < expected.size(); ++i) {
     // A query that sees no key has no right value.
-    const bool isCompared = std::isfinite(expected[i]) && !(opNameOf(shape) == Attention::kName && expected[i] == 0);
+    const bool isCompared = std::isfinite(expected[i]) && (opNameOf(shape) != Attention::kName || expected[i] != 0);
     if (isCompared && !(std::abs(actual[i] - expected[i]) <= allowed + relative * std::abs(expected[i]))) return false;
   }
   return true;

@@ -77,7 +77,7 @@ class Programs:
 
 
 def list_default_tier(programs: Programs) -> list[str]:
-    command = [programs.suite, "--subject=thrust_host", "--gtest_list_tests"]
+    command = [str(programs.suite), "--subject=thrust_host", "--gtest_list_tests"]
     listing = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     return [line.partition("GetParam() = ")[2] + "\n" for line in listing.splitlines() if "GetParam" in line]
 

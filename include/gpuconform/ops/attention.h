@@ -55,6 +55,7 @@ struct Attention : RowOp {
   [[nodiscard]] Index diagonal() const { return mask == Mask::kCausalEnd ? kvLen - qLen : 0; }
   [[nodiscard]] KeyRange keysSeenBy(Index query) const;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): see Op
   [[nodiscard]] Features features() const { return Op::features().set(Feature::kAdditiveMask, additiveMask); }
   [[nodiscard]] Index sumLength() const { return kvLen; }
   [[nodiscard]] static std::vector<Family> families();

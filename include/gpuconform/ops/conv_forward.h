@@ -22,11 +22,13 @@ struct ConvForward : Convolution {
   Activation activation = Activation::kNone;
   std::string x, filter, y, bias;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): see Op
   [[nodiscard]] Features features() const;
   [[nodiscard]] Index sumLength() const;
 
   Fields fields();
   void adopt(std::string_view operand, const Indices& shape);
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): see Op
   void check() const;
   [[nodiscard]] Operands operands() const;
 };

@@ -12,6 +12,7 @@ struct NormOp : MatrixOp {
   [[nodiscard]] Index sumLength() const { return n; }
   [[nodiscard]] static std::vector<Family> families();
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): see Op
   void adopt(std::string_view operand, const Indices& shape);
   void check() const;
 

@@ -16,12 +16,15 @@ struct Reduce : AxisOp {
 
   [[nodiscard]] bool addsUp() const { return fn == Reduction::kSum || fn == Reduction::kMean; }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): see Op
   [[nodiscard]] Precision outputType() const { return out == kImpliedType ? defaultOutput() : out; }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): see Op
   [[nodiscard]] Features features() const { return Features().set(Feature::kOut, outputType() != defaultOutput()); }
   [[nodiscard]] std::vector<Family> families() const;
 
   Fields fields();
   void check() const;
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): see Op
   [[nodiscard]] Operands operands() const;
 
  private:

@@ -53,7 +53,8 @@ class ReduceFormula final : public LineFormula {
   [[nodiscard]] WideRow define(Index row) const override { return gpuconform::define(op_, line(row)); }
 
   [[nodiscard]] bool isAlsoRight(Index row, double actual) const override {
-    if (op_.fn != Reduction::kArgmax || !(actual >= 0 && actual < static_cast<double>(op_.sumLength()))) return false;
+    const bool isInLine = actual >= 0 && actual < static_cast<double>(op_.sumLength());
+    if (op_.fn != Reduction::kArgmax || !isInLine) return false;
     const Row x = line(row);
     return sameValue(x[static_cast<Index>(actual)], x[static_cast<Index>(gpuconform::define(op_, x)[0])]);
   }
