@@ -121,8 +121,8 @@ TEST(RowOps, AgreeWithTheirDefinitions) {
         "layer_norm double m=7 n=33 offset=3", "rms_norm double m=7 n=33", "unary double fn=silu count=99 offset=1",
         "attention double batch=2 heads=6 kv_heads=2 q_len=70 kv_len=90 d=5 mask=causal_end window=9 layout=bshd",
         "conv_forward double n=2 c=4 d=4 h=7 w=8 k=6 t=2 r=3 s=2 stride=2,1,3 pad=1 dilation=1,2,1 groups=2 flip=true",
-        ("conv_backward_data double n=2 c=4 d=4 h=7 w=8 k=6 t=2 r=3 s=2 stride=2,1,3 pad=1 dilation=1,2,1 groups=2 "
-         "layout=nhwc")}) {
+        "conv_backward_data double n=2 c=4 d=4 h=7 w=8 k=6 t=2 r=3 s=2 stride=2,1,3 dilation=1,2,1 groups=2 pad=1",
+        "conv_backward_data double n=2 c=4 h=7 w=8 k=6 r=3 s=2 stride=2,3 pad=1 groups=2 layout=nhwc"}) {
     const Case anyCase = read(text);
     const auto reference = makeReference(anyCase, makeInputs(anyCase, 1));
     const Array& expected = reference->expected();
