@@ -154,6 +154,15 @@ TEST(RowRule, AllowsARunningMeanOfARamp) {
   EXPECT_EQ(Output("reduce float fn=mean x=" + ramp).with(0, mean * 1.001).status(), Status::kFail);
 }
 
+TEST(RowRule, LetsTheEqualWeightsOfACensusRoundOneWay) {
+  const std::string text = "attention bfloat16 q_len=16 kv_len=30 d=32 out=float data=census";
+  const auto withWeight = [&](double weight) {
+    return Output(text).changed([=](Index, double right) { return right * 30 * weight; }).status();
+  };
+  EXPECT_EQ(withWeight(roundTo(Precision::kBfloat16, 1.0 / 30)), Status::kPass);
+  EXPECT_EQ(withWeight(1.01 / 30), Status::kFail);
+}
+
 TEST(RowRule, CatchesNoiseInAttentionThatNoSingleElementShows) {
   const std::string text = "attention half q_len=64 kv_len=512 d=32 out=float";
   double size = 1e-6;

@@ -175,10 +175,11 @@ class RowRule final : public PassRule {
             .reason = "only one result is right on these inputs, and this is another"};
   }
 
-  // Users' inputs may make all errors alike, so it is for generated ones.
+  // It presumes independent errors. The equal weights of a census all round one way, and so may users' inputs.
   void applyRmsRule(Judgement& judgement) const {
     const auto rms = standard_.thresholds.find("rms");
-    if (rms == standard_.thresholds.end() || isGiven_ || tally_.judged < kFewestForRms) return;
+    const bool mayErrAlike = isGiven_ || partOf<Op>(reference_.anyCase())->data == Family::kCensus;
+    if (rms == standard_.thresholds.end() || mayErrAlike || tally_.judged < kFewestForRms) return;
     const Measure measure{"RMS of the error in units", std::sqrt(tally_.squares / static_cast<double>(tally_.judged)),
                           rms->second.value, &rms->second};
     if (measure.error <= measure.threshold) return;
