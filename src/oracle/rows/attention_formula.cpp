@@ -10,7 +10,8 @@ namespace {
 std::vector<bool> spoiltColumns(const Attention& op, const AttentionInputs& inputs) {
   const auto isFinite = [](double value) { return std::isfinite(value); };
   std::vector<bool> spoilt(op.batch * op.keyHeads() * op.d);
-  for (Index key = 0; hasSources(op) && key < inputs.k.count(); ++key) {
+  if (!hasSources(op)) return spoilt;  // no family has such keys or values
+  for (Index key = 0; key < inputs.k.count(); ++key) {
     const bool isKeyFinite = std::ranges::all_of(inputs.k[key], isFinite);
     const Row v = inputs.v[key];
     for (Index i = 0; i < op.d; ++i) {
