@@ -1,6 +1,7 @@
 #include <random>
 
 #include "faults.h"
+#include "gpuconform/ops/case_text.h"
 
 namespace gpuconform::detection {
 namespace {
@@ -161,11 +162,13 @@ void addSpgemm(const Faults& add) {
 }
 
 void addConvolution(const Faults& add) {
-  const auto flip = [](Case& anyCase, auto&) { partOf<Convolution>(anyCase)->flip ^= true; };
+  const auto flip = [](Case& anyCase, auto&) {
+    applySettings(anyCase, convolutionOf(anyCase)->flip ? "flip=false" : "flip=true");
+  };
   add("filter flipped", "flipped_filter").before = flip;
   add("TF32 inputs", "inputs_rounded", withInputs(cut, 11));
   add("last term lost with several groups", "lost_term",
-      only([](auto& e) { return partOf<Convolution>(e.anyCase)->groups > 1; }, withSum(loseLast)));
+      only([](auto& e) { return convolutionOf(e.anyCase)->groups > 1; }, withSum(loseLast)));
   add("beta ignored", "beta_ignored", withSum(ignoreBeta));
   add("the first operand read as NCHW in NHWC", kNoHypothesis).before = [](Case&, auto& operands) {
     operands[0] = operands[0].viewedAs(Layout::rowMajor(operands[0].shape()));

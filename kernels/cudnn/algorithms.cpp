@@ -38,21 +38,17 @@ struct Described {
   Owned<cudnnFilterDescriptor_t> filters;
   Owned<cudnnConvolutionDescriptor_t> convolution;
 
-  template <class Op>
-  Described(const Op& op, cudnnMathType_t math, int ofImages, int ofMaps, int ofFilters) {
-    Operands operands = op.operands();
-    operands[2] = operands.back();
-    images = describeImages(op.precision, operands[ofImages].layout);
-    maps = describeImages(op.precision, operands[ofMaps].layout);
-    filters = describeFilter(op, operands[ofFilters].layout);
-    convolution = describeConvolution(op, math);
-  }
+  Described(const Convolution& op, cudnnMathType_t math)
+      : images(describeImages(op.precision, op.layoutOf(ConvTensor::kImages))),
+        maps(describeImages(op.precision, op.layoutOf(ConvTensor::kMaps))),
+        filters(describeFilter(op, op.layoutOf(ConvTensor::kFilters))),
+        convolution(describeConvolution(op, math)) {}
 };
 
 // Each throws Unsupported unless the algorithm takes the case: the workspace query tells.
 
 auto prepare(const ConvBackwardFilter& op, cudnnConvolutionBwdFilterAlgo_t algorithm, cudnnMathType_t math) {
-  const Described in(op, math, 0, 1, 2);
+  const Described in(op, math);
   std::size_t bytes = 0;
   check(cudnnGetConvolutionBackwardFilterWorkspaceSize(in.library, in.images.get(), in.maps.get(), in.convolution.get(),
                                                        in.filters.get(), algorithm, &bytes));
@@ -66,7 +62,7 @@ auto prepare(const ConvBackwardFilter& op, cudnnConvolutionBwdFilterAlgo_t algor
 }
 
 auto prepare(const ConvBackwardData& op, cudnnConvolutionBwdDataAlgo_t algorithm, cudnnMathType_t math) {
-  const Described in(op, math, 2, 0, 1);
+  const Described in(op, math);
   std::size_t bytes = 0;
   check(cudnnGetConvolutionBackwardDataWorkspaceSize(in.library, in.filters.get(), in.maps.get(), in.convolution.get(),
                                                      in.images.get(), algorithm, &bytes));
@@ -87,7 +83,7 @@ std::size_t workspaceOf(const Described& in, cudnnConvolutionFwdAlgo_t algorithm
 }
 
 auto prepare(const ConvForward& op, cudnnConvolutionFwdAlgo_t algorithm, cudnnMathType_t math) {
-  const Described in(op, math, 0, 2, 1);
+  const Described in(op, math);
   return [=, bytes = workspaceOf(in, algorithm)](const UntypedCall<ConvForward>& call) {
     const Scalars scalars(call.op);
     check(cudnnConvolutionForward(in.library, scalars.alpha(), in.images.get(), call.operand("x").data,
@@ -101,7 +97,7 @@ std::vector<Variant<ConvForward>> withBiasAndActivation(const ConvForward& op) {
   constexpr auto kAlgorithm = CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM;
   if (op.biasAxis == BiasAxis::kNone || op.activation == Activation::kGelu)
     throw Unsupported("this call takes a bias, with ReLU or no activation");
-  const Described in(op, CUDNN_FMA_MATH, 0, 2, 1);
+  const Described in(op, CUDNN_FMA_MATH);
   Indices shape(op.spatialRank() + 2, 1);
   shape[1] = op.k;
   const auto bias = describeImages(op.precision, Layout::rowMajor(shape));

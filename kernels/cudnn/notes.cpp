@@ -58,7 +58,7 @@ Declaration declarationOf(const Case& anyCase, Index engine, std::vector<Note> n
     notes.push_back(missing.note);
     remark = fmt::format("engine {} is judged as {}, which its numerical notes fail to say", engine, missing.name);
   }
-  return {traitsOf(*partOf<Convolution>(anyCase), notes), remark};
+  return {traitsOf(convolutionOf(anyCase).value(), notes), remark};
 }
 
 }  // namespace gpuconform::cudnn

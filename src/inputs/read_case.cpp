@@ -47,8 +47,7 @@ Case readCase(std::string_view text, std::vector<std::string>& notes) {
                                 [](const auto& each) { return each.second.pattern() || each.second.size() != 1; });
   for (const auto& each : given) std::visit([&](auto& op) { op.adopt(each.first, each.second.shape()); }, anyCase);
   checkCase(anyCase);
-  const auto* unary = partOf<Unary>(anyCase);
-  if (const auto shortfall = memoryShortfall(unary != nullptr ? unary->pieces().front() : anyCase))
+  if (const auto shortfall = memoryShortfall(piecesOf(anyCase).front()))
     throw InputError(*shortfall + "; use smaller sizes");
   for (const Operand& operand : operandsOf(anyCase)) {
     const auto found = std::ranges::find(given, operand.name, [](const auto& each) { return each.first; });

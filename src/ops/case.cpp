@@ -99,6 +99,27 @@ bool hasTerms(const Case& anyCase) {
   return sumLengthOf(anyCase) != 0 && askSumOp(anyCase, true, [](const auto& op) { return op.alpha != 0; });
 }
 
+std::optional<Convolution> convolutionOf(const Case& anyCase) {
+  return std::visit(
+      []<class Op>(const Op& op) -> std::optional<Convolution> {
+        if constexpr (std::is_convertible_v<Op, Convolution>) return op;
+        return std::nullopt;
+      },
+      anyCase);
+}
+
+std::vector<Case> piecesOf(const Case& anyCase) {
+  return std::visit(
+      [](const auto& op) -> std::vector<Case> {
+        if constexpr (requires { op.pieces(); }) {
+          const auto pieces = op.pieces();
+          return {pieces.begin(), pieces.end()};
+        }
+        return {op};
+      },
+      anyCase);
+}
+
 double workspaceFactorOf(const Case& anyCase) {
   return std::visit([](const auto& op) { return op.kWorkspaceFactor; }, anyCase);
 }

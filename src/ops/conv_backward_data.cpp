@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "src/ops/convolution_parts.h"
 #include "src/support/blocks.h"
 
 namespace gpuconform {
@@ -17,24 +18,22 @@ Index ConvBackwardData::sumLength() const {
 }
 
 Fields ConvBackwardData::fields() {
-  return convolutionFields({{"offset", offset}}, {{"dy", dy}, {"filter", filter}, {"dx", dx}});
+  return sumFields(geometryFields(*this), {{"offset", offset}}, {{"dy", dy}, {"filter", filter}, {"dx", dx}});
 }
 
 void ConvBackwardData::adopt(std::string_view operand, const Indices& shape) {
-  if (operand == "dy") adoptTensor(Tensor::kMaps, shape);
-  if (operand == "dx") adoptTensor(Tensor::kImages, shape);
+  if (operand == "dy") adoptTensor(*this, ConvTensor::kMaps, shape);
+  if (operand == "dx") adoptTensor(*this, ConvTensor::kImages, shape);
   if (operand != "filter") return;
-  adoptTensor(Tensor::kFilters, shape);
-  // A shape of fewer than four axes lacks its first ones.
-  const Index channels = shape.size() < 3 ? 1 : shape[shape.size() == 3 ? 0 : 1];
+  const Index channels = adoptTensor(*this, ConvTensor::kFilters, shape);
   if (c == kUnset && !shape.empty()) c = checkedProduct(channels, groups);
 }
 
 Operands ConvBackwardData::operands() const {
-  Operand filters = summedAlong(operandOf(Tensor::kFilters, "filter", filter), 0, groups);
+  Operand filters = summedAlong(operandOf(*this, ConvTensor::kFilters, "filter", filter), 0, groups);
   filters.isLeftFactor = true;  // as in the forward pass
-  return sumOperands({summedAlong(operandOf(Tensor::kMaps, "dy", dy), 1, groups), filters},
-                     operandOf(Tensor::kImages, "dx", dx));
+  return sumOperands({summedAlong(operandOf(*this, ConvTensor::kMaps, "dy", dy), 1, groups), filters},
+                     operandOf(*this, ConvTensor::kImages, "dx", dx));
 }
 
 }  // namespace gpuconform

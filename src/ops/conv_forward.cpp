@@ -1,5 +1,7 @@
 #include "gpuconform/ops/conv_forward.h"
 
+#include "src/ops/convolution_parts.h"
+
 namespace gpuconform {
 
 Features ConvForward::features() const {
@@ -11,14 +13,14 @@ Features ConvForward::features() const {
 Index ConvForward::sumLength() const { return checkedProduct(c / groups, taps()); }
 
 Fields ConvForward::fields() {
-  return convolutionFields({{"offset", offset}, {"bias_axis", biasAxis}, {"activation", activation}},
-                           {{"x", x}, {"filter", filter}, {"y", y}, {"bias", bias}});
+  return sumFields(geometryFields(*this), {{"offset", offset}, {"bias_axis", biasAxis}, {"activation", activation}},
+                   {{"x", x}, {"filter", filter}, {"y", y}, {"bias", bias}});
 }
 
 void ConvForward::adopt(std::string_view operand, const Indices& shape) {
-  if (operand == "x") adoptTensor(Tensor::kImages, shape);
-  if (operand == "filter") adoptTensor(Tensor::kFilters, shape);
-  if (operand == "y") adoptTensor(Tensor::kMaps, shape);
+  if (operand == "x") adoptTensor(*this, ConvTensor::kImages, shape);
+  if (operand == "filter") adoptTensor(*this, ConvTensor::kFilters, shape);
+  if (operand == "y") adoptTensor(*this, ConvTensor::kMaps, shape);
 }
 
 void ConvForward::check() const {
@@ -30,10 +32,10 @@ void ConvForward::check() const {
 
 Operands ConvForward::operands() const {
   // Every sum takes a whole filter, and only a patch of an image. The input families count on that of the left factor.
-  Operand filters = summedAlong(operandOf(Tensor::kFilters, "filter", filter), 1);
+  Operand filters = summedAlong(operandOf(*this, ConvTensor::kFilters, "filter", filter), 1);
   filters.isLeftFactor = true;
-  Operands all = sumOperands({summedAlong(operandOf(Tensor::kImages, "x", x), 1, groups), filters},
-                             operandOf(Tensor::kMaps, "y", y));
+  Operands all = sumOperands({summedAlong(operandOf(*this, ConvTensor::kImages, "x", x), 1, groups), filters},
+                             operandOf(*this, ConvTensor::kMaps, "y", y));
   if (biasAxis == BiasAxis::kNone) return all;
   Operand biases{"bias", {{"element"}}, Layout::rowMajor({k}), bias};
   biases.precision = outputType();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "src/ops/convolution_parts.h"
+
 namespace gpuconform {
 
 std::array<ConvAxis, 3> Convolution::axes() const {
@@ -22,38 +24,6 @@ Index Convolution::positionsInMap() const {
   return positions;
 }
 
-Fields Convolution::convolutionFields(std::initializer_list<Field> options, std::initializer_list<Field> sources) {
-  return sumFields({{"n", n},
-                    {"c", c},
-                    {"d", d},
-                    {"h", h},
-                    {"w", w},
-                    {"k", k},
-                    {"t", t},
-                    {"r", r},
-                    {"s", s},
-                    {"stride", stride},
-                    {"pad", pad},
-                    {"dilation", dilation},
-                    {"groups", groups},
-                    {"layout", layout},
-                    {"flip", flip}},
-                   options, sources);
-}
-
-void Convolution::adoptTensor(Tensor tensor, const Indices& shape) {
-  Indices planar = shape;
-  if (shape.size() == 5) {
-    if (tensor == Tensor::kImages) d = shape[2];
-    if (tensor == Tensor::kFilters) t = shape[2];
-    planar.erase(planar.begin() + 2);
-  }
-  Index derived = 0;
-  if (tensor == Tensor::kImages) adoptSizes(planar, {&n, &c, &h, &w});
-  if (tensor == Tensor::kMaps) adoptSizes(planar, {&n, &k, &derived, &derived});
-  if (tensor == Tensor::kFilters) adoptSizes(planar, {&k, &derived, &r, &s});
-}
-
 void Convolution::check() const {
   checkSum();
   expect(std::min({n, c, d, h, w, k, t, r, s, groups}) >= 1, "a convolution has no empty sizes; use 1 or more");
@@ -66,25 +36,31 @@ void Convolution::check() const {
   expect(positionsInMap() > 0, "the filter is larger than the padded image; use a smaller filter or more padding");
 }
 
-Operand Convolution::operandOf(Tensor tensor, std::string_view name, const std::string& source) const {
-  const bool isFilter = tensor == Tensor::kFilters;
-  const bool isImage = tensor == Tensor::kImages;
-  Operand operand{name, {{isFilter ? "filter" : "image"}, {"channel"}}, {}, source};
+Layout Convolution::layoutOf(ConvTensor tensor) const {
+  const bool isFilter = tensor == ConvTensor::kFilters;
+  const bool isImage = tensor == ConvTensor::kImages;
   Indices shape = isFilter ? Indices{k, c / groups} : Indices{n, isImage ? c : k};
   for (int axis = 3 - spatialRank(); axis < 3; ++axis) {
     const ConvAxis along = axes()[axis];
-    operand.axes.push_back({std::array{"plane", "row", "column"}[axis]});
     shape.push_back(isFilter ? along.filter : (isImage ? along.input : along.output));
   }
   std::vector<int> order(shape.size());
   std::iota(order.begin(), order.end(), 0);
   if (layout == ImageLayout::kNhwc) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
-  operand.layout = Layout::packed(shape, order);
-  operand.layout.offset = offset;
+  Layout packed = Layout::packed(shape, order);
+  packed.offset = offset;
+  return packed;
+}
+
+Operand operandOf(const Convolution& op, ConvTensor tensor, std::string_view name, const std::string& source) {
+  Operand operand{
+      name, {{tensor == ConvTensor::kFilters ? "filter" : "image"}, {"channel"}}, op.layoutOf(tensor), source};
+  for (int axis = 3 - op.spatialRank(); axis < 3; ++axis)
+    operand.axes.push_back({std::array{"plane", "row", "column"}[axis]});
   return operand;
 }
 
-Operand Convolution::summedAlong(Operand operand, int axis, Index parts) {
+Operand summedAlong(Operand operand, int axis, Index parts) {
   for (std::size_t spatial = 2; spatial < operand.axes.size(); ++spatial) operand.axes[spatial].summed = true;
   operand.axes[axis].summed = true;
   operand.axes[axis].parts = parts;

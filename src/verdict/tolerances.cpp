@@ -31,14 +31,10 @@ Names joined(Names first, const Names& second) {
 }
 
 Names thresholdKeys(std::string_view op, Precision type) {
-  const Case anyCase = defaultCase(op);
-  if (op == Unary::kName) return joined(namesOf(UnaryFunction{}), {"fast_math"});
-  if (op == Attention::kName) return {"units", "rms"};
-  if (partOf<RowOp>(anyCase) != nullptr) return {"units"};
-  if (!hasSums(op)) return {"ulp"};
+  Names own = std::visit([](const auto& each) { return each.kThresholdKeys; }, defaultCase(op));
+  if (!hasSums(op)) return own;
   if (formatOf(type).isInteger()) return {};
-  Names keys = {"scaled", "rms", "worst_case", "versus_plain_sum", "relative"};
-  if (op == Gemm::kName || op == ConvForward::kName) keys.emplace_back("gelu");
+  Names keys = joined({"scaled", "rms", "worst_case", "versus_plain_sum", "relative"}, own);
   if (!isWide(type)) keys = joined(keys, {"drift", "drift_on_equal_signs", "partials"});
   return isFp8(type) ? joined(keys, {"short_sum", "fast_sum"}) : keys;
 }

@@ -6,9 +6,8 @@
 namespace gpuconform {
 namespace {
 
-using Conv = Convolution;
-
 // Gives the image room for two outputs along each axis. The factors of the sizes come later, and may take it back.
+template <class Conv>
 void makeRoom(Conv& op) {
   const auto roomFor = [](const ConvAxis& axis) {
     return std::max(axis.input, (axis.filter - 1) * axis.dilation + axis.stride + 2);
@@ -29,6 +28,7 @@ bool meetsImage(const ConvAxis& axis) {
 }
 
 // Pads an image that its filter would miss, or not fit.
+template <class Conv>
 void mend(Case& anyCase) {
   Conv& op = *partOf<Conv>(anyCase);
   const int rank = op.spatialRank();
@@ -41,6 +41,7 @@ void mend(Case& anyCase) {
   if (std::ranges::min(op.pad) == std::ranges::max(op.pad)) op.pad.resize(1);
 }
 
+template <class Conv>
 Factor rankFactor() {
   return factorOf<Conv>("rank", {{"2", [](const Conv& op) { return op.spatialRank() == 2; }, [](Conv&, Draw) {}},
                                  {"3", [](const Conv&) { return true; },
@@ -50,6 +51,7 @@ Factor rankFactor() {
                                   }}});
 }
 
+template <class Conv>
 Factor filterFactor(View view) {
   std::vector<Level<Conv>> levels;
   const auto add = [&](std::string name, const SizeClass& rows, const SizeClass& columns) {
@@ -72,6 +74,7 @@ Factor filterFactor(View view) {
 }
 
 // A stride, a padding or a dilation: from `lowest` up on all axes, or unlike on height and width.
+template <class Conv>
 Factor stepFactor(std::string name, Indices Conv::* steps, Index lowest) {
   const auto isUniform = [=](const Conv& op) { return std::ranges::min(op.*steps) == std::ranges::max(op.*steps); };
   std::vector<Level<Conv>> levels;
@@ -94,6 +97,7 @@ Factor stepFactor(std::string name, Indices Conv::* steps, Index lowest) {
 }
 
 // Along an axis with one output, a stride does not show.
+template <class Conv>
 Factor extentFactor(std::string name, Index Conv::* extent, int axis, View view) {
   Factor factor = sizeFactor<Conv>(std::move(name), extent, sizeClassesOf(view, 1));
   factor.hides = [=](const Case& anyCase) {
@@ -104,6 +108,7 @@ Factor extentFactor(std::string name, Index Conv::* extent, int axis, View view)
 }
 
 // It must be set after the channels and filters, which it rounds.
+template <class Conv>
 Factor groupsFactor() {
   const auto divideInto = [](Conv& op, Index groups) {
     op.groups = groups;
@@ -144,7 +149,7 @@ std::vector<Case> basesOfWindows(View view, Precision type) {
 }
 
 Cost costOfConvolution(const Case& anyCase) {
-  const Conv& op = *partOf<Conv>(anyCase);
+  const Convolution op = convolutionOf(anyCase).value();
   const double maps = static_cast<double>(op.n * op.k) * static_cast<double>(op.positionsInMap());
   const double images = static_cast<double>(op.n * op.c) * static_cast<double>(op.d * op.h * op.w);
   const Index channels = op.c / op.groups;
@@ -158,23 +163,24 @@ Cost costOfConvolution(const Case& anyCase) {
           std::max(static_cast<double>(sumLengthOf(anyCase)), kStepsPerGroup * static_cast<double>(op.groups))};
 }
 
+template <class Conv>
 Space convolutionSpace(View view, Precision type, std::vector<Case> bases) {
   const SizeClasses sizes = sizeClassesOf(view, 1);
   Space space;
   space.bases = std::move(bases);
   space.factors = {
-      rankFactor(),
-      filterFactor(view),
-      stepFactor("stride", &Conv::stride, 1),
-      stepFactor("dilation", &Conv::dilation, 1),
-      stepFactor("pad", &Conv::pad, 0),
+      rankFactor<Conv>(),
+      filterFactor<Conv>(view),
+      stepFactor<Conv>("stride", &Conv::stride, 1),
+      stepFactor<Conv>("dilation", &Conv::dilation, 1),
+      stepFactor<Conv>("pad", &Conv::pad, 0),
       allSizesFactor<Conv>(view, {{&Conv::n, 8}, {&Conv::c, 64}, {&Conv::h, 16}, {&Conv::w, 16}, {&Conv::k, 64}}),
       sizeFactor<Conv>("n", &Conv::n, sizes),
       sizeFactor<Conv>("c", &Conv::c, sizes),
-      extentFactor("h", &Conv::h, 1, view),
-      extentFactor("w", &Conv::w, 2, view),
+      extentFactor<Conv>("h", &Conv::h, 1, view),
+      extentFactor<Conv>("w", &Conv::w, 2, view),
       sizeFactor<Conv>("k", &Conv::k, sizes),
-      groupsFactor(),
+      groupsFactor<Conv>(),
       enumFactor<Conv, ImageLayout>("layout", &Conv::layout),
       flagFactor<Conv>("flip", &Conv::flip),
       alphaFactor(view),
@@ -182,7 +188,7 @@ Space convolutionSpace(View view, Precision type, std::vector<Case> bases) {
       shiftFactor<Conv>("offset", &Conv::offset),
       fenceFactor(),
       familyFactor(view, type)};
-  space.mend = mend;
+  space.mend = mend<Conv>;
   space.costOf = costOfConvolution;
   return space;
 }
@@ -190,13 +196,13 @@ Space convolutionSpace(View view, Precision type, std::vector<Case> bases) {
 }  // namespace
 
 Space convBackwardFilterSpace(View view, Precision type) {
-  return convolutionSpace(view, type, basesOf<ConvBackwardFilter>(view, type));
+  return convolutionSpace<ConvBackwardFilter>(view, type, basesOf<ConvBackwardFilter>(view, type));
 }
 Space convForwardSpace(View view, Precision type) {
-  return convolutionSpace(view, type, basesOfWindows<ConvForward>(view, type));
+  return convolutionSpace<ConvForward>(view, type, basesOfWindows<ConvForward>(view, type));
 }
 Space convBackwardDataSpace(View view, Precision type) {
-  return convolutionSpace(view, type, basesOfWindows<ConvBackwardData>(view, type));
+  return convolutionSpace<ConvBackwardData>(view, type, basesOfWindows<ConvBackwardData>(view, type));
 }
 
 }  // namespace gpuconform

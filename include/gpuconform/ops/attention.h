@@ -23,6 +23,7 @@ struct KeyRange {
 struct Attention : RowOp {
   static constexpr std::string_view kName = "attention";
   static constexpr int kOperands = 4;
+  static inline const Names kThresholdKeys = {"units", "rms"};
   static constexpr double kWorkspaceFactor = 256;  ///< plain code stores all the scores
 
   template <class T, class Out = T>

@@ -39,6 +39,9 @@ auto* partOf(AnyCase& anyCase) {
       anyCase);
 }
 
+/// Nothing if the case is none of the three.
+std::optional<Convolution> convolutionOf(const Case& anyCase);
+
 Names opNames();
 
 /// The case with every default of the op that has this name. Throws an InputError if there is none.
@@ -67,6 +70,9 @@ bool isSelfProduct(const Case& anyCase);
 /// False if the result owes nothing to the products of a sum op: there are none, or alpha is 0.
 bool hasTerms(const Case& anyCase);
 double workspaceFactorOf(const Case& anyCase);
+
+/// Itself, unless it is too large to hold at once and its op can be judged in parts.
+std::vector<Case> piecesOf(const Case& anyCase);
 
 /// Whether the old output is an input too, as it is with a beta.
 bool readsOutput(const Case& anyCase);

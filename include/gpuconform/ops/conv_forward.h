@@ -10,6 +10,7 @@ namespace gpuconform {
 /// y = activation(alpha * (the convolution of x with the filter) + beta * y + bias).
 struct ConvForward : Convolution {
   static constexpr std::string_view kName = "conv_forward";
+  static inline const Names kThresholdKeys = {"gelu"};
 
   template <class T, class Out = T>
   struct Pointers {

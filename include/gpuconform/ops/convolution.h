@@ -30,8 +30,11 @@ struct ImageStrides {
   Index width;
 };
 
-/// What the three convolutions share. The images are n x c x [d x] h x w, the maps that the filters make of them are
-/// n x k x (output sizes), and the filters are k x c/groups x [t x] r x s.
+/// The images are n x c x [d x] h x w, the filters are k x c/groups x [t x] r x s, and the maps that these make of them
+/// are n x k x (output sizes).
+enum class ConvTensor : std::uint8_t { kImages, kFilters, kMaps };
+
+/// What the three convolutions share.
 struct Convolution : SumOp {
   static constexpr int kOperands = 3;
   static constexpr double kWorkspaceFactor = 256;  ///< an FFT gives each pair of channels a plane
@@ -61,19 +64,9 @@ struct Convolution : SumOp {
   [[nodiscard]] Index taps() const { return checkedProduct(checkedProduct(t, r), s); }
   [[nodiscard]] Index positionsInMap() const;
 
+  [[nodiscard]] Layout layoutOf(ConvTensor tensor) const;
+
   void check() const;
-
- protected:
-  enum class Tensor : std::uint8_t { kImages, kFilters, kMaps };
-
-  Fields convolutionFields(std::initializer_list<Field> options, std::initializer_list<Field> sources);
-  void adoptTensor(Tensor tensor, const Indices& shape);
-
-  /// With no axis marked as summed.
-  [[nodiscard]] Operand operandOf(Tensor tensor, std::string_view name, const std::string& source) const;
-
-  /// `operand` with its spatial axes summed, and `axis` too: whole, or in as many parts as there are groups.
-  [[nodiscard]] static Operand summedAlong(Operand operand, int axis, Index parts = 1);
 };
 
 /// Of an operand of a convolution.

@@ -17,6 +17,7 @@ inline Names namesOf(Scalar /*tag*/) { return {"none", "left", "right"}; }
 /// An op that divides x by y, element by element.
 struct DivisionOp : Op {
   static constexpr int kOperands = 3;
+  static inline const Names kThresholdKeys = {"ulp"};
 
   template <class T, class Out = T>
   struct Pointers {

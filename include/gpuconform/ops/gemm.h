@@ -27,6 +27,7 @@ inline constexpr Index kScaleBlock = 128;
 struct Gemm : SumOp {
   static constexpr std::string_view kName = "gemm";
   static constexpr int kOperands = 3;
+  static inline const Names kThresholdKeys = {"gelu"};
 
   template <class T, class Out = T>
   struct Pointers {

@@ -43,6 +43,9 @@ struct Op {
   /// The most terms that an output element can have.
   [[nodiscard]] static Index sumLength() { return 1; }
 
+  /// Its keys in tolerances.yaml, beside those that all sums have.
+  static inline const Names kThresholdKeys = {};
+
   /// How many times the size of its operands a sane subject may want as workspace.
   static constexpr double kWorkspaceFactor = 1;
 

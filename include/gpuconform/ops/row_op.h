@@ -10,6 +10,8 @@ namespace gpuconform {
 /// An op whose output falls into rows, each a formula of a few rows of its inputs. It reads no old output, and also has
 /// families(): those that it takes.
 struct RowOp : Op {
+  static inline const Names kThresholdKeys = {"units"};
+
  protected:
   void expectFamilyAmong(const std::vector<Family>& families) const;
 };

@@ -32,6 +32,11 @@ inline Names namesOf(UnaryFunction /*tag*/) {
 struct Unary : RowOp {
   static constexpr std::string_view kName = "unary";
   static constexpr int kOperands = 2;
+  static inline const Names kThresholdKeys = [] {
+    Names keys = namesOf(UnaryFunction{});
+    keys.emplace_back("fast_math");
+    return keys;
+  }();
 
   template <class T, class Out = T>
   struct Pointers {

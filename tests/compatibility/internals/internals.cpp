@@ -31,6 +31,16 @@ void runOneProduct() {
   expect(reply.at("status") == "ok" && memory[2] == 6, "the product is wrong");
 }
 
+// A designated initializer names direct members only, in their order.
+void nameMembers() {
+  const std::array<Case, 5> cases = {
+      Gemm{.m = 2, .n = 3, .k = 4}, Syrk{.n = 2, .k = 3}, Spmm{.n = 4}, Spgemm{.n = 4},
+      ConvBackwardFilter{
+          .n = 2, .c = 3, .h = 5, .w = 6, .k = 4, .r = 2, .s = 3, .stride = {2}, .flip = true, .dw = "1"}};
+  expect(caseText(cases.back()) == "conv_backward_filter float n=2 c=3 h=5 w=6 k=4 r=2 s=3 stride=2 flip=true dw=1",
+         "the case is wrong");
+}
+
 void countElements() {
   Index count = 0;
   forEachElement<1>({Layout::rowMajor({2, 3})}, [&](const auto&) { ++count; });
@@ -44,6 +54,7 @@ void countElements() {
 int main() {
   try {
     at("runGuarded", runOneProduct);
+    at("members", nameMembers);
     at("loops", countElements);
     return 0;
   } catch (const std::exception& error) {

@@ -62,8 +62,9 @@ Explanation droppedTranspose(const Evidence& evidence) {
 }
 
 Explanation flippedFilter(const Evidence& evidence) {
-  const auto flip = [](Case& other, auto&) { partOf<Convolution>(other)->flip ^= true; };
-  if (partOf<Convolution>(evidence.anyCase()) == nullptr || !fitsReinterpretation(evidence, flip)) return std::nullopt;
+  const std::optional<Convolution> op = convolutionOf(evidence.anyCase());
+  const auto flip = [&](Case& other, auto&) { applySettings(other, op->flip ? "flip=false" : "flip=true"); };
+  if (!op || !fitsReinterpretation(evidence, flip)) return std::nullopt;
   return "the filter is flipped: convolution and cross-correlation are mixed up";
 }
 
