@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "src/oracle/examination.h"
 #include "src/oracle/structure.h"
 #include "src/oracle/where.h"
@@ -71,6 +74,19 @@ void doubtBlindPass(const Reference& reference, const Standard& standard, Judgem
   }
 }
 
+// Correct code may give NaN in every element, where it multiplies an infinity by zeros that are no terms.
+void doubtPassOfNans(const Reference& reference, Judgement& judgement) {
+  constexpr Index kSample = 64;
+  const Array& values = judgement.values;
+  for (Index i = 0; i < values.size(); ++i) {
+    if (!std::isnan(values[i])) return;
+  }
+  const auto isNanRight = [&](Index i) { return std::isnan(reference.definitionAt(values.coordinatesOf(i)).value); };
+  if (std::ranges::all_of(spreadPositions(values.size(), kSample), isNanRight)) return;
+  judgement.blindSpot = HUGE_VAL;
+  judgement.reason = "no value was checked: every element is NaN, which the non-finite inputs allow";
+}
+
 std::string describeElement(const Reference& reference, const Array& values, Index position) {
   const Precision precision = reference.precision();
   return fmt::format("at [{}]: expected {} (Eigen, {}), actual {}, {}", fmt::join(values.coordinatesOf(position), ", "),
@@ -92,6 +108,7 @@ Judgement judge(const Reference& reference, const Array& output, const Standard&
     judgement.cause = fault->cause;
   }
   if (judgement.status == Status::kPass) doubtBlindPass(reference, standard, judgement);
+  if (judgement.status == Status::kPass) doubtPassOfNans(reference, judgement);
   return judgement;
 }
 

@@ -32,6 +32,21 @@ TEST(NanRules, InfinityTimesAnUnstoredZeroMayBeNanOrNothing) {
   EXPECT_EQ(attempt.statusWith(0, 7), Status::kFail);
 }
 
+TEST(NanRules, APassOfNothingButExcusedNansSaysThatItIsBlind) {
+  // The stride skips the second position, which the infinite weight reaches only by a zero.
+  const Attempt attempt("conv_backward_data float n=1 c=1 h=1 w=2 k=1 r=1 s=1 stride=2 dy=1 filter=inf");
+  attempt.output.set(0, kInfinity);
+  EXPECT_EQ(attempt.statusWith(1, 0), Status::kPass);
+  EXPECT_NE(attempt.judgement().blindSpot, kInfinity);
+  EXPECT_EQ(attempt.statusWith(0, kNan), Status::kFail);
+
+  const Attempt excused("spmv float a=0,2 x=inf,3");
+  EXPECT_EQ(excused.statusWith(0, kNan), Status::kPass);
+  EXPECT_EQ(excused.judgement().blindSpot, kInfinity);
+  EXPECT_THAT(excused.judgement().reason, HasSubstr("no value was checked"));
+  EXPECT_NE(Attempt("gemm float a=nan b=1").judgement().blindSpot, kInfinity);
+}
+
 TEST(NanRules, TheOrderOfASumMayDecideWhetherItOverflows) {
   const Attempt attempt("gemm float a=3e38,3e38,-3e38 b=1;1;1");
   EXPECT_EQ(attempt.statusWith(0, kInfinity), Status::kPass);
