@@ -20,6 +20,7 @@ Cases<Attention> masks() {
   const auto shapes =
       grid<Attention>("heads=2 d=32").vary({"q_len=67 kv_len=67", "q_len=35 kv_len=131", "q_len=70 kv_len=37"});
   return inEveryType(shapes.vary(kMasks).vary(kTellingData) + shapes.with("window=8 data=census") +
+                     shapes.with("scale=1 data=wide").vary({"mask=causal", "mask=causal_end window=40"}) +
                      shapes.with("additive_mask=true").vary(kTellingData));
 }
 

@@ -53,9 +53,11 @@ std::pair<double, double> meanAndVarianceOf(const Line& line, const NormStyle& s
 Row scoresOf(const Attention& op, const AttentionInputs& inputs, const Query& query, const AttentionStyle& style) {
   const Precision wide = wideTypeOf(op.precision);
   const Row q = inputs.q[query.row];
-  const Row added = inputs.mask ? (*inputs.mask)[query.row] : Row(op.kvLen);
+  Row added = inputs.mask ? (*inputs.mask)[query.row] : Row(op.kvLen);
+  const KeyRange seen = op.keysSeenBy(query.position);
   Row scores;
   for (Index key = query.keys.first; key < query.keys.end; ++key) {
+    if (key < seen.first || key >= seen.end) added[key] += style.addedToHiddenKeys;
     Row terms = inputs.k[query.rowOfKey(op, key)];
     for (Index i = 0; i < op.d; ++i) terms[i] = roundTo(wide, terms[i] * q[i]);
     const double product = style.isBackward ? inPairs(terms, wide) : forwards(terms, wide);

@@ -88,6 +88,7 @@ struct AttentionStyle {
   // Faults.
   std::function<void(Attention&, Query&)> misread = [](Attention&, Query&) {};
   Index padsTo = 1;
+  double addedToHiddenKeys = 0;  ///< that `misread` lets a query see
   bool roundsScores = false;
   Precision (*accumulator)(Precision) = wideTypeOf;
 };

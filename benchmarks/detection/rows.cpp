@@ -161,6 +161,9 @@ void addAttentionFaults(const RowSpecimens& add) {
   add("last of over 1,024 keys lost", "lost_key", misreading([](Attention& op, Query& query) {
         if (op.kvLen > 1024) query.keys.end = std::min(query.keys.end, op.kvLen - 1);
       }));
+  add("keys hidden by adding -10,000", "finite_mask",
+      attentionIn(
+          {.misread = [](Attention& op, Query& query) { query.keys = {0, op.kvLen}; }, .addedToHiddenKeys = -1e4}));
   add("padding to 16 keys counted", "padding_counted", attentionIn({.padsTo = 16}));
   add("narrow accumulator", "narrow_accumulator", attentionIn({.block = 16, .accumulator = narrowerThan}));
   add("scale 1 / d", "wrong_scale",

@@ -93,3 +93,39 @@ def test_padding_is_named_where_some_elements_read_only_the_wrong_values(suite):
     packed = "np.lib.stride_tricks.as_strided(b, strides=(b.itemsize, case.k * b.itemsize))"
     run = suite.run(gemm_worker(suite, f"a @ {packed}"), "gemm float m=9 n=30 k=9 ld_pad=1", flags=())
     assert run.verdicts[0]["cause"] == "reads_padding"
+
+
+def attention_worker(suite, diagonal="case.kv_len - case.q_len", hiding="-np.inf"):
+    return suite.worker(f"""
+        @gpuconform.subject("mine", op="attention", features="additive_mask")
+        def attention(case, q, k, v, attn_mask=0):
+            is_hidden = np.arange(case.kv_len) > np.arange(case.q_len)[:, None] + {diagonal}
+            scores = q.astype(float) @ k.swapaxes(-1, -2) * case.scale + attn_mask + np.where(is_hidden, {hiding}, 0)
+            with np.errstate(invalid="ignore"):
+                weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+            return (weights @ v / weights.sum(axis=-1, keepdims=True)).astype(case.dtype)
+    """)
+
+
+@pytest.mark.parametrize("additive_mask", ["false", "true"])
+def test_the_wrong_corner_is_named_with_or_without_an_additive_mask(suite, additive_mask):
+    case = f"attention float q_len=35 kv_len=131 d=32 mask=causal_end additive_mask={additive_mask}"
+    assert suite.run(attention_worker(suite), case, flags=()).statuses == ["pass"]
+    assert suite.run(attention_worker(suite, diagonal="0"), case, flags=()).verdicts[0]["cause"] == "wrong_corner"
+
+
+def test_a_finite_mask_shows_on_wide_scores(suite):
+    case = "attention float q_len=67 kv_len=67 d=32 mask=causal_end scale=1 data=wide"
+    assert suite.run(attention_worker(suite), case, flags=()).statuses == ["pass"]
+    assert suite.run(attention_worker(suite, hiding="-1e4"), case, flags=()).verdicts[0]["cause"] == "finite_mask"
+
+
+@pytest.mark.parametrize(("precision", "cause"), [("float", "fast_math"), ("double", None)])
+def test_fast_math_is_named_only_where_there_are_intrinsics(suite, precision, cause):
+    worker = suite.worker("""
+        @gpuconform.subject("mine", op="unary")
+        def unary(case, x):
+            return np.sin(x) + np.spacing(case.dtype.type(1))
+    """)
+    (verdict,) = suite.run(worker, f"unary {precision} fn=sin count=1000 data=small", flags=()).verdicts
+    assert (verdict["status"], verdict["cause"]) == ("fail", cause)

@@ -72,6 +72,14 @@ def test_a_framework_passes_a_case_of_every_op_on_the_cpu(suite: Suite, framewor
     assert run.statuses == ["pass"] * len(cases), run.output
 
 
+def test_jax_declines_half_attention_on_the_cpu(suite: Suite) -> None:
+    pytest.importorskip("jax")
+
+    run = suite.run(f"{PYTHON} -m gpuconform.jax --cpu", "attention half q_len=2 kv_len=3 d=8", flags=())
+
+    assert run.statuses == ["unsupported"], run.output
+
+
 def test_the_numpy_example_passes_all_but_batches(suite: Suite) -> None:
     run = suite.run(f"{PYTHON} {shlex.quote(str(ROOT / 'examples/python/numpy_gemm.py'))}")
 

@@ -22,6 +22,9 @@ Index targetOf(const Attention& op, const RowDraw& at) {
   return between(at.lineBits, keys.first, last);
 }
 
+// Few keys score high, so that a mask or a window leaves many queries with low ones alone.
+double signOfWideKey(Index position) { return position % 64 == 5 ? 1 : -1; }
+
 double queryValue(const Attention& op, std::uint64_t key, const RowDraw& at) {
   switch (op.data) {
     case Family::kLarge:
@@ -31,6 +34,8 @@ double queryValue(const Attention& op, std::uint64_t key, const RowDraw& at) {
       return (at.line % 2 == 0 ? 512 * op.defaultScale() : 8) * at.positive();
     case Family::kAscending:
       return 2 * at.positive();
+    case Family::kWide:
+      return 256;
     case Family::kLookup:
       return 128 * codeOf(op, key, at.line / op.qLen / (op.heads / op.keyHeads()), targetOf(op, at), at.slot);
     case Family::kCensus:
@@ -50,6 +55,9 @@ double keyValue(const Attention& op, std::uint64_t key, const RowDraw& at) {
       return at.anySign() + 16 * op.defaultScale() * static_cast<double>(position) / static_cast<double>(op.kvLen);
     case Family::kOnes:
       return 2 * signedUniform(hashOf(hashOf(key, head), at.slot));
+    case Family::kWide:
+      // The products come near the range of half, and stay exact.
+      return signOfWideKey(position) * 128 / static_cast<double>(std::bit_ceil(static_cast<std::uint64_t>(op.d)));
     case Family::kLookup:
       return codeOf(op, key, head, position, at.slot);
     default:
@@ -61,6 +69,8 @@ double storedValue(const Attention& op, const RowDraw& at) {
   switch (op.data) {
     case Family::kPositive:
       return at.positive();
+    case Family::kWide:
+      return signOfWideKey(at.line % op.kvLen) * at.positive();
     case Family::kLookup:
       return signOf(at.bits) * (1 + at.positive());
     case Family::kCensus:

@@ -92,6 +92,19 @@ Explanation maskIgnored(const Evidence& evidence) {
   return std::nullopt;
 }
 
+// Such a mask works on usual scores. Those of `wide` are equal or far apart, so any modest number stands for all.
+Explanation finiteMask(const Evidence& evidence) {
+  const auto seeAll = [](Attention& op, Query& query) { query.keys = {0, op.kvLen}; };
+  const auto lowerHidden = [&](const Query& query, WideRow& scores) {
+    const KeyRange seen = attentionOf(evidence).keysSeenBy(query.position);
+    for (Index key = 0; key < std::ssize(scores); ++key) scores[key] -= key < seen.first || key >= seen.end ? 100 : 0;
+  };
+  if (attentionOf(evidence).data != Family::kWide || !fitsMisreading(rowsOf(evidence), {seeAll, lowerHidden}) ||
+      !evidence.passesWith("data=signed"))
+    return std::nullopt;
+  return "keys are hidden by a finite number, such as -10,000, which large scores outweigh";
+}
+
 Explanation wrongKeyHead(const Evidence& evidence) {
   using HeadOf = Index (*)(Index head, Index keyHeads);
   constexpr auto kWays = std::to_array<std::pair<const char*, HeadOf>>({
@@ -221,6 +234,7 @@ Explanation narrowScores(const Evidence& evidence) {
 constexpr auto kOfAttention = std::to_array<Hypothesis>({
     {"race", 0, race},
     {"never_written", 0, neverWritten},
+    {"finite_mask", 0, finiteMask},
     {"mask_off_by_one", 1, maskOffByOne},
     {"window_off_by_one", 1, windowOffByOne},
     {"wrong_corner", 1, wrongCorner},
