@@ -5,3 +5,4 @@ gpuconform_add_layer(ops
     attention.cpp conv_backward_data.cpp conv_backward_filter.cpp conv_forward.cpp gemm.cpp norms.cpp reduce.cpp scan.cpp
     softmax.cpp spgemm.cpp spmm.cpp spmv.cpp syrk.cpp unary.cpp
   USES_PRIVATELY OpenMP::OpenMP_CXX)
+gpuconform_allow_vectors(ops)

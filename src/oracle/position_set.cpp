@@ -44,7 +44,10 @@ Indices PositionSet::from(Index position, Index most) const {
 Index PositionSet::withRank(Index rank) const {
   Index block = 0;
   for (; rank >= blocks_[block].count; ++block) rank -= blocks_[block].count;
-  return from(block * kBlockSize, rank + 1).back();
+  const std::vector<std::uint64_t>& words = blocks_[block].words;
+  Index word = 0;
+  for (; rank >= std::popcount(words[word]); ++word) rank -= std::popcount(words[word]);
+  return from(block * kBlockSize + word * kBitsPerWord, rank + 1).back();
 }
 
 }  // namespace gpuconform

@@ -19,6 +19,18 @@ class PositionSet {
   void insert(Index position);
   void erase(Index position);
 
+  /// Of the positions from `first` to before `end`, which lie in one block and are no members yet.
+  template <class Predicate>
+  void insertIf(Index first, Index end, Predicate holds) {
+    Block& block = blocks_[first / kBlockSize];
+    block.words.resize(kBlockSize / kBitsPerWord);
+    for (Index position = first; position < end; ++position) {
+      const bool isMember = holds(position);
+      block.words[wordOf(position)] |= isMember ? bitOf(position) : 0;
+      block.count += isMember ? 1 : 0;
+    }
+  }
+
   [[nodiscard]] bool operator[](Index position) const {
     const auto block = static_cast<std::size_t>(position / kBlockSize);
     return block < blocks_.size() && blocks_[block].count > 0 &&

@@ -25,13 +25,14 @@ bool isAsExpected(const Reference& reference, const Array& actual, Index positio
 PositionSet findDifferences(const Reference& reference, const Array& actual) {
   PositionSet differences(actual.size());
   const auto compareChunk = [&](Index first, Index count) {
-    const bool isEqual = withType(actual.precision(), [&]<class T>(T) {
-      return vectorized(
-          [&] { return areEqual(actual.storage<T>() + first, reference.expected().storage<T>() + first, count); });
+    withType(actual.precision(), [&]<class T>(T) {
+      const T* given = actual.storage<T>();
+      const T* expected = reference.expected().storage<T>();
+      if (vectorized([&] { return areEqual(given + first, expected + first, count); })) return;
+      differences.insertIf(first, first + count, [&](Index i) {
+        return std::isnan(given[i]) ? !isAsExpected(reference, actual, i) : given[i] != expected[i];
+      });
     });
-    for (Index i = first; !isEqual && i < first + count; ++i) {
-      if (!isAsExpected(reference, actual, i)) differences.insert(i);
-    }
   };
   forEachBlock(actual.size(), [&](Index begin, Index end) { forEachChunk(reference, begin, end, compareChunk); });
   return differences;

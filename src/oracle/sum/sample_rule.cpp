@@ -63,6 +63,13 @@ Indices positionsHoldingTheError(const SumReference& reference, const SumBounds&
   return positions;
 }
 
+// About as long as the reference takes, which is hundreds of times faster for each term, and at most a moment.
+Index additionsForEstimate(const SumReference& reference) {
+  const double terms =
+      static_cast<double>(sumLengthOf(reference.anyCase())) * static_cast<double>(reference.expected().size());
+  return static_cast<Index>(std::clamp(terms / 256, 0x1p22, 0x1p25));
+}
+
 }  // namespace
 
 bool isErrorDueToData(const SumReference& reference, const SumBounds& bounds, const Array& actual) {
@@ -144,13 +151,13 @@ double widenBySample(const SumReference& reference, const SumBounds& bounds, dou
   for (const SampledSum& element : sample) leeways.push_back(plainLeewayOf(bounds, element));
   // What a class adds on narrow inputs shows only in the terms.
   if ((isOwnData || !isWide(reference.op().precision)) && !sample.empty()) {
-    constexpr Index kAdditions = Index{1} << 25;  // which take a moment
     constexpr Index kLongestForAllLanes = Index{1} << 17;
     const Index length =
         std::ranges::max(sample, {}, [](const SampledSum& each) { return each.magnitudes.nonzero; }).magnitudes.nonzero;
     const Lanes lanes = isOwnData && length <= kLongestForAllLanes ? Lanes::kAll : Lanes::kUsual;
-    Indices picks = spreadPositions(std::ssize(sample),
-                                    isOwnData ? partsOf(kAdditions, length * std::min<Index>(length, kMostLanes)) : 1);
+    Indices picks = spreadPositions(
+        std::ssize(sample),
+        isOwnData ? partsOf(additionsForEstimate(reference), length * std::min<Index>(length, kMostLanes)) : 1);
     if (picks.front() != 0) picks.push_back(0);
     forEachTask(std::ssize(picks),
                 [&](Index i) { leeways[picks[i]] = leewayAt(reference, bounds, sample[picks[i]], lanes); });
