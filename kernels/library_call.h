@@ -18,7 +18,8 @@ inline std::vector<Precision> operator+(std::vector<Precision> first, const std:
 inline constexpr Features kFeaturesOfGemm = {Feature::kOut,   Feature::kBType,    Feature::kLayout,
                                              Feature::kScale, Feature::kBiasAxis, Feature::kActivation};
 
-inline constexpr Features kAllFeatures = Features(kFeaturesOfGemm).set(Feature::kAdditiveMask, true);
+inline constexpr Features kAllFeatures =
+    Features(kFeaturesOfGemm).set(Feature::kAdditiveMask, true).set(Feature::kWeightType, true);
 
 /// Alpha and beta, for a library that takes pointers to them.
 class Scalars {

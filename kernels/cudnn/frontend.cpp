@@ -111,8 +111,10 @@ std::vector<Variant<Op>> planned(Op op) {
 
 void addCudnnFrontendSubjects(Subjects& subjects) {
   const auto ofNorms = std::vector{Precision::kFloat} + kTypesOf16Bits;
-  subjects.addUntypedVariants<LayerNorm>("cudnn", ofNorms, cudnn::planned<LayerNorm>, {Feature::kOut});
-  subjects.addUntypedVariants<RmsNorm>("cudnn", ofNorms, cudnn::planned<RmsNorm>, {Feature::kOut});
+  subjects.addUntypedVariants<LayerNorm>("cudnn", ofNorms, cudnn::planned<LayerNorm>,
+                                         {Feature::kOut, Feature::kWeightType});
+  subjects.addUntypedVariants<RmsNorm>("cudnn", ofNorms, cudnn::planned<RmsNorm>,
+                                       {Feature::kOut, Feature::kWeightType});
   subjects.addUntypedVariants<Attention>("cudnn", kTypesOf16Bits, cudnn::planned<Attention>, {Feature::kAdditiveMask});
 }
 

@@ -16,16 +16,23 @@ void NormOp::check() const {
   expectFamilyAmong(families());
   expect(eps >= 0, "eps is negative; use 0 or more");
   expect(std::isfinite(roundTo(wideTypeOf(precision), eps)), "eps overflows this precision; use a smaller one");
+  expect(typeOfWeights() == precision || typeOfWeights() == wideTypeOf(precision),
+         "the weights have the type of x, or float where that has 16 bits; leave weight_type out");
 }
 
-Operand NormOp::vector(std::string_view name, const std::string& source) const {
-  return {name, {{"column"}}, {{n}, {1}, offset}, source};
+Fields NormOp::normFields(std::initializer_list<Field> vectors) {
+  return matrixFields({{"eps", eps}, {"weight_type", weightType, precision}}, vectors);
 }
 
-Operands LayerNorm::operands() const {
-  return withOutput({input(1), vector("weight", weight), vector("bias", bias)}, outputLikeInput());
+Operands NormOp::normOperands(std::initializer_list<std::pair<std::string_view, std::string>> vectors) const {
+  Operands all = withOutput({input(1)}, outputLikeInput());
+  for (const auto& [name, source] : vectors)
+    all.insert(all.end() - 1, {name, {{"column"}}, {{n}, {1}, offset}, source})->precision = typeOfWeights();
+  return all;
 }
 
-Operands RmsNorm::operands() const { return withOutput({input(1), vector("weight", weight)}, outputLikeInput()); }
+Operands LayerNorm::operands() const { return normOperands({{"weight", weight}, {"bias", bias}}); }
+
+Operands RmsNorm::operands() const { return normOperands({{"weight", weight}}); }
 
 }  // namespace gpuconform

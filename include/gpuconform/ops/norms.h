@@ -7,17 +7,26 @@ namespace gpuconform {
 /// An op that divides each row by its size, and multiplies it by a packed vector of n weights.
 struct NormOp : MatrixOp {
   double eps = 1e-5;
+  Precision weightType = kImpliedType;  ///< and that of the bias; mixed precision keeps both in float
   std::string weight;
 
+  [[nodiscard]] Precision typeOfWeights() const { return weightType == kImpliedType ? precision : weightType; }
   [[nodiscard]] Index sumLength() const { return n; }
   [[nodiscard]] static std::vector<Family> families();
 
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): see Op
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): see Op
+  [[nodiscard]] Features features() const {
+    return Op::features().set(Feature::kWeightType, typeOfWeights() != precision);
+  }
   void adopt(std::string_view operand, const Indices& shape);
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
   void check() const;
 
  protected:
-  [[nodiscard]] Operand vector(std::string_view name, const std::string& source) const;
+  Fields normFields(std::initializer_list<Field> vectors);
+
+  /// x, `vectors` by their names and sources, and the output.
+  [[nodiscard]] Operands normOperands(std::initializer_list<std::pair<std::string_view, std::string>> vectors) const;
 };
 
 /// y = (x - mean) / sqrt(variance + eps) * weight + bias. The variance divides by n.
@@ -35,7 +44,7 @@ struct LayerNorm : NormOp {
 
   std::string bias;
 
-  Fields fields() { return matrixFields({{"eps", eps}}, {{"weight", weight}, {"bias", bias}}); }
+  Fields fields() { return normFields({{"weight", weight}, {"bias", bias}}); }
   [[nodiscard]] Operands operands() const;
 };
 
@@ -51,7 +60,7 @@ struct RmsNorm : NormOp {
     Out* y;
   };
 
-  Fields fields() { return matrixFields({{"eps", eps}}, {{"weight", weight}}); }
+  Fields fields() { return normFields({{"weight", weight}}); }
   [[nodiscard]] Operands operands() const;
 };
 
