@@ -2,7 +2,7 @@ add_subdirectory(logs)
 
 add_executable(gpuconform
   check.cpp diff.cpp doctor.cpp import.cpp main.cpp options.cpp own_cases.cpp report.cpp run.cpp run_set_up.cpp
-  shrink.cpp warnings.cpp)
+  selection.cpp shrink.cpp warnings.cpp)
 gpuconform_set_flags(gpuconform)
 target_compile_definitions(gpuconform PRIVATE GPUCONFORM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpuconform PRIVATE

@@ -60,10 +60,7 @@ int checkCommand(const CheckOptions& options) {
   std::vector<Array> operands = makeInputs(anyCase, options.seed);
   Verdict verdict = withPlace(
       options.actualFile, [&] { return checkResult(anyCase, std::move(operands), actual.array, tolerances, traits); });
-  if (outputOf(operandsOf(anyCase)).layout.count() == 0) {
-    verdict.status = Status::kSkipped;
-    verdict.reason = "the result has no elements, so nothing was checked";
-  }
+  skipIfEmpty(anyCase, verdict);
   if (options.json) {
     fmt::print("{}\n", toJson(verdict));
   } else if (verdict.status == Status::kPass) {

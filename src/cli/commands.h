@@ -52,6 +52,10 @@ struct RunOptions : SubjectOptions {
   std::string tier = "default";
   std::vector<std::string> cases;
   std::vector<std::string> caseFiles;
+  std::vector<std::string> ops;
+  std::vector<std::string> precisions;
+  bool sweeps = false;
+  bool listsSubjects = false;
   bool usesEveryDevice = false;
   int jobs = 0;  ///< 0 to choose by the tier and the machine
   bool requiresGpu = false;

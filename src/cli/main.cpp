@@ -20,7 +20,7 @@ constexpr const char* kExamples =
 
 Examples:
   gpuconform --require-gpu                              everything; fails if there is no GPU
-  gpuconform --gtest_filter='double/Spgemm.*'           one op in one precision
+  gpuconform --op spgemm --precision double             one op in one precision
   gpuconform --subject 'cudnn*' --tier full             one library, with real workloads
   gpuconform --case 'gemm float m=64 n=33 k=1966 trans=nt'
   gpuconform --worker ./my_worker --report results      your own kernels, with records
@@ -89,6 +89,12 @@ void addRunOptions(CLI::App& app, RunOptions& options) {
   app.add_option("--cases", options.caseFiles, "The same for a file with one case per line")
       ->type_name("FILE")
       ->allow_extra_args(false);
+  app.add_flag("--sweep", options.sweeps, "Cross those cases with every input family and feature");
+  for (const auto& [flag, globs, help] :
+       {std::tuple("--op", &options.ops, "Test these ops only; may be repeated"),
+        {"--precision", &options.precisions, "Test these types only; may be repeated"}})
+    app.add_option(flag, *globs, help)->type_name("GLOB")->delimiter(',')->allow_extra_args(false);
+  app.add_flag("--list-subjects", options.listsSubjects, "Print the subjects with their ops, types and classes");
   addSubjectOptions(app, options);
   const auto chooseDevice = [&options](const std::string& text) {
     options.usesEveryDevice = lowercase(text) == "all";

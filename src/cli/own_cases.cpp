@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "fixtures/catalog.h"
+#include "fixtures/sweep.h"
 #include "gpuconform/ops/case_text.h"
 #include "src/inputs/read_case.h"
 #include "src/support/text.h"
@@ -40,6 +41,12 @@ OwnCases::OwnCases(const RunOptions& options) {
   }
   printNotes(notes);
   cases_ = withoutRepeats(inPieces(cases_));
+}
+
+void OwnCases::sweep(const std::vector<Subject>& subjects) {
+  std::vector<Case> all;
+  for (const Case& anyCase : cases_) std::ranges::copy(sweepOf(anyCase, subjects), std::back_inserter(all));
+  cases_ = withoutRepeats(std::move(all));
 }
 
 void OwnCases::note(const std::vector<Verdict>& verdicts) {

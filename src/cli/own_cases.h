@@ -18,6 +18,9 @@ class OwnCases {
 
   [[nodiscard]] const std::vector<Case>& all() const { return cases_; }
 
+  /// Puts the sweep of each case in its place.
+  void sweep(const std::vector<Subject>& subjects);
+
   /// Takes the verdicts of one test.
   void note(const std::vector<Verdict>& verdicts);
 

@@ -8,6 +8,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/own_cases.h"
 #include "src/cli/run_set_up.h"
+#include "src/cli/selection.h"
 #include "src/cli/warnings.h"
 #include "src/engine/signals.h"
 #include "src/report/console.h"
@@ -38,8 +39,8 @@ Caveats caveatsOf(const Tally& tally, const RunOptions& options, const OwnCases&
   return caveats;
 }
 
-void printSummary(const TestRun& run, const Engine& engine) {
-  fmt::print("{}", describeTally(run.tally()));
+void printSummary(const TestRun& run, const RunOptions& options, const Engine& engine) {
+  fmt::print("{}", describeTally(run.tally(), options.hasOwnCases() ? "" : run.shares().describe()));
   for (const auto& [device, count] : run.disagreements()) {
     fmt::print("\nDevice {} disagrees with the others in {} of its verdicts.\n", device, withCommas(count));
   }
@@ -76,17 +77,27 @@ int runCommand(const RunOptions& options) {
   const Shard shard = Shard::takeFromEnvironment();
   EngineOptions engineOptions = options.forEngine();
   const Tier tier = withPlace("--tier", [&] { return parseName<Tier>(options.tier, "tier"); });
+  const Selection selection(options);
+  expect(!options.sweeps || options.hasOwnCases(), "--sweep has no shape to vary; add --case or --cases");
   OwnCases ownCases(options);
   RunHeader header = headerOf(options, engineOptions, shard);
   Engine engine(std::move(engineOptions));
   Workers workers(options.workers, options.subjects, options.forWorkers());
+  workers.keepOnly(selection);
+  if (options.listsSubjects) {
+    if (workers.subjects().empty()) throw CannotTest("no subject matches");
+    fmt::print("{}", describeSubjects(workers.subjects()));
+    return kAllPassed;
+  }
+  if (options.sweeps) ownCases.sweep(workers.subjects());
   Warnings idleGlobs;
   const auto casesOf = [&](const IsWanted& isWanted) {
     std::vector<Case> cases = options.hasOwnCases() ? ownCases.all() : builtInCases(tier, options.seed, isWanted);
     idleGlobs = idleSubjectGlobs(options.subjects, workers.subjects(), cases);
     return cases;
   };
-  TestRun run(casesOf, workers, engine, shard, options.googleTestArguments);
+  TestRun run(casesOf, workers, engine, shard, options.hasOwnCases() ? Fitting::kNone : Fitting::kToNeeds,
+              options.googleTestArguments);
   printWarnings(idleGlobs);
   for (const std::string& pattern : TestRun::idlePatterns()) {
     printWarnings({fmt::format("--gtest_filter: {} matches no test{}; --gtest_list_tests shows them", quote(pattern),
@@ -124,7 +135,7 @@ int runCommand(const RunOptions& options) {
     run.runAll(take, jobsFor(options, header, workers));
   }
 
-  printSummary(run, engine);
+  printSummary(run, options, engine);
   printWarnings(idleKnownFaults(engine.ledger().faults(), options.knownFaultsFile, workers, run.tally()));
   run.writeResultFile();
   const Caveats caveats = caveatsSoFar();

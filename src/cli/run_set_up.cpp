@@ -23,7 +23,7 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
     throw CannotTest("an NVIDIA GPU is present, but " + whyNoGpu);
   }
   if (workers.subjects().empty())
-    throw CannotTest("nothing was checked: no subject matches; --gtest_list_tests shows them. " + whyNoGpu);
+    throw CannotTest("nothing was checked: no subject matches; --list-subjects shows them. " + whyNoGpu);
   std::vector<std::string> notes;
   for (WorkerClient* worker : workers.onEveryDevice()) {
     const Opening& opening = worker->open();
@@ -60,6 +60,8 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
 std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases) {
   std::vector<std::string> words;
   for (const std::string& glob : options.subjects) words.push_back("--subject " + shellWord(glob));
+  for (const std::string& glob : options.ops) words.push_back("--op " + shellWord(glob));
+  for (const std::string& glob : options.precisions) words.push_back("--precision " + shellWord(glob));
   if (const std::string filter = TestRun::filter(); filter != "*")
     words.push_back("--gtest_filter=" + shellWord(filter));
   if (options.hasOwnCases()) {

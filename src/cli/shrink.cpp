@@ -48,11 +48,12 @@ int shrinkCommand(const ShrinkOptions& options) {
   const auto isAlike = [&](const Verdict& verdict) {
     return verdict.status == failure->status && verdict.hash.has_value() == failure->hash.has_value();
   };
-  const Case smallest = shrink(original, [&](const Case& candidate) {
+  const auto stillFails = [&](const Case& candidate) {
     const bool fails = std::ranges::any_of(engine.test(subject, candidate), isAlike);
     if (fails) fmt::print(stderr, "still fails: {}\n", printable(caseText(candidate)));
     return fails;
-  });
+  };
+  const Case smallest = shrink(original, stillFails, subject.info.traits.needs);
 
   fmt::print("smallest failing case: {}\n", printable(caseText(smallest)));
   const std::vector<Verdict> explained = Engine(explaining).test(subject, smallest);

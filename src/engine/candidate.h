@@ -5,6 +5,7 @@
 
 #include "src/diagnosis/diagnosis.h"
 #include "src/engine/workers.h"
+#include "src/inputs/fitting.h"
 
 namespace gpuconform {
 
@@ -22,6 +23,7 @@ struct Candidate {
   }
 
   [[nodiscard]] Reply runOn(const Case& anyCase, const std::vector<Array>& operands, InputsId inputs = 0) const {
+    if (const auto why = whyNotMet(subject.info.traits.needs, anyCase)) return {Reply::Outcome::kUnsupported, *why};
     return subject.worker->run(subject.info.name, variant, anyCase, operands, inputs);
   }
 

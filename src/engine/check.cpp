@@ -7,7 +7,7 @@
 namespace gpuconform {
 
 Verdict checkResult(const Case& anyCase, std::vector<Array> operands, const Array& actual, const Tolerances& tolerances,
-                    Traits traits) {
+                    Traits traits, const std::function<void(const Reference&, const Judgement&)>& inspect) {
   Verdict verdict = blankVerdict(anyCase);
   verdict.subject = "check";
   verdict.traits = traits;
@@ -25,10 +25,17 @@ Verdict checkResult(const Case& anyCase, std::vector<Array> operands, const Arra
 
   const auto reference = makeReference(anyCase, std::move(operands));
   const Trial trial{reference, judge(*reference, output, standard)};
+  if (inspect) inspect(*reference, trial.judgement);
   verdict.hash = fingerprint(output);
   recordJudgement(*reference, trial.judgement, verdict);
   if (verdict.status == Status::kFail && !verdict.cause) verdict.cause = diagnose(trial, {});
   return verdict;
+}
+
+void skipIfEmpty(const Case& anyCase, Verdict& verdict) {
+  if (outputOf(operandsOf(anyCase)).layout.count() > 0) return;
+  verdict.status = Status::kSkipped;
+  verdict.reason = "the result has no elements, so nothing was checked";
 }
 
 }  // namespace gpuconform

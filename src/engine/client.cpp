@@ -82,13 +82,17 @@ WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOpti
     understanding([&] {
       const Json hello = start();
       usesGpu_ = hello.value("gpu", false);
+      compiles_ = hello.value("compiles", false);
       remembers_ = hello.value("remembers", false);
       const std::vector<Family> families = familiesOf(hello);
       for (const Json& listed : hello.at("subjects")) subjects_.push_back(subjectOf(listed, families));
     });
   } catch (const WorkerLost& lost) {
     const std::string words(trim(process_->lastWords()));
-    throw WorkerLost(lost.what() + (words.empty() ? "" : ", saying: " + words));
+    WorkerLost explained(lost.what() + (words.empty() ? "" : ", saying: " + words));
+    // Python names the lines of a script in this way, for an exception and for a syntax error.
+    if (!lost.timedOut && words.find("File \"") != std::string::npos) explained.complaint = words;
+    throw std::move(explained);
   }
 }
 
@@ -227,8 +231,13 @@ Reply WorkerClient::run(const std::string& subject, const std::string& variant, 
   request["variant"] = variant;
   // The timeout is for the subject, not for moving gigabytes.
   const Seconds forTransfers(static_cast<double>(shared_->bytes()) / 1e8);
-  return ask(request, options_.timeout + forTransfers,
-             [&](const Json& answer, Reply& reply) { reply.output = shared_->output(answer); });
+  // Any new shape may be compiled first. A subject that has used up even this patience does hang, and gets it no more.
+  constexpr int kTimeoutsForCompiling = 10;
+  const int timeouts = compiles_ && !hanging_.contains(subject) ? kTimeoutsForCompiling : 1;
+  Reply outcome = ask(request, options_.timeout * timeouts + forTransfers,
+                      [&](const Json& answer, Reply& reply) { reply.output = shared_->output(answer); });
+  if (outcome.outcome == Reply::Outcome::kTimeout) hanging_.insert(subject);
+  return outcome;
 }
 
 }  // namespace gpuconform

@@ -3,6 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <memory>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -120,6 +121,8 @@ class WorkerClient {
   std::thread::id starter_;
   int sharers_ = 1;
   bool usesGpu_ = false;
+  bool compiles_ = false;
+  std::set<std::string> hanging_;  // subjects that have timed out
   bool remembers_ = false;
   InputsId remembered_ = 0;
   std::unique_ptr<SharedOperands> shared_;  // of the remembered case, once it has run

@@ -15,6 +15,8 @@ void recordSkip(const std::string& reason, Verdict& verdict) {
 }
 
 Reply listVariants(const Subject& subject, const SharedCase& sharedCase) {
+  if (const auto why = whyNotMet(subject.info.traits.needs, sharedCase.anyCase()))
+    return {Reply::Outcome::kUnsupported, *why};
   if (const auto& shortfall = sharedCase.shortfall()) return {Reply::Outcome::kSkipped, *shortfall};
   if (!subject.info.hasVariants) return {.variants = {{"", subject.info.traits}}};
   Reply listing = subject.worker->listVariants(subject.info.name, sharedCase.anyCase(), sharedCase.id());

@@ -21,6 +21,7 @@ class WorkerLost : public std::runtime_error {
       : std::runtime_error(what), timedOut(isTimeout) {}
 
   bool timedOut;
+  std::string complaint;  ///< the traceback of a script that failed before its greeting
 };
 
 /// A shell command in a process group of its own, which ends with this object, or with us on a signal.

@@ -8,6 +8,7 @@
 
 #include "gpuconform/ops/case_text.h"
 #include "gpuconform/ops/input_error.h"
+#include "src/inputs/fitting.h"
 #include "src/inputs/read_case.h"
 
 namespace gpuconform {
@@ -17,8 +18,8 @@ using Keys = std::vector<std::string_view>;
 
 class Shrinker {
  public:
-  Shrinker(Case failing, const std::function<bool(const Case&)>& fails)
-      : smallest_(std::move(failing)), defaults_(defaultsLike(smallest_)), fails_(fails) {}
+  Shrinker(Case failing, const std::function<bool(const Case&)>& fails, const Needs& needs)
+      : smallest_(std::move(failing)), defaults_(defaultsLike(smallest_)), fails_(fails), needs_(needs) {}
 
   Case run() {
     for (std::string before; before != caseText(smallest_);) {
@@ -65,6 +66,7 @@ class Shrinker {
   bool keepIfFailing(const Keys& keys, const std::string& value) {
     Case candidate = smallest_;
     for (const std::string_view key : keys) findField(fieldsOf(candidate), key).parse(value);
+    if (isValid(candidate)) candidate = fitted(candidate, needs_).value_or(smallest_);
     const std::string text = caseText(candidate);
     if (text == caseText(smallest_) || !tried_.insert(text).second) return false;
     try {
@@ -81,13 +83,14 @@ class Shrinker {
   Case smallest_;
   Case defaults_;
   const std::function<bool(const Case&)>& fails_;
+  const Needs& needs_;
   std::set<std::string> tried_;
 };
 
 }  // namespace
 
-Case shrink(Case failing, const std::function<bool(const Case&)>& fails) {
-  return Shrinker(std::move(failing), fails).run();
+Case shrink(Case failing, const std::function<bool(const Case&)>& fails, const Needs& needs) {
+  return Shrinker(std::move(failing), fails, needs).run();
 }
 
 }  // namespace gpuconform

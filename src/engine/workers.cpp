@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "gpuconform/ops/input_error.h"
+#include "src/inputs/fitting.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -27,7 +28,9 @@ Workers::Workers(const std::vector<std::string>& commands, const std::vector<std
   std::set<std::tuple<std::string, std::string, Precision>> seen;
   for (auto& [memory, client] : clients_) {
     for (const SubjectInfo& info : client.subjects()) {
-      const Subject& subject = offered_.emplace_back(Subject{info, &client});
+      Subject& subject = offered_.emplace_back(Subject{info, &client});
+      subject.info.traits = withPlace(fmt::format("the subject {} for {}", quote(info.name), info.op),
+                                      [&] { return withCheckedNeeds(info.traits, info.op, info.precision); });
       const auto matches = [&](const std::string& glob) { return subject.answersTo(glob); };
       if (!globs.empty() && std::ranges::none_of(globs, matches)) continue;
       if (!seen.emplace(info.name, info.op, info.precision).second) {
@@ -43,7 +46,9 @@ void Workers::start(const std::string& command, const WorkerOptions& options) {
   try {
     clients_.emplace_back(command, options);
   } catch (const WorkerLost& lost) {
-    throw InputError(fmt::format("--worker {} does not start; check the command: {}", quote(command), lost.what()));
+    if (!lost.complaint.empty()) throw InputError(fmt::format("{} fails:\n{}", quote(command), lost.complaint));
+    throw InputError(fmt::format("--worker {} does not start; check the command, and that it calls serve(): {}",
+                                 quote(command), lost.what()));
   }
 }
 
@@ -63,6 +68,10 @@ void Workers::startBuiltIn(const WorkerOptions& options) {
     whyNoGpuWorker_ = fmt::format("the CUDA worker does not start ({}); {}", lost.what(), advice);
   }
   start(shellWord((folder / "gpuconform-host-worker").string()), options);
+}
+
+void Workers::keepOnly(const std::function<bool(const SubjectInfo&)>& isWanted) {
+  std::erase_if(subjects_, [&](const Subject& subject) { return !isWanted(subject.info); });
 }
 
 std::vector<WorkerClient*> Workers::inUse() const {

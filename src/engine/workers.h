@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,8 @@ class Workers {
           const WorkerOptions& options);
 
   [[nodiscard]] const std::vector<Subject>& subjects() const { return subjects_; }
+
+  void keepOnly(const std::function<bool(const SubjectInfo&)>& isWanted);
 
   /// Those of every worker, asked for or not.
   [[nodiscard]] const std::vector<Subject>& offered() const { return offered_; }

@@ -1,6 +1,8 @@
 #include "src/oracle/result_size.h"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "src/oracle/survey.h"
 #include "src/support/parallel.h"
@@ -47,6 +49,22 @@ ResultSize sizeOfResult(const Array& result) {
     });
   });
   return {all.largest, static_cast<double>(std::sqrt(all.squares / std::max(all.count, 1.0)))};
+}
+
+std::optional<double> bitsInCommon(const Array& expected, const Array& actual, Precision type) {
+  if (formatOf(type).isInteger() || actual.size() != expected.size()) return std::nullopt;
+  const Array right = widened(expected);
+  const Array given = converted(actual, right.precision());
+  const Array errors = right.blank(right.precision());
+  withType(right.precision(), [&]<class T>(T) {
+    forEachBlock(right.size(), [&](Index begin, Index end) {
+      std::transform(given.storage<T>() + begin, given.storage<T>() + end, right.storage<T>() + begin,
+                     errors.storage<T>() + begin, std::minus());
+    });
+  });
+  const double size = sizeOfResult(right).rms;
+  if (size == 0) return std::nullopt;
+  return std::clamp<double>(std::log2(size / sizeOfResult(errors).rms), 0, formatOf(type).bits);
 }
 
 }  // namespace gpuconform

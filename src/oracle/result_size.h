@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "gpuconform/ops/array.h"
 
 namespace gpuconform {
@@ -10,5 +12,9 @@ struct ResultSize {
   double rms = 0;
 };
 ResultSize sizeOfResult(const Array& values);
+
+/// How many bits of `type` a result keeps: those in which it agrees with the expected one, by the RMS of the finite
+/// errors and values. Nothing if that says nothing, as for integers or zeros.
+std::optional<double> bitsInCommon(const Array& expected, const Array& actual, Precision type);
 
 }  // namespace gpuconform

@@ -13,19 +13,6 @@
 namespace gpuconform {
 namespace {
 
-std::string aligned(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i + 1 < row.size(); ++i) text += fmt::format("{:{}}  ", row[i], widths[i]);
-    text += row.back() + "\n";
-  }
-  return text;
-}
-
 std::string tableOf(const Tally& tally, const std::vector<Precision>& precisions) {
   std::vector<std::vector<std::string>> rows = {{std::string("op"), "subject"}};
   for (const Precision precision : precisions) rows[0].emplace_back(nameOf(precision));
@@ -89,6 +76,19 @@ std::string printable(std::string text) {
   return text;
 }
 
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) text += fmt::format("{:{}}  ", row[i], widths[i]);
+    text += row.back() + "\n";
+  }
+  return text;
+}
+
 std::string describeSetUp(const RunHeader& header) {
   std::string text = fmt::format("gpuconform {}, seed {}", header.program, header.seed);
   if (!header.tier.empty()) text += fmt::format(", {} tier", header.tier);
@@ -143,10 +143,11 @@ std::string describeFinding(const Tally::Group& finding) {
   return fmt::format("{}, {}{}: {}", first.subject, first.op, where, what);
 }
 
-std::string describeTally(const Tally& tally) {
+std::string describeTally(const Tally& tally, const std::string& belowTable) {
   std::string idle;
   for (const auto& [subject, reason] : tally.neverSupported()) idle += fmt::format("  {}: {}\n", subject, reason);
-  return printable(tableOf(tally) + kernelsOf(tally) + section("Skipped", remarksOn(tally, Status::kSkipped)) +
+  return printable(tableOf(tally) + belowTable + kernelsOf(tally) +
+                   section("Skipped", remarksOn(tally, Status::kSkipped)) +
                    section("Unsupported", remarksOn(tally, Status::kUnsupported)) +
                    section("Subjects that supported no case", idle) +
                    section("Passed with a remark", remarksOn(tally, Status::kPass)) +

@@ -10,6 +10,9 @@ namespace gpuconform {
 /// `text` without the control characters by which a worker or a file name could drive a terminal.
 std::string printable(std::string text);
 
+/// A table with its columns in line.
+std::string aligned(const std::vector<std::vector<std::string>>& rows);
+
 /// The seed, the devices and the libraries.
 std::string describeSetUp(const RunHeader& header);
 
@@ -28,6 +31,6 @@ std::string describeTotals(const Tally& tally, const Caveats& caveats = {});
 
 /// The table of op x precision x subject and the number of kernels, then what was not checked, the known faults and the
 /// findings.
-std::string describeTally(const Tally& tally);
+std::string describeTally(const Tally& tally, const std::string& belowTable = "");
 
 }  // namespace gpuconform

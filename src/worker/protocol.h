@@ -34,6 +34,13 @@ inline Json withTraits(Json object, const Traits& traits) {
   object["may_lose_nan"] = traits.mayLoseNan;
   if (!traits.features.empty()) object["features"] = traits.features.names();
   if (traits.splits != Traits{}.splits) object["splits"] = traits.splits;
+  for (const Need& need : traits.needs) {
+    Json& listed = object["needs"].emplace_back(Json{{"key", need.key}});
+    if (!need.values.empty()) listed["one_of"] = need.values;
+    if (need.step != Need{}.step) listed["multiple_of"] = need.step;
+    if (need.atLeast != Need{}.atLeast) listed["at_least"] = need.atLeast;
+    if (need.atMost != Need{}.atMost) listed["at_most"] = need.atMost;
+  }
   return object;
 }
 
@@ -45,6 +52,11 @@ inline Traits traitsOf(const Json& object) {
     traits.features.set(parseName<Feature>(name, "feature"), true);
   traits.splits = object.value("splits", traits.splits);
   expect(traits.splits >= 1, "splits is below 1");
+  for (const Json& listed : object.value("needs", Json::array())) {
+    traits.needs.push_back({listed.at("key"), listed.value("one_of", Need{}.values),
+                            listed.value("multiple_of", Need{}.step), listed.value("at_least", Need{}.atLeast),
+                            listed.value("at_most", Need{}.atMost)});
+  }
   return traits;
 }
 

@@ -114,6 +114,8 @@ Subjects badSubjects() {
     while (access("met", F_OK) != 0) usleep(1000);
   });
   add("right_again", [](const GemmCall&) {});
+  add("tiled", [](const GemmCall& call) { call.c[0] += call.op.k % 32 == 0 && call.op.batch == 1 ? 0 : 1; },
+      {.needs = {Need::multipleOf("k", 32), Need::oneOf("batch", {"1"})}});
   subjects.add<Gemm, float>("idle", [](const GemmCall&) {});
   subjects.addLibrary([] { return Library{"badblas", "1.2.3", "/opt/libbadblas.so"}; });
   return subjects;

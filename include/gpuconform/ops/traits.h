@@ -4,6 +4,7 @@
 
 #include "gpuconform/ops/features.h"
 #include "gpuconform/ops/names.h"
+#include "gpuconform/ops/need.h"
 
 namespace gpuconform {
 
@@ -34,7 +35,8 @@ struct Traits {
   bool flushesToZero = false;  ///< may take any subnormal input, step or result for zero
   bool mayLoseNan = false;     ///< may lose a NaN or an infinity, or spread it over its channel
   Features features = {};
-  int splits = 16;  ///< under narrow_partials: into how many parts it may split a sum
+  int splits = 16;   ///< under narrow_partials: into how many parts it may split a sum
+  Needs needs = {};  ///< of a subject; those of a variant do not count
 };
 
 }  // namespace gpuconform

@@ -48,10 +48,11 @@ class Subjects {
   /// Registers a subject whose algorithms, or traits, depend on the case. `list(op, T{})` returns them as a
   /// std::vector<Variant<Op, T>>. Each gets a verdict of its own.
   template <class Op, class... T, class List>
-  void addVariants(const std::string& name, List list, Features features = {}) {
+  void addVariants(const std::string& name, List list, Features features = {}, const Needs& needs = {}) {
     forEachType<T...>([&]<class Real>(Real zero) {
       const auto typed = [=](const Op& op) { return list(op, zero); };
-      entries_.push_back({name, Op::kName, kPrecisionOf<Real>, {.features = features}, true, erased<Op, Real>(typed)});
+      entries_.push_back(
+          {name, Op::kName, kPrecisionOf<Real>, {.features = features, .needs = needs}, true, erased<Op, Real>(typed)});
     });
   }
 
@@ -64,9 +65,10 @@ class Subjects {
   }
   template <class Op>
   void addUntypedVariants(const std::string& name, const std::vector<Precision>& types,
-                          const std::function<std::vector<Variant<Op>>(const Op&)>& list, Features features = {}) {
+                          const std::function<std::vector<Variant<Op>>(const Op&)>& list, Features features = {},
+                          const Needs& needs = {}) {
     for (const Precision type : types)
-      entries_.push_back({name, Op::kName, type, {.features = features}, true, erased<Op, void>(list)});
+      entries_.push_back({name, Op::kName, type, {.features = features, .needs = needs}, true, erased<Op, void>(list)});
   }
 
   /// `describe` is called once the device is open.

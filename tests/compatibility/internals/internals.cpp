@@ -17,6 +17,9 @@ using namespace gpuconform;
 
 static_assert(kFloatPoison == 0x7FA5A5A5 && kDoublePoison == 0x7FF4A5A5A5A5A5A5);
 
+constexpr Traits kTraits{Arithmetic::kTf32, true};
+static_assert(kTraits.repeatable);
+
 void runOneProduct() {
   Subjects subjects;
   subjects.add<Gemm, float>("mine", [](const auto& call) { *call.c = *call.a * *call.b; });
