@@ -34,4 +34,5 @@ dependencies:
   - scipy
   - pytest
   - pip
-  - hatchling
+  - nanobind >=3,<4
+  - scikit-build-core

@@ -1,6 +1,7 @@
 # Every threshold of gpuconform. docs/pass-rule.md, docs/narrow-types.md and docs/row-ops.md define them, and say
 # how they were measured.
-# A file given with --tolerances is laid over this one, so it needs only what it changes.
+# This file is compiled in, so editing an installed copy has no effect. Give your own file with --tolerances: it is laid
+# over this one, and needs only what it changes.
 version: 1
 
 gemm:

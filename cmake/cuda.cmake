@@ -67,7 +67,10 @@ message(STATUS "gpuconform: CUDA Toolkit ${GPUCONFORM_HAS_CUDA}, cuDNN 9 ${GPUCO
 
 # The toolkit has Thrust; without one, it is a package of its own.
 find_path(GPUCONFORM_THRUST_INCLUDE_DIR thrust/version.h
-  HINTS ${CUDAToolkit_INCLUDE_DIRS} PATHS /usr/local/cuda/include PATH_SUFFIXES cccl REQUIRED)
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} PATHS /usr/local/cuda/include PATH_SUFFIXES cccl)
+if(NOT GPUCONFORM_THRUST_INCLUDE_DIR)
+  list(APPEND missing_packages libthrust-dev)
+endif()
 add_library(gpuconform_thrust_host INTERFACE IMPORTED)
 target_include_directories(gpuconform_thrust_host INTERFACE ${GPUCONFORM_THRUST_INCLUDE_DIR})
 target_compile_definitions(gpuconform_thrust_host INTERFACE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)

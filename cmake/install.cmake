@@ -7,6 +7,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuconform)
 # Each part has a file of its own, so that a user needs only the dependencies of the parts in use.
 function(gpuconform_install_part part)
   install(TARGETS ${ARGN} EXPORT ${part} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  add_dependencies(product ${ARGN}) # so that what scripts/conform builds can be installed
   install(EXPORT ${part} NAMESPACE gpuconform:: DESTINATION ${package_dir})
 endfunction()
 
@@ -26,7 +27,7 @@ if(GPUCONFORM_HAS_CUDA)
 endif()
 
 configure_file(cmake/gpuconform-config.cmake.in package/gpuconform-config.cmake @ONLY)
-write_basic_package_version_file(package/gpuconform-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/gpuconform-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/package/gpuconform-config.cmake ${PROJECT_BINARY_DIR}/package/gpuconform-config-version.cmake
   cmake/add_test.cmake cmake/cuda_standard.cmake cmake/yaml.cmake
@@ -34,7 +35,7 @@ install(FILES
 install(FILES tolerances.yaml known-faults.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuconform)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR}
   PATTERN __pycache__ EXCLUDE REGEX "examples/CMakeLists.txt$" EXCLUDE)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES CHANGELOG.md README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)

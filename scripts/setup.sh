@@ -42,8 +42,13 @@ has_cuda() {
     has_header cudnn_graph.h
 }
 
+# has_modules PYTHON MODULE...
+has_modules() {
+  "$1" -c 'import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' "${@:2}" &>/dev/null
+}
+
 has_test_modules() {
-  "$1" -c 'import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, ["numpy", "scipy", "pytest"])))' &>/dev/null
+  has_modules "$1" numpy scipy pytest && [[ -f $("$1" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]]
 }
 
 # missing_packages product|tests
@@ -63,7 +68,7 @@ missing_packages() {
   has_header yaml-cpp/yaml.h || echo libyaml-cpp-dev
   if [[ $1 == tests ]]; then
     has git || echo git
-    has_test_modules python3 || has_test_modules /usr/bin/python3 || printf 'python3-%s\n' numpy scipy pytest
+    has_test_modules python3 || has_test_modules /usr/bin/python3 || printf 'python3-%s\n' dev numpy scipy pytest
   fi
 }
 
@@ -123,13 +128,26 @@ prefer_system_python() {
   PATH=$root/build/python-path:$PATH
 }
 
+# pip_fetch FOLDER ARGUMENT...
+pip_fetch() {
+  python3 -m pip --version &>/dev/null || install_with_apt python3-pip || true
+  python3 -m pip install --quiet --no-deps --only-binary=:all: --target "$root/build/$1" "${@:2}" </dev/null
+}
+
 # Headers alone, which only PyPI packages. The wheel's Python code is not used, so any version of Python will do.
 fetch_cudnn_frontend() {
-  local target=$root/build/cudnn-frontend
-  if [[ -f $target/include/cudnn_frontend.h ]] || ! has_cuda || has_header cudnn_frontend.h; then return; fi
-  python3 -m pip --version &>/dev/null || install_with_apt python3-pip || true
-  python3 -m pip install --quiet --no-deps --only-binary=:all: --python-version 3.12 --target "$target" \
-    nvidia-cudnn-frontend==1.16.0 </dev/null || say "cannot fetch cudnn-frontend; cuDNN's norms and attention will not be tested"
+  if [[ -f $root/build/cudnn-frontend/include/cudnn_frontend.h ]] || ! has_cuda || has_header cudnn_frontend.h; then return; fi
+  pip_fetch cudnn-frontend --python-version 3.12 nvidia-cudnn-frontend==1.16.0 ||
+    say "cannot fetch cudnn-frontend; cuDNN's norms and attention will not be tested"
+}
+
+# Debian lacks these. They go beside the package that the build stages for the tests.
+fetch_test_modules() {
+  local requirement
+  for requirement in 'nanobind>=3,<4' 'ml_dtypes>=0.4'; do
+    PYTHONPATH=$root/build/python has_modules python3 "${requirement%%>*}" || pip_fetch python "$requirement" ||
+      say "cannot fetch $requirement; the tests of the Python package will fail"
+  done
 }
 
 # set_up product|tests
@@ -155,6 +173,7 @@ build() (
   if has flock; then exec 9>build/setup.lock && flock 9; fi
 
   fetch_cudnn_frontend
+  if [[ $1 == all ]]; then fetch_test_modules; fi
   # CMake remembers its compiler and libraries, so it must start again when the environment comes or goes.
   if [[ -f build/CMakeCache.txt && ${CONDA_PREFIX:-} != "$(cat build/conda-prefix 2>/dev/null)" ]]; then
     options=(--fresh)

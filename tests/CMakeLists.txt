@@ -1,5 +1,4 @@
 # Without Python the tests that need it fail rather than vanish.
-set(GPUCONFORM_PYTHON python3 CACHE STRING "A Python with pytest, NumPy and SciPy, for the tests")
 set(pytest ${GPUCONFORM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider)
 
 add_test(NAME layers COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_layers.py)

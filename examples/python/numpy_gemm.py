@@ -12,4 +12,5 @@ def gemm(case: Case, a: Array, b: Array, c: Array) -> object:
     return case.alpha * (a @ b) + (case.beta * c if case.beta else 0)
 
 
-gpuconform.serve()
+if __name__ == "__main__":  # and not under pytest
+    gpuconform.serve()

@@ -5,13 +5,12 @@
 
 import argparse
 
-import numpy as np
 import torch
 import triton
 import triton.language as tl
 
 import gpuconform
-from gpuconform import Array, Case
+from gpuconform import Case
 
 TILE = 32
 
@@ -48,20 +47,14 @@ def attention_kernel(
     tl.store(o + of_queries, sums / total[:, None], mask=is_query)
 
 
-def to_gpu(array: Array) -> torch.Tensor:
-    """Through its bits, since PyTorch does not take NumPy's bfloat16."""
-    bits = torch.from_numpy(array.copy(order="C").view(np.uint8))
-    return bits.view(getattr(torch, array.dtype.name)).cuda()
-
-
-@gpuconform.subject("triton", op="attention", precisions=("half", "bfloat16"), repeatable=True)
-def attention(case: Case, q: Array, k: Array, v: Array) -> object:
-    if q.size == 0:
+@gpuconform.subject("triton", op="attention", precisions=("half", "bfloat16"), framework="torch", repeatable=True)
+def attention(case: Case, q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
+    if q.numel() == 0:
         raise gpuconform.Unsupported("no queries")
     diagonal = case.kv_len - case.q_len if case.mask == "causal_end" else 0
     behind = case.window - 1 - diagonal if case.window else case.q_len
     ahead = case.kv_len if case.mask == "none" else diagonal + options.plant_fault
-    operands = [to_gpu(each) for each in (q, k, v)]
+    operands = [each.contiguous() for each in (q, k, v)]
     o = torch.empty_like(operands[0])
     attention_kernel[(case.batch * case.heads * triton.cdiv(case.q_len, TILE),)](
         *operands,
@@ -76,11 +69,11 @@ def attention(case: Case, q: Array, k: Array, v: Array) -> object:
         tile=TILE,
         width=max(triton.next_power_of_2(case.d), 16),
     )
-    return o.view(torch.uint8).cpu().numpy().view(case.dtype)
+    return o
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plant-fault", action="store_true", help="let each query see the key after its diagonal")
     options = parser.parse_args()
-    gpuconform.serve(gpuconform.Cuda(), libraries=[triton, torch])
+    gpuconform.serve(gpuconform.Cuda(), libraries=[triton])

@@ -15,7 +15,11 @@ class DeviceAbsent(Exception):
 
 
 class BadResult(Exception):
-    """A subject returned something that is no result of its case."""
+    """A subject returned something that is no result of its case, or wrote where it must not."""
+
+    def __init__(self, reason: str, cause: str = "") -> None:
+        super().__init__(reason)
+        self.cause = cause
 
 
 def is_out_of_memory(error: Exception) -> bool:

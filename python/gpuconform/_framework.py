@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
 from gpuconform._case import Array, Case, Csr
-from gpuconform._subjects import ConvolutionOp, Op, RowOp
+from gpuconform._ops import ConvolutionOp, Op, RowOp
 from gpuconform._types import WIDE_TYPES, DType, Precision
 
 Tensor: TypeAlias = Any  # a framework's dense array, or a Python scalar
@@ -33,6 +33,8 @@ class Convolution:
 
 
 class Framework:
+    operands_in: Literal["numpy", "torch"] = "numpy"
+
     def __init__(self, name: str, ops: Sequence[Op], functions: ModuleType, csr_type: Any = None) -> None:
         """`functions` is the framework's module that follows NumPy; `csr_type` is built like SciPy's csr_array."""
         self.name = name
@@ -55,6 +57,10 @@ class Framework:
 
     def download(self, tensor: Tensor) -> Array:
         return np.asarray(tensor)
+
+    def flip(self, weights: Tensor, axes: tuple[int, ...]) -> Tensor:
+        """Of an operand, before it is uploaded."""
+        return np.flip(weights, axes)
 
     def upload_sparse(self, matrix: Csr, *, transposed: bool) -> Sparse:
         parts = (self.upload_factor(matrix.data), self.upload(matrix.indices), self.upload(matrix.indptr))

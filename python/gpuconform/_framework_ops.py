@@ -12,8 +12,10 @@ from gpuconform._device import Device
 from gpuconform._errors import Unsupported
 from gpuconform._framework import CONVOLUTIONS, ROW_OPS, SPARSE_OPS, Convolution, Framework, Sparse, Tensor
 from gpuconform._framework_row_ops import FrameworkRowOps
+from gpuconform._host_arrays import dense_on_host
+from gpuconform._ops import Op
 from gpuconform._serve import serve
-from gpuconform._subjects import Feature, Op, subject
+from gpuconform._subjects import Feature, subject
 from gpuconform._types import WIDE_TYPES, accumulator_of, is_installed
 
 # On a GPU, the kernels that frameworks choose for these scatter their sums.
@@ -30,6 +32,7 @@ def offer_framework(framework: Framework, device: Device) -> None:
                 op=op,
                 precisions=precision,
                 features=_FEATURES.get(op, ()),
+                framework=framework.operands_in,
                 arithmetic=framework.class_of(op, precision),
                 atomics=device.is_gpu and op in _OPS_WITH_ATOMICS,
             )(getattr(ops, op))
@@ -73,19 +76,19 @@ class FrameworkOps:
         return replace(product, data=_scaled(case, product.data, np.empty(product.data.shape, case.out_dtype)))
 
     def conv_forward(self, case: Case, x: Array, weights: Array, y: Array) -> Array:
-        operands = self._framework.upload(x), self._framework.upload(_flipped(case, weights))
+        operands = self._framework.upload(x), self._framework.upload(_flipped(case, weights, self._framework.flip))
         maps = self._framework.convolve(*operands, _convolution_of(case, x, weights))
         return _scaled(case, self._framework.download(maps), y)
 
     def conv_backward_data(self, case: Case, dy: Array, weights: Array, dx: Array) -> Array:
-        operands = self._framework.upload(dy), self._framework.upload(_flipped(case, weights))
+        operands = self._framework.upload(dy), self._framework.upload(_flipped(case, weights, self._framework.flip))
         gradient = self._framework.image_gradient(*operands, _convolution_of(case, dx, weights))
         return _scaled(case, self._framework.download(gradient), dx)
 
     def conv_backward_filter(self, case: Case, x: Array, dy: Array, dw: Array) -> Array:
         operands = self._framework.upload(x), self._framework.upload(dy)
         gradient = self._framework.filter_gradient(*operands, _convolution_of(case, x, dw))
-        return _scaled(case, _flipped(case, self._framework.download(gradient)), dw)
+        return _scaled(case, _flipped(case, self._framework.download(gradient), np.flip), dw)
 
     def modulus(self, case: Case, x: Array, y: Array) -> Array:
         return self._divide(case, x, y, floor=operator.mod, trunc=self._framework.fmod)
@@ -111,11 +114,11 @@ def _convolution_of(case: Case, images: Array, weights: Array) -> Convolution:
     stride, pad, dilation = (
         tuple(np.broadcast_to(values, images.ndim - 2).tolist()) for values in (case.stride, case.pad, case.dilation)
     )
-    return Convolution(images.shape, weights.shape, stride, pad, dilation, case.groups)
+    return Convolution(tuple(images.shape), tuple(weights.shape), stride, pad, dilation, case.groups)
 
 
-def _flipped(case: Case, weights: Array) -> Array:
-    return np.flip(weights, tuple(range(2, weights.ndim))) if case.flip else weights
+def _flipped(case: Case, weights: Tensor, flip: Callable[[Tensor, tuple[int, ...]], Tensor]) -> Tensor:
+    return flip(weights, tuple(range(2, weights.ndim))) if case.flip else weights
 
 
 def _is_plain(case: Case) -> bool:
@@ -124,7 +127,7 @@ def _is_plain(case: Case) -> bool:
 
 def _scaled(case: Case, product: Array, old: Array) -> Array:
     """On the host: `@` has no alpha or beta to test, and JAX would compile each step for each shape."""
-    sums = accumulator_of(case.precision)
+    sums, old = accumulator_of(case.precision), dense_on_host(old)
     if (
         product.dtype != sums
         and case.precision not in WIDE_TYPES

@@ -29,7 +29,7 @@ class FrameworkRowOps:
         return self._stored(case, self._framework.scan(self._framework.upload_factor(x), case.axis))
 
     def softmax(self, case: Case, x: Array) -> Array:
-        if x.size == 0:
+        if 0 in x.shape:
             raise Unsupported("a maximum of nothing is an error")
         return self._stored(case, self._framework.softmax(self._framework.upload_factor(x), case.axis, log=case.log))
 

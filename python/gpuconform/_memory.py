@@ -18,18 +18,26 @@ class SharedMemory:
 
     def view(self, operand: Mapping[str, Any], case_dtype: np.dtype[Any], memory_size: int) -> Array | Csr:
         """`operand` is its description in a request."""
-        # An old mapping is dropped and not closed, because a subject may still hold views of it.
-        if self._mapping is None or len(self._mapping) != memory_size:
-            self._mapping = mmap.mmap(self._descriptor, memory_size, access=self._access)
+        mapping = self._mapped(memory_size)
         dtype = dtype_of(operand["type"]) if "type" in operand else case_dtype
         if "indptr" not in operand:
             start = operand["data"] + operand["offset"] * dtype.itemsize
             strides = [stride * dtype.itemsize for stride in operand["strides"]]
-            return np.ndarray(operand["shape"], dtype, self._mapping, start, strides)
+            return np.ndarray(operand["shape"], dtype, mapping, start, strides)
         rows, columns = operand["shape"]
         return Csr(
-            indptr=np.frombuffer(self._mapping, np.int32, rows + 1, operand["indptr"]),
-            indices=np.frombuffer(self._mapping, np.int32, operand["entries"], operand["indices"]),
-            data=np.frombuffer(self._mapping, dtype, operand["entries"], operand["data"]),
+            indptr=np.frombuffer(mapping, np.int32, rows + 1, operand["indptr"]),
+            indices=np.frombuffer(mapping, np.int32, operand["entries"], operand["indices"]),
+            data=np.frombuffer(mapping, dtype, operand["entries"], operand["data"]),
             shape=(rows, columns),
         )
+
+    def storage(self, operand: Mapping[str, Any], view: Array, memory_size: int) -> Array:
+        """All that lies behind the view of a dense operand, gaps included."""
+        return np.frombuffer(self._mapped(memory_size), view.dtype, operand["size"], operand["data"])
+
+    def _mapped(self, size: int) -> mmap.mmap:
+        # An old mapping is dropped and not closed, because a subject may still hold views of it.
+        if self._mapping is None or len(self._mapping) != size:
+            self._mapping = mmap.mmap(self._descriptor, size, access=self._access)
+        return self._mapping

@@ -5,26 +5,31 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from types import ModuleType
 from typing import BinaryIO
 
 import numpy as np
 
+from gpuconform._cuda import Cuda
 from gpuconform._device import Device
 from gpuconform._process import end_with_client, keep_last_words
 from gpuconform._server import Message, Server
+from gpuconform._subjects import registered
 
 
 def serve(device: Device | None = None, *, libraries: Sequence[ModuleType] = ()) -> None:
     """Runs the registered subjects for gpuconform, and returns when that has finished.
 
-    `device` is the host unless given; pass Cuda() for subjects that use a GPU. The version and path of each module in
-    `libraries` go into the records.
+    Pass Cuda() as the `device` for subjects that use a GPU. Without one it is the host, unless a subject has
+    framework="torch" and PyTorch sees a GPU. The version and path of each module in `libraries` go into the records.
     """
     socket, memory = _inherited_descriptors()
     keep_last_words()
     end_with_client(socket)
-    server = Server(device or Device(), [*libraries, np], memory)
+    torch = [import_module("torch")] if any(each.framework == "torch" for each in registered) else []
+    device = device or (Cuda() if torch and torch[0].cuda.is_available() else Device())
+    server = Server(device, [*libraries, *torch, np], memory)
     with open(socket, "rb", closefd=False) as requests, open(socket, "wb", closefd=False) as replies:
         _send(server.greeting(), replies)
         for line in requests:

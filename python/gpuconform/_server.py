@@ -7,10 +7,12 @@ from typing import Any, TypeAlias
 from gpuconform._case import Case, Csr
 from gpuconform._device import Device
 from gpuconform._errors import BadResult, DeviceAbsent, Unsupported, headline, is_out_of_memory, with_traceback
+from gpuconform._host_arrays import on_host
 from gpuconform._libraries import describe_libraries
 from gpuconform._memory import SharedMemory
+from gpuconform._ops import FURTHER_OPERANDS, OPS_WITHOUT_BETA
 from gpuconform._results import store_dense, store_sparse
-from gpuconform._subjects import OPS_WITHOUT_BETA, registered
+from gpuconform._subjects import Subject, registered
 
 PROTOCOL = 1
 
@@ -21,9 +23,6 @@ FAMILIES = (
     *("cancel", "ties", "negative", "shifted", "ascending", "peak", "masked", "lookup", "census", "all"),
 )
 
-# A function gets these by name, in the cases that have them.
-FURTHER_OPERANDS = {"gemm": ("a_scale", "b_scale", "bias"), "conv_forward": ("bias",), "attention": ("attn_mask",)}
-
 Message: TypeAlias = dict[str, Any]
 
 
@@ -31,13 +30,15 @@ class Server:
     def __init__(self, device: Device, libraries: Sequence[ModuleType], memory_descriptor: int) -> None:
         self._device = device
         self._libraries = libraries
+        self._subjects = {subject.key: subject for subject in registered}
         # Native code ignores NumPy's read-only flag, so subjects get a mapping that cannot be written.
         self._inputs = SharedMemory(memory_descriptor, writable=False)
         self._outputs = SharedMemory(memory_descriptor, writable=True)
 
     def greeting(self) -> Message:
-        subjects = [subject.listing for subject in registered.values()]
-        return {"protocol": PROTOCOL, "gpu": self._device.is_gpu, "families": FAMILIES, "subjects": subjects}
+        subjects = [dict(zip(("name", "op", "precision"), each.key, strict=True)) | each.traits for each in registered]
+        facts = {"protocol": PROTOCOL, "gpu": self._device.is_gpu, "compiles": True}
+        return {**facts, "families": FAMILIES, "subjects": subjects}
 
     def answer(self, request: Message) -> Message:
         if request["request"] == "open":
@@ -59,19 +60,21 @@ class Server:
 
     def _run(self, request: Message) -> Message:
         case = Case(request["op"], request["precision"], request["case"], request["parameters"])
-        subject = registered[request["subject"], case.op, case.precision]
-        described = request["operands"]
-        written = next((i for i, each in enumerate(described) if each.get("role", "input") != "input"), -1)
-        operands = {each["name"]: self._inputs.view(each, case.dtype, request["memory"]) for each in described}
-        further = {name: operands.pop(name) for name in FURTHER_OPERANDS.get(case.op, ()) if name in operands}
-        output = self._outputs.view(described[written], case.dtype, request["memory"])
+        subject = self._subjects[request["subject"], case.op, case.precision]
+        described, size = {each["name"]: each for each in request["operands"]}, request["memory"]
+        written = next((name for name, each in described.items() if each.get("role", "input") != "input"), None)
+        written = written or list(described)[-1]
+        output = self._outputs.view(described[written], case.dtype, size)
+        operands = {name: self._inputs.view(each, case.dtype, size) for name, each in described.items()}
         if subject.in_place:
-            operands[described[written]["name"]] = output
-        if case.op in OPS_WITHOUT_BETA:
-            del operands[described[written]["name"]]
+            operands[written] = output
+        elif case.op in OPS_WITHOUT_BETA:
+            del operands[written]
 
-        result = subject.function(case, *operands.values(), **further)
-        self._device.synchronize()
+        if subject.framework == "torch":
+            result = self._call_with_tensors(subject, case, operands, described, written, size)
+        else:
+            result = self._call(subject, case, operands)
 
         if isinstance(output, Csr):
             return {"status": "ok", "entries": store_sparse(result, output)}
@@ -80,6 +83,35 @@ class Server:
         elif result is not None:
             store_dense(result, output, "full")
         return {"status": "ok"}
+
+    def _call(self, subject: Subject, case: Case, operands: dict[str, Any]) -> object:
+        further = {name: operands.pop(name) for name in FURTHER_OPERANDS.get(case.op, ()) if name in operands}
+        result = subject.function(case, *operands.values(), **further)
+        self._device.synchronize()
+        return result
+
+    def _call_with_tensors(
+        self, subject: Subject, case: Case, views: dict[str, Any], described: Message, written: str, size: int
+    ) -> object:
+        from gpuconform._tensors import GuardedTensors  # PyTorch is optional
+
+        tensors = GuardedTensors("cuda" if self._device.is_gpu else "cpu")
+        operands, output = {}, None
+        for name, view in views.items():
+            if isinstance(view, Csr):
+                operands[name] = tensors.upload_sparse(name, view)
+            elif name == written:
+                output = self._outputs.storage(described[name], view, size)
+                operands[name] = tensors.upload_output(described[name], output)
+            else:
+                operands[name] = tensors.upload_input(
+                    described[name], self._inputs.storage(described[name], view, size)
+                )
+        result = self._call(subject, case, operands)
+        tensors.check()
+        if output is not None:
+            tensors.download_output(output)
+        return None if result is None else on_host(result)
 
     # After an illegal address every later call fails, so the client must start a new process.
     def _crash_if_poisoned(self, error: Exception) -> Message | None:
@@ -95,4 +127,6 @@ def _refusal(error: Exception) -> Message:
         return {"status": "unsupported", "reason": str(error) or "the subject does not offer this case"}
     if is_out_of_memory(error):
         return {"status": "skipped", "reason": f"too little memory: {headline(error)}"}
-    return {"status": "fail", "reason": str(error) if isinstance(error, BadResult) else with_traceback(error)}
+    if isinstance(error, BadResult):
+        return {"status": "fail", "reason": str(error), "cause": error.cause}
+    return {"status": "fail", "reason": with_traceback(error)}

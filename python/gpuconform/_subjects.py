@@ -1,30 +1,31 @@
 """The functions under test, and what they declare about themselves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, get_args
 
+from gpuconform._needs import listing_of
+from gpuconform._ops import INPUTS, Op
 from gpuconform._types import WIDE_TYPES, Precision, is_installed
 
-RowOp = Literal["reduce", "scan", "softmax", "layer_norm", "rms_norm", "attention", "unary"]
-ConvolutionOp = Literal["conv_forward", "conv_backward_data", "conv_backward_filter"]
-Op = Literal["gemm", "syrk", "spmv", "spmm", "spgemm", "modulus", "int_divide", ConvolutionOp, RowOp]
-Feature = Literal["out", "b_type", "layout", "scale", "bias_axis", "activation", "additive_mask"]
+Feature = Literal["out", "b_type", "layout", "scale", "bias_axis", "activation", "additive_mask", "weight_type"]
 Function = TypeVar("Function", bound=Callable[..., object])
-
-# The result of these owes nothing to an old value, so their functions do not get the output operand.
-OPS_WITHOUT_BETA = ("spgemm", "modulus", "int_divide", *get_args(RowOp))
 
 
 @dataclass(frozen=True)
 class Subject:
     function: Callable[..., object]
-    listing: dict[str, Any]  # its entry in the worker's greeting
+    key: tuple[str, str, str]  # the name, the op and the precision
+    traits: dict[str, Any]  # for the worker's greeting
     in_place: bool
+    framework: str
 
 
-# By name, op and precision.
-registered: dict[tuple[str, str, str], Subject] = {}
+registered: list[Subject] = []
+
+
+def _home_of(function: Callable[..., object]) -> object:
+    return getattr(function, "__module__", None)
 
 
 def _as_list(names: str | Sequence[str]) -> list[str]:
@@ -37,6 +38,8 @@ def subject(
     op: Op,
     precisions: Precision | Sequence[Precision] = WIDE_TYPES,
     features: Feature | Sequence[Feature] = (),
+    needs: Mapping[str, object] | None = None,
+    framework: Literal["numpy", "torch"] = "numpy",
     arithmetic: str = "ieee",
     splits: int = 16,
     repeatable: bool = False,
@@ -50,6 +53,9 @@ def subject(
     It gets a case with a key such as `out` or `bias_axis` off its default only if `features` lists that key. The
     operands that such a key adds then come by name: `a_scale`, `b_scale`, `bias` and `attn_mask`.
 
+    `needs` has the values that it takes of some keys: {"k": multiple_of(32), "trans": ["nt"]}. The cases of a tier are
+    fitted to them. With framework="torch" the operands are tensors on the device, with the strides of the case.
+
     `arithmetic` is its class, such as "ieee" or "tf32", which decides the rule that it is held to; under
     "narrow_partials" it may split a sum into `splits` parts. `repeatable`
     promises the same bits on every run. `atomics` says that it adds with atomics, which flush subnormal floats to zero.
@@ -59,8 +65,12 @@ def subject(
     With `in_place`, the function answers for the whole output, as a BLAS routine does: it writes to its last operand,
     or returns what that is to hold. So it fails if it touches the triangle that syrk must leave alone.
     """
-    if in_place and op in OPS_WITHOUT_BETA:
-        raise ValueError(f"a function for {op} does not get the output, so it cannot work in place")
+    if op not in INPUTS:
+        raise ValueError(f"{op!r} is no op; use one of {', '.join(INPUTS)}")
+    if in_place and op == "spgemm":
+        raise ValueError("a function for spgemm does not get the output, so it cannot work in place")
+    if framework not in ("numpy", "torch"):
+        raise ValueError(f"{framework!r} is no framework that operands come in; use 'numpy' or 'torch'")
     types = _as_list(precisions)
     if missing := [name for name in types if not is_installed(name)]:
         raise ModuleNotFoundError(f"arrays of {missing[0]} need ml_dtypes; run: pip install ml_dtypes")
@@ -68,6 +78,7 @@ def subject(
         raise ValueError(f"{unknown[0]!r} is no feature; use some of {', '.join(get_args(Feature))}")
     traits = {
         "features": _as_list(features),
+        "needs": listing_of(needs or {}),
         "class": arithmetic,
         "splits": splits,
         "repeatable": repeatable,
@@ -78,10 +89,11 @@ def subject(
 
     def register(function: Function) -> Function:
         for precision in types:
-            if (name, op, precision) in registered:
+            key = (name, op, precision)
+            # Two test modules may use one name.
+            if any(each.key == key and _home_of(each.function) == _home_of(function) for each in registered):
                 raise ValueError(f"the subject {name} already has a function for {op} in {precision}")
-            listing = {"name": name, "op": op, "precision": precision, **traits}
-            registered[name, op, precision] = Subject(function, listing, in_place)
+            registered.append(Subject(function, key, traits, in_place, framework))
         return function
 
     return register

@@ -20,11 +20,28 @@ _OF_ML_DTYPES = {"bfloat16": "bfloat16", "e4m3": "float8_e4m3fn", "e5m2": "float
 
 @cache
 def dtype_of(name: str) -> DType:
-    """Imports ml_dtypes only for its own types, so that the others work from a checkout without it."""
-    if name in _OF_NUMPY:
-        return np.dtype(_OF_NUMPY[name])
-    dtype: DType = np.dtype(getattr(import_module("ml_dtypes"), _OF_ML_DTYPES[name]))
+    return dtype_named((_OF_NUMPY | _OF_ML_DTYPES)[name])
+
+
+def dtype_named(name: str) -> DType:
+    """By the name that NumPy, ml_dtypes and PyTorch share. The other types work without ml_dtypes."""
+    dtype: DType = np.dtype(getattr(import_module("ml_dtypes"), name) if name in _OF_ML_DTYPES.values() else name)
     return dtype
+
+
+def precision_of(dtype: DType) -> str | None:
+    return next((name for name, theirs in (_OF_NUMPY | _OF_ML_DTYPES).items() if theirs == dtype.name), None)
+
+
+def as_case_text(value: object) -> str:
+    """The value of a key, as a case spells it."""
+    if isinstance(value, tuple | list):
+        return ",".join(map(as_case_text, value))
+    plain = value.item() if hasattr(value, "item") else value
+    text = str(plain).lower() if isinstance(plain, bool) else str(plain)
+    if len(text.split()) != 1:
+        raise ValueError(f"{text!r} is no value of a key; write one word or number")
+    return text
 
 
 def is_installed(name: str) -> bool:

@@ -19,7 +19,7 @@ from gpuconform._errors import Unsupported
 from gpuconform._framework import CONVOLUTIONS, DENSE_OPS, SPARSE_OPS, Convolution, Framework, Sparse, Tensor
 from gpuconform._framework_ops import serve_framework
 from gpuconform._framework_row_ops import visible_keys
-from gpuconform._subjects import Op
+from gpuconform._ops import Op
 from gpuconform._types import TYPES_OF_8_BITS, TYPES_OF_16_BITS, DType, Precision
 
 # JAX multiplies each entry of one sparse factor by each entry of the other, and then sorts all the products.

@@ -9,7 +9,7 @@ from gpuconform._case import Array
 from gpuconform._device import Device
 from gpuconform._framework import DENSE_OPS, SPARSE_OPS, Framework, Tensor
 from gpuconform._framework_ops import serve_framework
-from gpuconform._subjects import Op
+from gpuconform._ops import Op
 from gpuconform._types import TYPES_OF_8_BITS, TYPES_OF_16_BITS, Precision
 
 

@@ -1,4 +1,4 @@
-"""The subject `torch`, and its attention back ends: gpuconform --worker 'python3 -m gpuconform.torch [--cpu]'"""
+"""PyTorch: audit() for a model, and a ready worker: gpuconform --worker 'python3 -m gpuconform.torch [--cpu]'"""
 
 import argparse
 from collections.abc import Callable, Mapping, Sequence
@@ -6,21 +6,26 @@ from contextlib import nullcontext
 from functools import partial
 from typing import get_args
 
-import numpy as np
 import torch
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.attention.bias import causal_lower_right
 
+from gpuconform._audit import Audit, audit
 from gpuconform._case import Array, Case, Csr
 from gpuconform._cuda import Cuda
 from gpuconform._device import Device
 from gpuconform._errors import Unsupported
-from gpuconform._framework import CONVOLUTIONS, SPARSE_OPS, Convolution, Framework, Sparse, Tensor
+from gpuconform._framework import SPARSE_OPS, Convolution, Framework, Sparse, Tensor
 from gpuconform._framework_ops import offer_framework, serve_framework
 from gpuconform._framework_row_ops import visible_keys
-from gpuconform._subjects import Op
+from gpuconform._host_arrays import dense_on_host, on_host
+from gpuconform._ops import Op
+from gpuconform._tensors import torch_type
+from gpuconform._torch_settings import class_of
 from gpuconform._types import TYPES_OF_8_BITS, TYPES_OF_16_BITS, DType, Precision
+
+__all__ = ["Audit", "audit", "main"]
 
 _FP8 = (torch.float8_e4m3fn, torch.float8_e5m2)
 _BACK_ENDS = {
@@ -32,15 +37,6 @@ _BACK_ENDS = {
 _BACK_ENDS_OF_CPU = ("math", "flash")
 
 
-# Both libraries use the same names, but neither converts the other's narrow types.
-def _torch_type(dtype: DType) -> torch.dtype:
-    return getattr(torch, dtype.name)
-
-
-def _bits_of_width(size: int) -> DType:
-    return np.dtype(f"i{size}")
-
-
 class TorchGpu(Cuda):
     def open(self, ordinal: int) -> dict[str, str]:
         facts = super().open(ordinal)
@@ -50,6 +46,8 @@ class TorchGpu(Cuda):
 
 
 class Torch(Framework):
+    operands_in = "torch"
+
     def __init__(self, device: str, back_end: str | None = None) -> None:
         """With a `back_end`, it offers attention alone, and forces that one."""
         super().__init__(
@@ -64,36 +62,33 @@ class Torch(Framework):
         return (*TYPES_OF_16_BITS, *TYPES_OF_8_BITS) if op == "gemm" else TYPES_OF_16_BITS
 
     def class_of(self, op: Op, precision: Precision) -> str:
-        if self._device != "cpu" and op in CONVOLUTIONS and precision == "float" and torch.backends.cudnn.allow_tf32:
-            return "tf32"
-        if self._device == "cpu" or op not in ("gemm", "syrk") or precision not in TYPES_OF_16_BITS:
-            return "ieee"
-        setting = f"allow_{'fp16' if precision == 'half' else 'bf16'}_reduced_precision_reduction"
-        return "narrow_partials" if getattr(torch.backends.cuda.matmul, setting) else "ieee"
+        return class_of(op, precision, self._device)
 
-    def upload(self, array: Array) -> Tensor:
-        # A tensor cannot be read-only. The copy keeps the order of the axes, so transposes and NHWC reach the kernels.
-        bits = array.copy(order="K").view(_bits_of_width(array.itemsize))
-        return torch.from_numpy(bits).view(_torch_type(array.dtype)).to(self._device)
+    def upload(self, array: Tensor) -> Tensor:
+        return array
 
     def download(self, tensor: Tensor) -> Array:
-        bits = tensor.cpu().view(_torch_type(_bits_of_width(tensor.element_size()))).numpy()
-        return super().download(bits.view(str(tensor.dtype).removeprefix("torch.")))
+        return dense_on_host(tensor)
+
+    def flip(self, weights: Tensor, axes: tuple[int, ...]) -> Tensor:
+        return weights.flip(axes)
 
     def upload_sparse(self, matrix: Csr, *, transposed: bool) -> Sparse:
-        if not matrix.is_canonical():
+        if not self.download_sparse(matrix).is_canonical():
             raise Unsupported("PyTorch's CSR needs the columns of each row sorted and distinct")
-        parts = (self.upload(matrix.indptr), self.upload(matrix.indices), self.upload(matrix.data))
-        stored = torch.sparse_csr_tensor(*parts, size=matrix.shape, device=self._device)
+        stored = torch.sparse_csr_tensor(
+            matrix.indptr, matrix.indices, matrix.data, size=matrix.shape, device=self._device
+        )
         # The transpose is CSC, and PyTorch documents these products for CSR.
         return stored.t().to_sparse_csr() if transposed else stored
 
     def download_sparse(self, matrix: Sparse) -> Csr:
-        indptr, indices, data = map(self.download, (matrix.crow_indices(), matrix.col_indices(), matrix.values()))
-        return Csr(indptr, indices, data, tuple(matrix.shape))
+        csr = on_host(matrix)
+        assert isinstance(csr, Csr)
+        return csr
 
     def narrow_matmul(self, a: Tensor, b: Tensor, dtype: DType) -> Tensor:
-        wanted = _torch_type(dtype)
+        wanted = torch_type(dtype)
         if a.element_size() == 1:
             return _matmul_of_8_bits(a, b, wanted)
         if wanted == torch.float32 and a.is_cuda:
@@ -160,7 +155,7 @@ class Torch(Framework):
                 return {"is_causal": True}
             if not self._back_end and case.q_len < case.kv_len:  # it chooses the back end itself
                 return {"attn_mask": causal_lower_right(case.q_len, case.kv_len)}
-        visible = self.upload(visible_keys(case))
+        visible = torch.from_numpy(visible_keys(case)).to(self._device)
         return {"attn_mask": visible if added is None else added.masked_fill(~visible, -torch.inf)}
 
 
@@ -178,7 +173,8 @@ def _matmul_of_8_bits(a: Tensor, b: Tensor, dtype: torch.dtype) -> Tensor:
         raise Unsupported("PyTorch multiplies single 8-bit matrices of over 16 rows, with sizes in multiples of 16")
     if a.dtype == b.dtype == torch.float8_e5m2:
         raise Unsupported("PyTorch does not multiply e5m2 by e5m2")
-    a, b = a.contiguous(), b.t().contiguous().t()
+    a, b = (each.clone(memory_format=torch.contiguous_format) for each in (a, b.t()))  # aligned, and k-major
+    b = b.t()
     if a.dtype not in _FP8:
         return torch._int_mm(a, b)
     one = torch.ones((), device=a.device)

@@ -1,4 +1,4 @@
-"""Runs workers under the real gpuconform, whose path is in the environment variable GPUCONFORM."""
+"""The package must be whole, with its program and its extension: installed, or build/python in PYTHONPATH."""
 
 import json
 import os
@@ -7,10 +7,15 @@ import subprocess
 import sys
 import textwrap
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
 import pytest
+
+import gpuconform
+from gpuconform._program import PROGRAM
 
 ROOT = Path(__file__).parents[2]
 PYTHON = shlex.quote(sys.executable)
@@ -39,6 +44,15 @@ class Suite:
         script.write_text(f"import gpuconform\nimport numpy as np\n{textwrap.dedent(source)}\n{serve}\n")
         return f"{PYTHON} {shlex.quote(str(script))}"
 
+    def call(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run([self.program, *arguments], cwd=self.folder, capture_output=True, text=True)
+
+    def pytest(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        """Only an installed package has the entry point by which pytest finds the plugin."""
+        plugin = [] if entry_points(group="pytest11", name="gpuconform") else ["-p", "gpuconform.pytest_plugin"]
+        command = [sys.executable, "-m", "pytest", *plugin, *arguments]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+
     def run(self, worker: str, *cases: str, flags: tuple[str, ...] = ("--tier", "smoke")) -> Run:
         arguments = [self.program, "--worker", worker, "--report", str(self.folder), *flags]
         arguments += [word for case in cases for word in ("--case", case)]
@@ -48,11 +62,29 @@ class Suite:
         return Run(done.returncode, done.stdout, lines[0], [line for line in lines if "case" in line])
 
 
+def needed(module: str):
+    """In CI, a framework that is missing must not pass for one that works."""
+    return import_module(module) if os.environ.get("CI") else pytest.importorskip(module)
+
+
+@pytest.fixture
+def torch():
+    module = needed("torch")
+    module.manual_seed(1)
+    return module
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request, torch) -> str:
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("no GPU")
+    return request.param
+
+
 @pytest.fixture
 def suite(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Suite:
-    program = Path(os.environ.get("GPUCONFORM", ROOT / "build/bin/gpuconform"))
-    if not program.is_file():
-        pytest.fail(f"there is no {program}; build it, or give its path in GPUCONFORM")
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "python"), prepend=os.pathsep)
+    if not PROGRAM.is_file():
+        pytest.fail(f"there is no {PROGRAM}; build it, and put build/python in PYTHONPATH")
+    monkeypatch.setenv("PYTHONPATH", str(Path(gpuconform.__file__).parents[1].absolute()), prepend=os.pathsep)
     monkeypatch.delenv("GPUCONFORM_REQUIRE_GPU", raising=False)
-    return Suite(str(program), tmp_path)
+    return Suite(str(PROGRAM), tmp_path)

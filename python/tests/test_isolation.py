@@ -102,3 +102,30 @@ def test_a_worker_started_by_hand_says_how_to_run_it(suite: Suite) -> None:
 
     assert done.returncode == 2
     assert f"gpuconform --worker {shlex.quote(shlex.join(command))}" in done.stderr
+
+
+def test_compiling_on_first_use_is_no_hang_but_a_hang_still_is(suite: Suite) -> None:
+    worker = suite.worker(misbehaving_in_the_first_case("__import__('time').sleep(1 if case.k == 4 else 60)"))
+
+    run = suite.run(worker, *CASES, "gemm float m=1 n=2 k=5", flags=("--timeout", "0.3"))
+
+    assert run.statuses == ["pass", "pass", "timeout"], run.output
+
+
+@pytest.mark.parametrize(
+    ("source", "words"), [("import no_such_module", "ModuleNotFoundError"), ("def f(:", "SyntaxError")]
+)
+def test_a_mistake_in_the_script_shows_its_traceback(suite: Suite, source: str, words: str) -> None:
+    run = suite.run(suite.worker(source))
+
+    assert run.status == 2
+    assert 'worker.py", line 3' in run.output
+    assert words in run.output
+    assert "--worker" not in run.output
+
+
+def test_a_script_that_never_serves_is_told_to(suite: Suite) -> None:
+    run = suite.run(suite.worker("gpuconform.subject('mine', op='gemm')(print)", serve=""))
+
+    assert run.status == 2
+    assert "that it calls serve()" in run.output

@@ -132,7 +132,7 @@ def test_a_subject_that_works_in_place_must_leave_the_other_triangle_alone(
 
 
 def test_an_op_whose_function_does_not_get_the_output_cannot_work_in_place(suite: Suite) -> None:
-    run = suite.run(suite.worker("gpuconform.subject('mine', op='modulus', in_place=True)"), GEMM)
+    run = suite.run(suite.worker("gpuconform.subject('mine', op='spgemm', in_place=True)"), GEMM)
 
     assert run.status == 2
     assert "cannot work in place" in run.output

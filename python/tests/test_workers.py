@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from conftest import PYTHON, ROOT, Suite
+from conftest import PYTHON, ROOT, Suite, needed
 
 NUMPY = f"{PYTHON} -m gpuconform.numpy"
 OF_NUMPY_ALONE = {"gemm", "syrk", "modulus", "int_divide", "reduce", "scan", "unary"}
@@ -47,8 +47,7 @@ def test_numpy_offers_the_dense_ops_without_scipy(suite: Suite) -> None:
 
 @pytest.mark.parametrize("framework", ["torch", "jax"])
 def test_a_framework_passes_a_case_of_every_op_on_the_cpu(suite: Suite, framework: str) -> None:
-    if find_spec(framework) is None:
-        pytest.skip(f"{framework} is not installed")
+    needed(framework)
     cases = [
         "gemm double m=5 n=4 k=3 trans=tn batch=2 ld_pad=1 alpha=0.7 beta=1.3",
         "syrk double n=33 k=65",
@@ -73,7 +72,7 @@ def test_a_framework_passes_a_case_of_every_op_on_the_cpu(suite: Suite, framewor
 
 
 def test_jax_declines_half_attention_on_the_cpu(suite: Suite) -> None:
-    pytest.importorskip("jax")
+    needed("jax")
 
     run = suite.run(f"{PYTHON} -m gpuconform.jax --cpu", "attention half q_len=2 kv_len=3 d=8", flags=())
 

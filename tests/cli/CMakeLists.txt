@@ -11,5 +11,5 @@ set(environment
   GPUCONFORM=set:$<TARGET_FILE:gpuconform>
   GPUCONFORM_BAD_WORKER=set:$<TARGET_FILE:gpuconform_bad_worker>
   GPUCONFORM_SEED=unset:
-  PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/python)
+  PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
 set_tests_properties(cli python PROPERTIES LABELS end_to_end ENVIRONMENT_MODIFICATION "${environment}")

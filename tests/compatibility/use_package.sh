@@ -37,9 +37,9 @@ cuda_example() {
 }
 
 python_examples() {
-  install_python_package "$checkout"
+  mkdir modules
   cp "$release"/examples/python/*.py .
-  export PYTHONPATH=$folder/modules
+  export PYTHONPATH=$built/python:$folder/modules
   prints 'mine .* pass' "$built/bin/gpuconform" --worker 'python3 numpy_gemm.py' --tier smoke
 
   # Up to the list of tests, the Triton example needs only the names of its two frameworks.

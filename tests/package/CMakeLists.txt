@@ -9,9 +9,16 @@ set(ways installed_worker installed_matchers fetched_worker archive python_packa
 if(GPUCONFORM_HAS_CUDA)
   list(APPEND ways installed_cuda_worker)
 endif()
+if(PROJECT_BINARY_DIR STREQUAL ${PROJECT_SOURCE_DIR}/build) # where the scripts build
+  list(APPEND ways readme)
+endif()
 foreach(way IN LISTS ways)
   add_test(NAME package.${way}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/follow_docs.sh ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   set_tests_properties(package.${way} PROPERTIES
     LABELS package SKIP_RETURN_CODE 77 ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CUDACXX=${CMAKE_CUDA_COMPILER}")
 endforeach()
+set_tests_properties(package.python_package PROPERTIES COST 200) # a long test, so it starts early
+if(readme IN_LIST ways)
+  set_tests_properties(package.readme PROPERTIES RUN_SERIAL ON) # it configures the build again
+endif()

@@ -22,13 +22,3 @@ install_package() {
   mv installed "$prefix"
   if grep -rF -e "$checkout/" -e "$built/" "$prefix"/lib*/cmake; then exit 1; fi
 }
-
-# install_python_package SOURCE, into modules/
-install_python_package() {
-  if ! python3 -c 'import hatchling, numpy, pip'; then
-    echo "Without a network, pip needs hatchling to be installed."
-    exit 77
-  fi
-  rm -rf modules
-  python3 -m pip install --no-index --no-deps --no-build-isolation --target modules "$1"
-}

@@ -72,14 +72,37 @@ archive() {
   prints '^PASSED' gpuconform-*/bin/gpuconform --tier smoke --subject thrust_host --subject openblas
 }
 
+# Without optimisation and CUDA, only to build it sooner.
 python_package() {
+  if ! python3 -c 'import ml_dtypes, nanobind, numpy, pip, pytest, scikit_build_core'; then
+    echo "Without a network, pip needs scikit-build-core and nanobind to be installed."
+    exit 77
+  fi
   make_repository
-  cp "$checkout/examples/python/numpy_gemm.py" .
-  local source
-  for source in "$folder/repository" "git+file://$folder/repository"; do
-    install_python_package "$source"
-    PYTHONPATH=$folder/modules prints '^PASSED' "$built/bin/gpuconform" --worker 'python3 numpy_gemm.py' --tier smoke
-  done
+  python3 -m pip wheel --no-index --no-deps --no-build-isolation "git+file://$folder/repository" \
+    --config-settings=cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0 --config-settings=cmake.define.GPUCONFORM_CUDA=OFF
+  rm -rf repository
+  python3 -m venv --without-pip environment
+  python3 -m pip --python environment/bin/python install --no-index --no-deps gpuconform-*.whl
+  # The dependencies are borrowed, and any other gpuconform comes after this one.
+  python3 -c 'import sys; print(*sys.path[1:], sep="\n")' >"$(echo environment/lib/*/site-packages)/borrowed.pth"
+  PATH=$folder/environment/bin:$PATH
+
+  prints '^PASSED' gpuconform --tier smoke
+  local version
+  version=$(python3 -c 'import gpuconform; print(gpuconform.__version__)')
+  prints "^gpuconform $version$" gpuconform --version
+  ls gpuconform-"$version"-*.whl environment/lib/*/site-packages/gpuconform/{py.typed,_core.pyi}
+  prints '^pass' python3 -c 'import gpuconform, numpy; print(gpuconform.judge("unary", numpy.ones(1), numpy.zeros(1)))'
+  cp "$checkout/examples/python/numpy_gemm.py" test_mine.py
+  prints '2 passed' python3 -m pytest --gpuconform-tier smoke
+}
+
+# The README's first block of commands, on a sliver of the cases.
+readme() {
+  sed -n '/^```sh$/,/^```$/{/^```$/q;/^```/!p}' "$checkout/README.md" >commands.sh
+  GTEST_TOTAL_SHARDS=100 GTEST_SHARD_INDEX=0 prints '100% tests passed' env -C "$checkout" bash -e "$folder/commands.sh"
+  grep '^PASSED' output.txt
 }
 
 "$way"

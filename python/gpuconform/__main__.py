@@ -1,0 +1,3 @@
+from gpuconform._program import main
+
+main()

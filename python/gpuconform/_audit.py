@@ -1,0 +1,158 @@
+"""Judges the calls that a model makes, on their real operands."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from types import SimpleNamespace, TracebackType
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from gpuconform._aten_calls import AtenCall, NotJudged, translator_of
+from gpuconform._audit_findings import Findings
+from gpuconform._judge import judge
+from gpuconform._module_stack import ModuleStack
+from gpuconform._torch_settings import class_of
+from gpuconform._types import dtype_named, precision_of
+from gpuconform._verdict import Verdict
+
+
+def audit(*, max_repeats: int | None = None, tolerances: str | None = None) -> "Audit":
+    """Returns a context in which each call of an op that gpuconform has is judged. Print it afterwards.
+
+    With `max_repeats`, only that many calls of one shape in one module are judged. `tolerances` is a file to lay over
+    the built-in thresholds.
+    """
+    if max_repeats is not None and max_repeats < 1:
+        raise ValueError(f"max_repeats is {max_repeats}; use 1 or more, or None to judge every call")
+    judge("unary", torch.ones(1), torch.ones(1), fn="sign", tolerances=tolerances)  # a bad file is refused at once
+    return Audit(max_repeats, tolerances)
+
+
+class Audit(Findings):
+    """It keeps no tensor, and changes none."""
+
+    def __init__(self, max_repeats: int | None, tolerances: str | None) -> None:
+        super().__init__()
+        self._max_repeats = max_repeats
+        self._tolerances = tolerances
+        self._repeats: Counter[object] = Counter()
+        self._modules = ModuleStack()
+        self._interceptor = _Interceptor(self)
+
+    def __enter__(self) -> "Audit":
+        self._modules.start()
+        self._interceptor.__enter__()
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self._interceptor.__exit__(kind, error, traceback)
+        self._modules.stop()
+
+    def _run(self, operator: Any, positional: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        name = operator._schema.name.removeprefix("aten::")
+        translate = translator_of(name, keywords)
+        if translate is None:
+            if not operator.is_view:
+                self.not_judged[name, "gpuconform has no such op"] += 1
+            return operator(*positional, **keywords)
+        given = _arguments_of(operator, positional, keywords)
+        if why := self._why_left_out(name, given):
+            self.not_judged[name, why] += 1
+            return operator(*positional, **keywords)
+        if operator._schema.is_mutable:  # it may overwrite its inputs
+            given = {key: each.detach().clone() if torch.is_tensor(each) else each for key, each in given.items()}
+        result = operator(*positional, **keywords)
+        try:
+            with torch.no_grad():
+                for call in translate(SimpleNamespace(**given), result):
+                    self._add(name, replace(self._judged(call), module=self._modules.current()))
+        except (NotJudged, ValueError) as error:
+            self.not_judged[name, str(error)] += 1
+        return result
+
+    def _why_left_out(self, name: str, given: dict[str, Any]) -> str | None:
+        tensors = [each for each in given.values() if torch.is_tensor(each)]
+        if any(
+            type(each) not in (torch.Tensor, torch.nn.Parameter) or each.is_meta or each.is_nested for each in tensors
+        ):
+            return "its operands are no plain tensors"
+        if name != "_int_mm" and not any(each.is_floating_point() for each in tensors):
+            return "gpuconform has no such op on these types"
+        if self._max_repeats is None:
+            return None
+        shapes = [(each.shape, each.dtype) if torch.is_tensor(each) else str(each) for each in given.values()]
+        key = (self._modules.current(), name, *shapes)
+        self._repeats[key] += 1
+        return "its shape repeats in its module" if self._repeats[key] > self._max_repeats else None
+
+    def _judged(self, call: AtenCall) -> Verdict:
+        device = call.actual.device.type
+        precision = precision_of(dtype_named(str(call.inputs[0].dtype).removeprefix("torch.")))
+        options: dict[str, Any] = {"arithmetic": class_of(call.op, precision, device), "tolerances": self._tolerances}
+        options |= call.options
+        verdict = judge(call.op, call.actual, *call.inputs, **options)
+        if verdict.status != "fail":
+            return verdict
+        for arithmetic, why in _unannounced_classes(call, verdict):
+            options["arithmetic"] = arithmetic
+            if other := judge(call.op, call.actual, *call.inputs, **options):
+                return replace(other, reason=f"it meets only the class {arithmetic}: {why}")
+        return verdict
+
+
+def _unannounced_classes(call: AtenCall, verdict: Verdict) -> list[tuple[str, str]]:
+    """Those that PyTorch may use for this call, whatever its settings say."""
+    if not call.op.startswith("conv_"):
+        return []
+    classes = []
+    has_bias = call.options.get("bias") is not None or "old" in call.options
+    if has_bias and call.actual.element_size() == 2:
+        classes.append(("narrow_partials", "PyTorch may add the bias to a rounded result"))
+    if max(call.options["stride"]) == 1 and max(call.options["dilation"]) == 1:
+        why = "PyTorch does not say when it picks Winograd or FFT"
+        classes.append(("fft", why))
+        taps = max((call.actual if call.op == "conv_backward_filter" else call.inputs[1]).shape[2:])
+        if taps in (3, 5):
+            classes.append((f"winograd{taps}{'_tf32' if verdict.arithmetic == 'tf32' else ''}", why))
+    return classes
+
+
+def _arguments_of(operator: Any, positional: Sequence[Any], keywords: dict[str, Any]) -> dict[str, Any]:
+    schema = operator._schema.arguments
+    defaults = {argument.name: argument.default_value for argument in schema}
+    return defaults | dict(zip((argument.name for argument in schema), positional, strict=False)) | keywords
+
+
+class _Interceptor(TorchDispatchMode):  # type: ignore[misc]
+    """It sits below autocast and autograd, and so sees what the kernels get."""
+
+    def __init__(self, owner: Audit) -> None:
+        super().__init__()
+        self._owner = owner
+
+    def __torch_dispatch__(
+        self, operator: Any, types: Any, positional: Sequence[Any] = (), keywords: dict[str, Any] | None = None
+    ) -> Any:
+        keywords = keywords or {}
+        name = operator._schema.name.removeprefix("aten::")
+        if translator_of(name, keywords) is None and _is_made_of_others(operator, positional):
+            with self:
+                return operator._op_dk(torch._C.DispatchKey.CompositeImplicitAutograd, *positional, **keywords)
+        return self._owner._run(operator, positional, keywords)
+
+
+def _is_made_of_others(operator: Any, positional: Sequence[Any]) -> bool:
+    """In inference mode, such operators as linear arrive whole. One with a kernel of its own must keep that."""
+    if operator.is_view or any(torch.is_tensor(each) and each.is_nested for each in positional):
+        return False
+    has_kernel = partial(torch._C._dispatch_has_kernel_for_dispatch_key, operator.name())
+    return (
+        torch._C._dispatch_has_kernel(operator.name())
+        and has_kernel("CompositeImplicitAutograd")
+        and not any(map(has_kernel, ("CPU", "CUDA", "CompositeExplicitAutograd")))
+    )
