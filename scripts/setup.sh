@@ -144,8 +144,8 @@ fetch_cudnn_frontend() {
 # Debian lacks these. They go beside the package that the build stages for the tests.
 fetch_test_modules() {
   local requirement
-  for requirement in 'nanobind>=3,<4' 'ml_dtypes>=0.4'; do
-    PYTHONPATH=$root/build/python has_modules python3 "${requirement%%>*}" || pip_fetch python "$requirement" ||
+  for requirement in 'nanobind==3.*' 'ml_dtypes==0.5.*'; do # later ones need a newer NumPy than Debian's
+    PYTHONPATH=$root/build/python has_modules python3 "${requirement%%=*}" || pip_fetch python "$requirement" ||
       say "cannot fetch $requirement; the tests of the Python package will fail"
   done
 }
