@@ -33,7 +33,7 @@ Row rowOfColumn(const Table<double>& table, Index column, double factor) {
 
 template <class Real>
 std::vector<Attended> attend(const Attention& op, const AttentionInputs& inputs, const Query& first, Index count,
-                             const WeightError& error, bool wantsSumOfErrors) {
+                             const WeightError& error, const std::optional<WeightError>& alike) {
   const KeyRange seen = {first.keys.first, op.keysSeenBy(first.position + count - 1).end};
   const Table<double> q = tableOf(inputs.q, first.row, count);
   const Table<double> k =
@@ -46,6 +46,7 @@ std::vector<Attended> attend(const Attention& op, const AttentionInputs& inputs,
   const Table<double> norms = times<double>(k.cwiseAbs2(), q.cwiseAbs2()).cwiseSqrt() * std::abs(scale);
   Table<Real> p = Table<Real>::Zero(k.rows(), count);
   Table<double> w = Table<double>::Zero(k.rows(), count);
+  Table<double> ofAlike = Table<double>::Zero(k.rows(), alike ? count : 0);
   std::vector<Attended> all(count);
   for (Index i = 0; i < count; ++i) {
     const KeyRange keys = op.keysSeenBy(first.position + i);
@@ -67,9 +68,12 @@ std::vector<Attended> attend(const Attention& op, const AttentionInputs& inputs,
     const Column<double> weights = own(p).template cast<double>();
     all[i].largestScore = static_cast<double>(largest);
     all[i].largestWeight = weights.maxCoeff();
-    const Column<double> relative =
-        error.relative + error.ofScore * sizes + error.ofLargest * std::abs(all[i].largestScore);
-    own(w) = (weights > error.absolute).select(weights * relative + error.absolute, weights);
+    const auto errorsBy = [&](const WeightError& by) -> Column<double> {
+      const Column<double> relative = by.relative + by.ofScore * sizes + by.ofLargest * std::abs(all[i].largestScore);
+      return (weights > by.absolute).select(weights * relative + by.absolute, weights);
+    };
+    own(w) = errorsBy(error);
+    if (alike) own(ofAlike) = errorsBy(*alike);
   }
 
   const Table<Real> o = times<Real>(v.cast<Real>(), p);
@@ -77,7 +81,7 @@ std::vector<Attended> attend(const Attention& op, const AttentionInputs& inputs,
   const Table<double> squares = (v / unit).cwiseAbs2();
   const Table<double> normOfTerms = times<double>(squares, p.template cast<double>().cwiseAbs2()).cwiseSqrt();
   const Table<double> normOfErrors = times<double>(squares, w.cwiseAbs2()).cwiseSqrt();
-  const Table<double> sumOfErrors = wantsSumOfErrors ? times<double>(v.cwiseAbs(), w) : Table<double>(0, count);
+  const Table<double> sumOfErrors = alike ? times<double>(v.cwiseAbs(), ofAlike) : Table<double>(0, count);
   for (Index i = 0; i < count; ++i) {
     all[i].o = wideRowOf<Real>(o.col(i));
     all[i].normOfTerms = rowOfColumn(normOfTerms, i, unit);
@@ -105,9 +109,9 @@ Query::Query(const Attention& op, Index itsRow)
       keys(op.keysSeenBy(position)) {}
 
 std::vector<Attended> evaluate(const Attention& op, const AttentionInputs& inputs, const Query& first, Index count,
-                               const WeightError& error, bool wantsSumOfErrors) {
-  return withWiderType(
-      op.precision, [&]<class Real>(Real) { return attend<Real>(op, inputs, first, count, error, wantsSumOfErrors); });
+                               const WeightError& error, const std::optional<WeightError>& alike) {
+  return withWiderType(op.precision,
+                       [&]<class Real>(Real) { return attend<Real>(op, inputs, first, count, error, alike); });
 }
 
 WideRow defineScores(const Attention& op, const AttentionInputs& inputs, const Query& query) {

@@ -84,7 +84,7 @@ struct Attended {
   WideRow o;
   Row normOfTerms;   ///< sqrt(sum (p v)^2)
   Row normOfErrors;  ///< sqrt(sum (w v)^2)
-  Row sumOfErrors;   ///< sum w |v|; only if asked for
+  Row sumOfErrors;   ///< sum w |v|, with the w of `alike`; empty without that
   double normOfWeightErrors;
   double sumOfWeightErrors;
   double largestScore;
@@ -93,7 +93,7 @@ struct Attended {
 
 /// For `count` queries of one head. It takes memory linear in the length, and what is not finite in k and v for 0.
 std::vector<Attended> evaluate(const Attention& op, const AttentionInputs& inputs, const Query& first, Index count,
-                               const WeightError& error, bool wantsSumOfErrors);
+                               const WeightError& error, const std::optional<WeightError>& alike);
 
 /// For each of the query's keys.
 WideRow defineScores(const Attention& op, const AttentionInputs& inputs, const Query& query);

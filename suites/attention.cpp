@@ -12,16 +12,18 @@ const Settings kTellingData = {"data=signed", "data=lookup", "data=census"};
 
 Cases<Attention> basics() {
   return inEveryType(grid<Attention>("batch=2 heads=4 kv_heads=2 q_len=33 kv_len=70 d=32")
-                         .vary({"mask=none", "mask=causal"})
+                         .vary({"mask=none", "mask=causal", "additive_mask=true"})
                          .vary(kTellingData));
 }
 
 Cases<Attention> masks() {
   const auto shapes =
       grid<Attention>("heads=2 d=32").vary({"q_len=67 kv_len=67", "q_len=35 kv_len=131", "q_len=70 kv_len=37"});
-  return inEveryType(shapes.vary(kMasks).vary(kTellingData) + shapes.with("window=8 data=census") +
-                     shapes.with("scale=1 data=wide").vary({"mask=causal", "mask=causal_end window=40"}) +
-                     shapes.with("additive_mask=true").vary(kTellingData));
+  return inEveryType(
+      shapes.vary(kMasks).vary(kTellingData) + shapes.with("window=8 data=census") +
+      shapes.with("scale=1 data=wide").vary({"mask=causal", "mask=causal_end window=40"}) +
+      shapes.with("mask=causal_end window=1").vary({"", "data=census"}) +
+      (shapes + grid<Attention>("heads=2 q_len=7 kv_len=1100 d=64")).with("additive_mask=true").vary(kTellingData));
 }
 
 Cases<Attention> kernelKinds() {
@@ -38,6 +40,13 @@ Cases<Attention> longKeys(const Indices& lengths) {
                          .vary(&Attention::kvLen, lengths)
                          .vary(&Attention::qLen, {1, 5}))
       .vary({"data=signed", "data=positive", "data=ascending", "data=lookup", "data=census"});
+}
+
+// The windows of models, in decoding.
+Cases<Attention> slidingWindows() {
+  return inEveryType(grid<Attention>("heads=2 kv_len=4200 d=64 mask=causal_end data=census")
+                         .vary(&Attention::window, {64, 128, 511, 1024, 4096})
+                         .vary(&Attention::qLen, {1, 5}));
 }
 
 Cases<Attention> headSizes() {
@@ -86,7 +95,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
     case Tier::kSmoke:
       return basics();
     case Tier::kDefault:
-      return masks() + onEveryFamily(kernelKinds()) + scales() + longKeys({4099}) + walk(tier) +
+      return masks() + onEveryFamily(kernelKinds()) + scales() + longKeys({4099}) + slidingWindows() + walk(tier) +
              grid<Attention>("q_len=0 kv_len=4 d=8");
     case Tier::kFull:
       return longKeys({16384, 32767, 32768}) + headSizes() + models() + random(seed) + walk(tier);

@@ -95,6 +95,18 @@ Cases<Conv> narrowTypes() {
          inNarrowTypes(channels<Conv>() + signals<Conv>() + volumes<Conv>() + longSums<Conv>());
 }
 
+// Beyond the classes of the covering arrays: the patches of vision transformers, AlexNet's first layer, the dilations
+// of DeepLab and WaveNet, and the groups of ResNeXt.
+template <class Conv>
+Cases<Conv> unusualLayers() {
+  const auto layers = grid<Conv>("n=2").vary(
+      {"c=3 h=64 w=48 k=32 r=16 s=16 stride=16", "c=3 h=42 w=56 k=24 r=14 s=14 stride=14",
+       "c=3 h=47 w=43 k=16 r=11 s=11 stride=4 pad=2", "c=16 h=33 w=31 k=16 r=3 s=3 pad=12 dilation=12",
+       "c=8 h=1 w=1500 k=8 r=1 s=2 dilation=1,512", "c=128 h=7 w=8 k=128 r=3 s=3 pad=1 groups=32"});
+  const auto all = onRandomAndExactData(layers.vary(kLayouts));
+  return all + inNarrowTypes(all);
+}
+
 // Layers of ResNet, Inception, DeepSpeech and MobileNet.
 template <class Conv>
 Cases<Conv> workloads() {
@@ -139,7 +151,7 @@ Cases<Conv> casesOf(Tier tier, std::uint64_t seed) {
              walk<Conv>(tier) + narrowTypes<Conv>();
     case Tier::kFull:
       return workloads<Conv>() + inNarrowTypes(workloads<Conv>()) + random<Conv>(seed) + walk<Conv>(tier) +
-             tiedWalk<Conv>();
+             tiedWalk<Conv>() + unusualLayers<Conv>();
     default:
       return past32Bits<Conv>();
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -80,8 +81,14 @@ double storedValue(const Attention& op, const RowDraw& at) {
   }
 }
 
-// A quarter of the keys are hidden, and the others shifted.
-double maskValue(const RowDraw& at) { return between(scramble(at.bits), 0, 3) == 0 ? -HUGE_VAL : 2 * at.anySign(); }
+// Padding on the left hides whole tiles before any key that counts. Other queries have it on the right, or lose a
+// quarter of their keys. Models hide a key by minus infinity, or by the lowest number.
+double maskValue(const Attention& op, const RowDraw& at) {
+  const Index place = between(at.lineBits, at.slots / 2, at.slots - 1);
+  const std::array isHidden = {(at.slot < place), (at.slot > place), between(scramble(at.bits), 0, 3) == 0};
+  if (!isHidden[at.line % 3]) return 2 * at.anySign();
+  return at.line / 3 % 2 == 0 ? -HUGE_VAL : -formatOf(op.precision).largest;
+}
 
 }  // namespace
 
@@ -89,7 +96,7 @@ Array generate(const Attention& op, const Operand& input, std::uint64_t key) {
   if (input.name == "q") return generateRows(input, 3, key, [&](const RowDraw& at) { return queryValue(op, key, at); });
   if (input.name == "k") return generateRows(input, 3, key, [&](const RowDraw& at) { return keyValue(op, key, at); });
   if (input.name == "v") return generateRows(input, 3, key, [&](const RowDraw& at) { return storedValue(op, at); });
-  return generateRows(input, 3, key, maskValue);
+  return generateRows(input, 3, key, [&](const RowDraw& at) { return maskValue(op, at); });
 }
 
 }  // namespace gpuconform

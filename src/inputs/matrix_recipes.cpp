@@ -56,7 +56,14 @@ bool isMasked(const RowDraw& at) {
   return at.line % 3 == 1 ? at.slot > place : at.slot != place && signOf(scramble(at.bits)) < 0;
 }
 
+// A maximum may start from nothing but minus infinity.
+double lowValueOf(const Format& input, const RowDraw& at) {
+  if (at.line % 4 == 3) return -HUGE_VAL;
+  return at.line % 4 == 1 ? -input.largest / 2 * (1 + at.positive()) : -1 - at.positive();
+}
+
 double logitOf(Family family, const Format& accumulator, const RowDraw& at) {
+  constexpr double kNearLowestHalf = 60000;          // beyond the numbers by which kernels mean minus infinity
   const double beyondExp = accumulator.maxExponent;  // whose exp overflows, and underflows whole if it is negative
   switch (family) {
     case Family::kLarge:
@@ -64,7 +71,7 @@ double logitOf(Family family, const Format& accumulator, const RowDraw& at) {
     case Family::kShifted:
       return beyondExp + 4 * at.anySign();
     case Family::kNegative:
-      return 4 * at.anySign() - beyondExp;
+      return 4 * at.anySign() - (at.line % 4 == 3 ? kNearLowestHalf : beyondExp);
     case Family::kOnes:
       return 1;
     case Family::kAscending:
@@ -100,6 +107,11 @@ double featureOf(const NormOp& op, const RowDraw& at) {
 }  // namespace
 
 Array generate(const Reduce& op, const Operand& input, std::uint64_t key) {
+  if (op.data == Family::kNegative && op.fn != Reduction::kSum && op.fn != Reduction::kMean) {
+    const double sign = op.fn == Reduction::kMin ? -1 : 1;
+    return generateRows(input, static_cast<int>(op.axis), key,
+                        [&](const RowDraw& at) { return sign * lowValueOf(formatOf(op.precision), at); });
+  }
   Scan sums{op};
   if (op.fn == Reduction::kArgmax) sums.out = kImpliedType;
   // What is hard for a maximum is so for a minimum, once it is mirrored.

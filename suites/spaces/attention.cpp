@@ -71,7 +71,10 @@ Factor hidingWhereBlind(Factor factor, bool (*isOn)(const Attention&)) {
 }
 
 // The other families are blind to the queries, or to all keys but a few.
-bool showsEachKey(const Attention& op) { return op.data == Family::kSigned || op.data == Family::kPositive; }
+bool showsEachScore(const Attention& op) { return op.data == Family::kSigned; }
+
+// One key among thousands shows on no other.
+bool showsEachKey(const Attention& op) { return op.data == Family::kCensus; }
 
 }  // namespace
 
@@ -94,7 +97,8 @@ Space attentionSpace(View view, Precision type) {
       scaleFactor(),
       enumFactor<Attention, HeadLayout>("layout", &Attention::layout),
       fenceFactor(),
-      rowFamilyFactor<Attention>(view, {}, {Family::kSigned, Family::kLookup, Family::kCensus}, showsEachKey)};
+      rowFamilyFactor<Attention>(view, {}, {Family::kSigned, Family::kLookup, Family::kCensus},
+                                 view == View::kNarrow ? showsEachKey : showsEachScore)};
   // One query hides no feature: decoding has kernels of its own.
   space.factors[1].hides = nullptr;
   space.costOf = [=](const Case& anyCase) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "src/oracle/rows/alike_weights.h"
 #include "src/oracle/rows/formula.h"
 
 namespace gpuconform::rows {
@@ -41,7 +42,8 @@ class AttentionFormula final : public Formula {
     for (Index row = first; row < first + count;) {
       const Query query(op_, row);
       const Index inHead = std::min(first + count - row, op_.qLen - query.position);
-      for (const Attended& each : evaluate(op_, inputs_, query, inHead, errorOfWeights(leniency), isGiven_))
+      for (const Attended& each :
+           evaluate(op_, inputs_, query, inHead, errorOfWeights(leniency), errorInOneDirection(leniency)))
         addEstimates(Query(op_, row++), each, leniency, effort, all);
     }
     return all;
@@ -58,6 +60,27 @@ class AttentionFormula final : public Formula {
             .ofLargest = u + ofNarrowSteps,
             .absolute = std::max(leniency.wide->smallestNormal,
                                  leniency.flushes ? input.smallestNormal : input.smallestSubnormal / 2)};
+  }
+
+  // The rounding of 16-bit weights is so coarse that adding it up in full would hide thousands of keys.
+  [[nodiscard]] bool followsEachRounding(const Leniency& leniency) const {
+    return isGiven_ && leniency.isStrict() && !isWide(op_.precision);
+  }
+
+  // Users' keys may be alike, and so err alike.
+  [[nodiscard]] std::optional<WeightError> errorInOneDirection(const Leniency& leniency) const {
+    if (!isGiven_) return std::nullopt;
+    WeightError error = errorOfWeights(leniency);
+    if (followsEachRounding(leniency)) error.relative = error.absolute = 0;
+    return error;
+  }
+
+  [[nodiscard]] Row errorsOfRoundings(const Query& query, const Leniency& leniency, Effort effort) const {
+    if (effort == Effort::kNone || !followsEachRounding(leniency)) return Row(op_.d);
+    std::vector<Row> values;
+    for (Index key = query.keys.first; key < query.keys.end; ++key)
+      values.push_back(inputs_.v[query.rowOfKey(op_, key)]);
+    return errorsOfAlikeWeights(defineWeights(defineScores(op_, inputs_, query)), values, errorOfWeights(leniency));
   }
 
   // Where the weights are all alike, or one has it all, they can only err together: by this much of the output.
@@ -85,12 +108,16 @@ class AttentionFormula final : public Formula {
     const Index keys = query.keys.end - query.keys.first;
     const double ofSum = std::max(leniency.wide->roundoff * (static_cast<double>(keys) / 16 + 4), leniency.ofSum(keys));
     const Row ofPlainOrders = errorsOfSums(query, row, leniency, effort);
+    const Row ofRoundings = errorsOfRoundings(query, leniency, effort);
     const std::optional<double> ofPlainWeights = errorOfPlainWeights(query, row, leniency);
     for (Index i = 0; i < op_.d; ++i) {
       const auto size = static_cast<double>(std::abs(row.o[i]));
       // What may be lost in full counts a quarter, as the threshold is four units.
       double ofWeights = row.normOfErrors[i] + size * (row.normOfWeightErrors + row.sumOfWeightErrors / 4);
-      if (isGiven_) ofWeights = std::max(ofWeights, (row.sumOfErrors[i] + size * row.sumOfWeightErrors) / 4);
+      if (isGiven_) {
+        const double ofAlike = std::isfinite(ofRoundings[i]) ? ofRoundings[i] : 0;
+        ofWeights = std::max(ofWeights, ofAlike + (row.sumOfErrors[i] + size * row.sumOfWeightErrors) / 4);
+      }
       if (ofPlainWeights) ofWeights = *ofPlainWeights * size / 4;
       const double ofSums = std::max(ofSum * (size + 2 * row.normOfTerms[i]), ofPlainOrders[i]);
       // Code may divide by the sum of the weights last.

@@ -18,7 +18,7 @@ bool isGated(UnaryFunction fn) { return isAmong(fn, {kSilu, kGelu, kGeluTanh}); 
 // A gate that is computed as (1 + tanh) / 2 errs absolutely, until it saturates well before this.
 double gatedSize(double x) { return std::min(std::abs(x), 64.0); }
 
-bool hasIntrinsic(UnaryFunction fn) { return !isAmong(fn, {kExpm1, kLog1p, kErf, kGelu, kRelu, kSign}); }
+bool hasIntrinsic(UnaryFunction fn) { return !isAmong(fn, {kExpm1, kLog1p, kErf, kRelu, kSign}); }
 
 // What CUDA's manual gives for its intrinsics, and what follows for the functions that are built from them.
 double boundOfIntrinsic(UnaryFunction fn, double x, double size, double ulp) {
@@ -43,6 +43,8 @@ double boundOfIntrinsic(UnaryFunction fn, double x, double size, double ulp) {
       return 2 * ulp;
     case kSigmoid:
       return kOfTanh / 2;
+    case kGelu:  // by a short polynomial for erf, as vector libraries have it
+      return 4 * ulp + 0x1p-21 * gatedSize(x);
     default:
       return 4 * ulp + kOfTanh / 2 * gatedSize(x);
   }

@@ -92,7 +92,7 @@ Explanation intrinsics(const Evidence& evidence) {
     return each.errorOf(each.estimateUnder(fast)) <= 1 || each.isFlushed();
   };
   if (!holdsForBad(evidence, 4, couldGive)) return std::nullopt;
-  return "fast math: the errors are those of the intrinsics, as with --use_fast_math";
+  return "fast math: the errors are those of approximate functions, as with --use_fast_math or a vector library";
 }
 
 Explanation throughFloat(const Evidence& evidence) {
