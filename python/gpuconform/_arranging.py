@@ -1,6 +1,5 @@
 """Brings a call from the shapes that frameworks allow to those of a case, and adds the keys that follow from it."""
 
-import operator
 from collections.abc import Callable
 from math import prod
 
@@ -30,7 +29,8 @@ def _product(call: Call) -> None:
     call.broadcast("old", shape)
     _name_scales(call, m, n)
     if "bias" in call.operands:
-        call.keys.setdefault("bias_axis", "m" if n > 1 and call.dense("bias").shape[-2:] == (m, 1) else "n")
+        is_for_rows = call.dense("bias").shape[-2:] == (m, 1) or (n == 1 and call.dense("bias").size > 1)
+        call.keys.setdefault("bias_axis", "m" if is_for_rows else "n")
 
     entries: tuple[int, ...]
     # One b for all entries, as in a linear layer, makes one tall product.
@@ -96,25 +96,36 @@ def _convolution(call: Call) -> None:
         call.keys.setdefault("bias_axis", "k")
 
 
-def _along_axis(call: Call) -> None:
+def _axes_of(call: Call) -> list[int]:
+    """As NumPy takes them: one, several, or None for all."""
     call.expect_axes("x", 1)
+    x, given = call.dense("x"), call.keys.get("axis", -1)
+    axes = list(range(x.ndim)) if given is None else np.ravel(given).tolist()
+    if not all(type(axis) is int and -x.ndim <= axis < x.ndim for axis in axes):
+        raise ValueError(f"axis is {given}, but x has the shape {x.shape}")
+    if len(axes) != 1 and call.op != "reduce":
+        raise ValueError(f"axis is {given}, but {call.op} runs along one")
+    return sorted(axis % x.ndim for axis in axes)
+
+
+def _along_axis(call: Call) -> None:
+    axes = _axes_of(call)
     x = call.dense("x")
-    axis = operator.index(call.keys.get("axis", -1))
-    if not -x.ndim <= axis < x.ndim:
-        raise ValueError(f"axis is {axis}, but x has the shape {x.shape}")
-    axis %= x.ndim
-    before, after = x.shape[:axis], x.shape[axis + 1 :]
+    others = tuple(size for axis, size in enumerate(x.shape) if axis not in axes)
     if call.op == "reduce":
-        call.expect_shape("actual", before + after, (*before, 1, *after))
-        call.reshape("actual", (prod(before + after),))
+        call.expect_shape("actual", others, tuple(1 if axis in axes else size for axis, size in enumerate(x.shape)))
+        call.reshape("actual", (prod(others),))
     else:
         call.expect_shape("actual", x.shape)
-    call.keys["axis"] = axis if x.ndim == 2 else 1
-    for name in ("x",) if call.op == "reduce" else ("x", "actual"):
-        if x.ndim != 2:
-            call.operands[name] = np.moveaxis(call.dense(name), axis, -1).reshape(prod(before + after), x.shape[axis])
     if call.keys.get("fn") == "argmax" and call.dense("actual").dtype == np.int64:
         call.operands["actual"] = call.dense("actual").clip(-1, np.iinfo(np.int32).max).astype(np.int32)
+    if x.ndim == 2 and len(axes) == 1:
+        call.keys["axis"] = axes[0]
+        return
+    call.keys["axis"] = 1
+    for name in ("x",) if call.op == "reduce" else ("x", "actual"):
+        lines = np.moveaxis(call.dense(name), axes, range(-len(axes), 0))
+        call.operands[name] = lines.reshape(prod(others), prod(x.shape[axis] for axis in axes))
 
 
 def _norm(call: Call) -> None:

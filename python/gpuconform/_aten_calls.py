@@ -1,9 +1,8 @@
 """What PyTorch's lowest-level operators compute, as calls of our ops."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from math import prod
 from types import SimpleNamespace
 from typing import Any, TypeAlias
 
@@ -32,16 +31,30 @@ class AtenCall:
 Calls: TypeAlias = Iterator[AtenCall]
 
 
-def _product(left: str, right: str, given: Arguments, result: Tensor) -> Calls:
-    a, b = getattr(given, left), getattr(given, right)
+def _product_of(a: Tensor, b: Tensor, given: Arguments, result: Tensor) -> AtenCall:
     options = {"alpha": getattr(given, "alpha", 1)}
     op: Op = "gemm"
     if a.layout != torch.strided:
         op = "spgemm" if b.layout != torch.strided else "spmm" if b.ndim == 2 else "spmv"
-    if left != "self" and given.beta != 0:
+    if getattr(given, "beta", 0) != 0:
         is_bias = op == "gemm" and given.beta == 1 and result.ndim > 1 and given.self.shape == result.shape[-1:]
         options |= {"bias": given.self} if is_bias else {"old": given.self.expand(result.shape), "beta": given.beta}
-    yield AtenCall(op, result, (a, b), options)
+    return AtenCall(op, result, (a, b), options)
+
+
+def _product(left: str, right: str, given: Arguments, result: Tensor) -> Calls:
+    yield _product_of(getattr(given, left), getattr(given, right), given, result)
+
+
+def _sum_of_products(given: Arguments, result: Tensor) -> Calls:
+    yield _product_of(given.batch1.transpose(0, 1).flatten(1), given.batch2.flatten(0, 1), given, result)
+
+
+def _activated_product(given: Arguments, result: Tensor) -> Calls:
+    if given.use_gelu:
+        raise NotJudged("it does not say which GELU it applies")
+    call = _product_of(given.mat1, given.mat2, given, result)
+    yield replace(call, options=call.options | {"activation": "relu"})
 
 
 def _scaled_product(given: Arguments, result: Tensor) -> Calls:
@@ -92,11 +105,10 @@ def _reduction(fn: str, given: Arguments, results: Tensor) -> Calls:
         raise NotJudged("it compares two tensors")
     result = results[0] if isinstance(results, tuple) else results
     x, dim = torch.atleast_1d(_as_computed(given.self, result)), getattr(given, "dim", None)
-    axes = [axis % x.ndim for axis in ([dim] if isinstance(dim, int) else dim or range(x.ndim))]
-    lines = x.movedim(axes, list(range(-len(axes), 0))).reshape(result.numel(), prod(x.shape[axis] for axis in axes))
-    yield AtenCall("reduce", result.reshape(-1), (lines,), {"fn": fn})
-    if isinstance(results, tuple) and fn == "max":
-        yield AtenCall("reduce", results[1].reshape(-1), (lines,), {"fn": "argmax"})
+    axis = None if dim == [] else dim
+    yield AtenCall("reduce", result, (x,), {"fn": fn, "axis": axis})
+    if isinstance(results, tuple):
+        yield AtenCall("reduce", results[1], (x if fn == "max" else -x,), {"fn": "argmax", "axis": axis})
 
 
 def _along_axis(op: Op, options: dict[str, Any], given: Arguments, result: Tensor) -> Calls:
@@ -108,7 +120,7 @@ def _norm(op: Op, given: Arguments, results: tuple[Tensor, ...]) -> Calls:
     x, shape = given.input, given.normalized_shape
     operands = [x, x.new_ones(shape) if given.weight is None else given.weight]
     if op == "layer_norm":
-        operands.append(x.new_zeros(shape) if given.bias is None else given.bias)
+        operands.append(torch.zeros_like(operands[1]) if given.bias is None else given.bias)
     eps = torch.finfo(torch.promote_types(x.dtype, torch.float32)).eps if given.eps is None else given.eps
     yield AtenCall(op, results[0], tuple(operands), {"eps": eps})
 
@@ -122,6 +134,8 @@ def _attention(causal_mask: str, given: Arguments, results: tuple[Tensor, ...]) 
 
 
 def _function(fn: str, given: Arguments, result: Tensor) -> Calls:
+    if given.self.is_floating_point() and given.self.dtype != result.dtype:
+        raise NotJudged("it converts its result for out=")
     is_tanh_form = getattr(given, "approximate", "none") == "tanh"
     yield AtenCall("unary", result, (_as_computed(given.self, result),), {"fn": "gelu_tanh" if is_tanh_form else fn})
 
@@ -147,6 +161,8 @@ _TRANSLATORS: dict[str, Callable[[Arguments, Any], Calls]] = {
     "addmm": partial(_product, "mat1", "mat2"),
     "baddbmm": partial(_product, "batch1", "batch2"),
     "addmv": partial(_product, "mat", "vec"),
+    "addbmm": _sum_of_products,
+    "_addmm_activation": _activated_product,
     "_scaled_mm": _scaled_product,
     **dict.fromkeys(("convolution", "_convolution"), _convolution),
     "convolution_backward": _convolution_gradients,

@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from types import SimpleNamespace, TracebackType
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from gpuconform._aten_calls import AtenCall, NotJudged, translator_of
 from gpuconform._audit_findings import Findings
+from gpuconform._interceptor import Interceptor, is_view, name_of
 from gpuconform._judge import judge
 from gpuconform._module_stack import ModuleStack
 from gpuconform._torch_settings import class_of
@@ -40,7 +39,7 @@ class Audit(Findings):
         self._tolerances = tolerances
         self._repeats: Counter[object] = Counter()
         self._modules = ModuleStack()
-        self._interceptor = _Interceptor(self)
+        self._interceptor = Interceptor(self._run)
 
     def __enter__(self) -> "Audit":
         self._modules.start()
@@ -54,10 +53,10 @@ class Audit(Findings):
         self._modules.stop()
 
     def _run(self, operator: Any, positional: Sequence[Any], keywords: dict[str, Any]) -> Any:
-        name = operator._schema.name.removeprefix("aten::")
+        name = name_of(operator)
         translate = translator_of(name, keywords)
         if translate is None:
-            if not operator.is_view:
+            if not is_view(operator):
                 self.not_judged[name, "gpuconform has no such op"] += 1
             return operator(*positional, **keywords)
         given = _arguments_of(operator, positional, keywords)
@@ -77,9 +76,7 @@ class Audit(Findings):
 
     def _why_left_out(self, name: str, given: dict[str, Any]) -> str | None:
         tensors = [each for each in given.values() if torch.is_tensor(each)]
-        if any(
-            type(each) not in (torch.Tensor, torch.nn.Parameter) or each.is_meta or each.is_nested for each in tensors
-        ):
+        if any(not _is_plain(each, may_be_sparse=name in ("mm", "mv", "addmm", "addmv")) for each in tensors):
             return "its operands are no plain tensors"
         if name != "_int_mm" and not any(each.is_floating_point() for each in tensors):
             return "gpuconform has no such op on these types"
@@ -98,15 +95,23 @@ class Audit(Findings):
         verdict = judge(call.op, call.actual, *call.inputs, **options)
         if verdict.status != "fail":
             return verdict
-        for arithmetic, why in _unannounced_classes(call, verdict):
-            options["arithmetic"] = arithmetic
+        for arithmetic, why in _unannounced_classes(call):
+            options |= {"arithmetic": arithmetic, "splits": 1}
             if other := judge(call.op, call.actual, *call.inputs, **options):
                 return replace(other, reason=f"it meets only the class {arithmetic}: {why}")
         return verdict
 
 
-def _unannounced_classes(call: AtenCall, verdict: Verdict) -> list[tuple[str, str]]:
+def _is_plain(tensor: Any, *, may_be_sparse: bool) -> bool:
+    if type(tensor) not in (torch.Tensor, torch.nn.Parameter) or tensor.is_meta or tensor.is_nested:
+        return False
+    return tensor.layout == torch.strided or (may_be_sparse and tensor.layout in (torch.sparse_coo, torch.sparse_csr))
+
+
+def _unannounced_classes(call: AtenCall) -> list[tuple[str, str]]:
     """Those that PyTorch may use for this call, whatever its settings say."""
+    if call.options.get("fn") in ("sqrt", "gelu") and call.actual.is_cpu:
+        return [("fast_math", "PyTorch may take this function from a vector library")]
     if not call.op.startswith("conv_"):
         return []
     classes = []
@@ -117,8 +122,8 @@ def _unannounced_classes(call: AtenCall, verdict: Verdict) -> list[tuple[str, st
         why = "PyTorch does not say when it picks Winograd or FFT"
         classes.append(("fft", why))
         taps = max((call.actual if call.op == "conv_backward_filter" else call.inputs[1]).shape[2:])
-        if taps in (3, 5):
-            classes.append((f"winograd{taps}{'_tf32' if verdict.arithmetic == 'tf32' else ''}", why))
+        if taps in (3, 5):  # never with TF32, which would excuse errors of 1%, and which cuDNN was not seen to use
+            classes.append((f"winograd{taps}", why))
     return classes
 
 
@@ -126,33 +131,3 @@ def _arguments_of(operator: Any, positional: Sequence[Any], keywords: dict[str, 
     schema = operator._schema.arguments
     defaults = {argument.name: argument.default_value for argument in schema}
     return defaults | dict(zip((argument.name for argument in schema), positional, strict=False)) | keywords
-
-
-class _Interceptor(TorchDispatchMode):  # type: ignore[misc]
-    """It sits below autocast and autograd, and so sees what the kernels get."""
-
-    def __init__(self, owner: Audit) -> None:
-        super().__init__()
-        self._owner = owner
-
-    def __torch_dispatch__(
-        self, operator: Any, types: Any, positional: Sequence[Any] = (), keywords: dict[str, Any] | None = None
-    ) -> Any:
-        keywords = keywords or {}
-        name = operator._schema.name.removeprefix("aten::")
-        if translator_of(name, keywords) is None and _is_made_of_others(operator, positional):
-            with self:
-                return operator._op_dk(torch._C.DispatchKey.CompositeImplicitAutograd, *positional, **keywords)
-        return self._owner._run(operator, positional, keywords)
-
-
-def _is_made_of_others(operator: Any, positional: Sequence[Any]) -> bool:
-    """In inference mode, such operators as linear arrive whole. One with a kernel of its own must keep that."""
-    if operator.is_view or any(torch.is_tensor(each) and each.is_nested for each in positional):
-        return False
-    has_kernel = partial(torch._C._dispatch_has_kernel_for_dispatch_key, operator.name())
-    return (
-        torch._C._dispatch_has_kernel(operator.name())
-        and has_kernel("CompositeImplicitAutograd")
-        and not any(map(has_kernel, ("CPU", "CUDA", "CompositeExplicitAutograd")))
-    )

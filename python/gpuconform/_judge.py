@@ -51,7 +51,7 @@ def judge(
     further = {"bias": bias, "a_scale": a_scale, "b_scale": b_scale, "attn_mask": attn_mask}
     given = _by_name(op, inputs, {name: each for name, each in further.items() if each is not None})
     given |= {"actual": actual} | ({} if old is None else {"old": old})
-    call = Call(op, _on_host(given), {key: value for key, value in keys.items() if value is not None})
+    call = Call(op, _on_host(given), {key: value for key, value in keys.items() if value is not None or key == "axis"})
     arrange(call)
     operands = {name: _for_core(name, each) for name, each in call.operands.items()}
     fields = import_module("gpuconform._core").judge(

@@ -1,6 +1,7 @@
 """Which module of a PyTorch model is running."""
 
 import threading
+from itertools import chain, count
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -9,7 +10,10 @@ from torch.nn.modules.module import register_module_forward_hook, register_modul
 
 
 class ModuleStack:
-    """The names are those of named_modules() of the outermost module, which itself goes by its class."""
+    """The names are those of named_modules() of the outermost module, which itself goes by its class.
+
+    Any other tree of modules goes by its class too, with a number if that is taken, and puts that before its own names.
+    """
 
     def __init__(self) -> None:
         self._names: WeakKeyDictionary[torch.nn.Module, str] = WeakKeyDictionary()
@@ -34,14 +38,23 @@ class ModuleStack:
         return "(no module)" if torch._C._current_graph_task_id() == -1 else "(backward)"
 
     def _enter(self, module: torch.nn.Module, _inputs: object) -> None:
-        if threading.get_ident() != self._thread:  # the hooks are global, and the audit is not
+        if not self._is_audited():
             return
         if module not in self._names:
-            prefix = f"{self._running[-1]}.{type(module).__name__}" if self._running else ""
-            for name, each in module.named_modules(prefix=prefix):
-                self._names.setdefault(each, name or type(module).__name__)
+            self._name_tree(module)
         self._running.append(self._names[module])
 
+    def _name_tree(self, root: torch.nn.Module) -> None:
+        taken = set(self._names.values())
+        plain = ".".join([*self._running[-1:], type(root).__name__])
+        own = next(name for name in chain([plain], (f"{plain}#{number}" for number in count(2))) if name not in taken)
+        for name, each in root.named_modules(prefix=own if taken else ""):
+            self._names.setdefault(each, name or own)
+
+    def _is_audited(self) -> bool:
+        """The hooks are global, and the audit is not. Nor must they become part of a compiled graph."""
+        return not torch.compiler.is_compiling() and threading.get_ident() == self._thread
+
     def _leave(self, _module: torch.nn.Module, _inputs: object, _output: object) -> None:
-        if threading.get_ident() == self._thread and self._running:
+        if self._is_audited() and self._running:
             self._running.pop()

@@ -1,4 +1,4 @@
-"""Serves one function of a test module: python -m gpuconform._pytest_worker FILE MODULE FUNCTION DEVICE"""
+"""Serves one subject of a test module: python -m gpuconform._pytest_worker FILE MODULE SUBJECT DEVICE"""
 
 import sys
 from importlib.machinery import SourceFileLoader
@@ -8,10 +8,10 @@ from pathlib import Path
 from gpuconform._cuda import Cuda
 from gpuconform._device import Device
 from gpuconform._serve import serve
-from gpuconform._subjects import registered
+from gpuconform._subjects import registered, subjects_of
 
 
-def main(file: str, name: str, attribute: str, device: str) -> None:
+def main(file: str, name: str, subject: str, device: str) -> None:
     # A failure's rerun line starts this without pytest, which puts the folder above the module's package on the path.
     sys.path.append(str(Path(file).parents[min(name.count("."), len(Path(file).parents) - 1)]))
     loader = SourceFileLoader(name, file)
@@ -19,7 +19,7 @@ def main(file: str, name: str, attribute: str, device: str) -> None:
     assert specification is not None
     module = sys.modules[name] = module_from_spec(specification)
     loader.exec_module(module)
-    registered[:] = [subject for subject in registered if subject.function is getattr(module, attribute)]
+    registered[:] = [each for each in subjects_of(module) if each.key[0] == subject]
     serve({"auto": None, "cpu": Device(), "gpu": Cuda()}[device])
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from inspect import currentframe
+from traceback import walk_stack
+from types import FunctionType, ModuleType
 from typing import Any, Literal, TypeVar, get_args
 
 from gpuconform._needs import listing_of
@@ -19,13 +22,31 @@ class Subject:
     traits: dict[str, Any]  # for the worker's greeting
     in_place: bool
     framework: str
+    home: str | None  # the module whose import registered it
 
 
 registered: list[Subject] = []
 
 
-def _home_of(function: Callable[..., object]) -> object:
-    return getattr(function, "__module__", None)
+def subjects_of(module: ModuleType) -> list[Subject]:
+    """Those that it has registered, under whatever name, and those whose functions it has imported."""
+    return [each for each in registered if each.home == module.__name__ or functions_of(each, module)]
+
+
+def functions_of(subject: Subject, module: ModuleType) -> list[object]:
+    return [each for each in vars(module).values() if is_function_of(subject, each)]
+
+
+def is_function_of(subject: Subject, candidate: object) -> bool:
+    """Other decorators may have wrapped it since."""
+    return candidate is subject.function or (
+        isinstance(candidate, FunctionType) and is_function_of(subject, getattr(candidate, "__wrapped__", None))
+    )
+
+
+def _module_being_run() -> str | None:
+    frames = (frame for frame, _ in walk_stack(currentframe()))
+    return next((frame.f_globals.get("__name__") for frame in frames if frame.f_code.co_name == "<module>"), None)
 
 
 def _as_list(names: str | Sequence[str]) -> list[str]:
@@ -88,12 +109,13 @@ def subject(
     }
 
     def register(function: Function) -> Function:
+        home = _module_being_run()
         for precision in types:
             key = (name, op, precision)
             # Two test modules may use one name.
-            if any(each.key == key and _home_of(each.function) == _home_of(function) for each in registered):
+            if any(each.key == key and each.home == home for each in registered):
                 raise ValueError(f"the subject {name} already has a function for {op} in {precision}")
-            registered.append(Subject(function, key, traits, in_place, framework))
+            registered.append(Subject(function, key, traits, in_place, framework, home))
         return function
 
     return register

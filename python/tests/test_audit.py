@@ -103,7 +103,11 @@ def test_a_fault_is_pinned_to_its_layer(torch, model, images):
         audit.assert_conforms()
 
 
-def test_a_convolution_that_loses_a_channel_is_not_taken_for_a_transform(torch, model, images):
+@pytest.mark.parametrize("arithmetic", ["ieee", "tf32"])
+def test_a_convolution_that_loses_a_channel_is_not_taken_for_a_transform(torch, model, images, monkeypatch, arithmetic):
+    if arithmetic == "tf32":  # as on a GPU, where that is the default
+        monkeypatch.setattr("gpuconform._torch_settings._allows_tf32", lambda *_, is_convolution: is_convolution)
+
     def without_last_channel(x, *rest):
         return (x * torch.tensor([1, 1, 0.98], device=x.device).view(3, 1, 1), *rest)
 
@@ -187,3 +191,110 @@ def test_its_cases_run_in_the_suite(suite: Suite, model, images):
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert "attention float batch=2 heads=4" in (suite.folder / "model.cases").read_text()
+
+
+def test_the_approximate_functions_of_the_cpu_pass_but_another_function_does_not(torch):
+    x, gelu = torch.linspace(-9, 9, 200_001), torch.nn.GELU()
+
+    with gpuconform.torch.audit() as audit:
+        gelu(x).abs().sqrt()
+    with with_fault(torch, gelu, ["gelu"], lambda x: (x * (1 + 2**-18),)), gpuconform.torch.audit() as faulty:
+        gelu(x)
+
+    audit.assert_conforms()
+    assert faulty.failures
+
+
+def test_a_bias_excuses_one_more_rounding_only(torch):
+    x, layer = torch.randn(2, 64, 8, 8).bfloat16(), torch.nn.Conv2d(64, 32, 1, stride=2).bfloat16()
+
+    with (
+        with_fault(torch, layer, ["convolution"], lambda x, *rest: (x * 1.02, *rest)),
+        gpuconform.torch.audit() as audit,
+    ):
+        layer(x)
+
+    assert audit.failures
+
+
+def test_two_models_keep_their_own_names(torch):
+    first, second = (torch.nn.Sequential(torch.nn.Linear(4, 4)) for _ in range(2))
+
+    with gpuconform.torch.audit(max_repeats=1) as audit:
+        second(first(torch.ones(2, 4)))
+
+    assert [module for module, _, _ in audit.summaries] == ["0", "Sequential#2.0"]
+
+
+def test_a_compiled_model_stays_compiled(torch):
+    def adding_one(graph, _):
+        return lambda *inputs: [each + 1 for each in graph(*inputs)]
+
+    layer, x = torch.nn.Linear(4, 4), torch.ones(2, 4)
+    compiled = torch.compile(lambda x: layer(x), backend=adding_one, fullgraph=True)
+
+    with gpuconform.torch.audit() as audit:
+        during = compiled(x)
+
+    assert torch.equal(during, layer(x) + 1)
+    assert torch.equal(compiled(x), during)
+    assert audit.calls_judged == 1
+
+
+def test_the_fast_path_of_a_transformer_is_judged_by_its_parts(torch, device):
+    layer = torch.nn.TransformerEncoderLayer(32, 4, 64, batch_first=True, device=device).eval()
+    x = torch.randn(2, 9, 32, device=device)
+
+    with torch.no_grad():
+        with gpuconform.torch.audit() as audit:
+            audited = layer(x)
+        assert torch.equal(audited, layer(x))
+
+    audit.assert_conforms()
+    assert {op for _, op, _ in audit.summaries} >= {"gemm", "layer_norm"}, str(audit)
+
+
+@pytest.mark.parametrize(
+    ("call", "judged"),
+    [
+        ("x.sum((0, 2), keepdim=True)", 1),
+        ("x.sum()", 1),
+        ("x[0, 0, 0].sum(0, keepdim=True)", 1),
+        ("x.min(1)", 2),
+        ("x.argmax()", 1),
+        ("torch.addbmm(x[0, :, :4], x, x.mT)", 1),
+        ("torch.addmv(x[0, :, 0], x[0], x[1, 0], beta=2)", 1),
+        ("x[0].to_sparse() @ x[1].T", 1),
+        ("torch.layer_norm(x.bfloat16(), [5], x[0, 0])", 1),
+        ("x.to_sparse().relu()", 0),
+        ("torch.bmm(x.to_sparse(), x.mT)", 0),
+        ("torch.exp(x, out=x.double())", 0),
+    ],
+)
+def test_an_unusual_call_is_judged_or_counted(torch, call, judged):
+    with gpuconform.torch.audit() as audit:
+        eval(call, {"torch": torch, "x": torch.linspace(-2, 3, 60).view(3, 4, 5)})
+
+    assert (audit.calls_judged, audit.failures) == (judged, []), str(audit)
+    assert judged or any("no such op" not in why for _, why in audit.not_judged)
+
+
+def test_inference_mode_gets_the_kernels_that_it_would_without_the_audit(torch):
+    layer, x = torch.nn.Linear(64, 96), torch.randn(2, 64, 16).mT
+
+    def products(context):
+        with torch.inference_mode(), torch.profiler.profile() as profile, context:
+            layer(x)
+        return {event.name for event in profile.events() if event.name.endswith("mm")}
+
+    assert products(gpuconform.torch.audit()) == products(nullcontext()) != set()
+
+
+def test_an_operator_that_takes_a_function_is_counted(torch):
+    x = torch.ones(3)
+
+    with gpuconform.torch.audit() as audit:
+        result = torch.ops.higher_order.cond(x[0] > 0, torch.exp, torch.sin, (x,))
+
+    assert torch.equal(result, x.exp())
+    assert audit.not_judged["cond", "gpuconform has no such op"] == 1

@@ -129,6 +129,44 @@ def test_a_narrow_norm_may_have_its_weights_in_float():
     assert not gpuconform.judge("rms_norm", (normalised * weight.astype(x.dtype)).astype(x.dtype), x, weight)
 
 
+@pytest.mark.parametrize("axis", [None, (0, 2), -2])
+def test_a_reduction_takes_its_axes_as_numpy_does(axis):
+    x = A.reshape(6, 8, 200)
+
+    assert gpuconform.judge("reduce", x.max(axis), x, fn="max", axis=axis)
+    assert not gpuconform.judge("reduce", x.min(axis), x, fn="max", axis=axis)
+
+
+def test_the_bias_of_a_product_with_a_vector():
+    assert gpuconform.judge("gemm", A @ B[:, 0] + A[:, 0], A, B[:, 0], bias=A[:, 0])
+
+
+def attended(q, k, v, *, normalises_first):
+    """With the weights rounded to the type of the inputs, as kernels do."""
+    scores = q.astype(float) @ k.astype(float).T / 8
+    powers = np.exp(scores - scores.max(-1, keepdims=True))
+    before, after = (powers.sum(-1, keepdims=True), 1) if normalises_first else (1, powers.sum(-1, keepdims=True))
+    return ((powers / before).astype(q.dtype).astype(float) @ v.astype(float) / after).astype(q.dtype)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])
+def test_a_lost_chunk_of_a_long_context_shows(dtype):
+    q, k, v = (RANDOM.standard_normal((length, 64)).astype(dtype) for length in (1, 32768, 32768))
+
+    assert gpuconform.judge("attention", attended(q, k, v, normalises_first=False), q, k, v)
+    assert not gpuconform.judge("attention", attended(q, k[:-128], v[:-128], normalises_first=False), q, k, v)
+
+
+@pytest.mark.parametrize("normalises_first", [False, True])
+@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])
+@pytest.mark.parametrize(("kinds", "size_of_q"), [(2, 1), (7, 3), (50, 1), (20000, 1e-3), (20000, 0.02), (20000, 4)])
+def test_keys_that_are_alike_may_round_alike(dtype, normalises_first, kinds, size_of_q):
+    q = (size_of_q * RANDOM.standard_normal((4, 64))).astype(dtype)
+    k = np.resize(RANDOM.standard_normal((kinds, 64)), (20000, 64)).astype(dtype)
+
+    gpuconform.assert_conforms("attention", attended(q, k, k, normalises_first=normalises_first), q, k, k)
+
+
 def test_a_mask_of_booleans_broadcasts():
     call = worked_calls(np.float64)["attention"]
 

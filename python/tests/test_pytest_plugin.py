@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import textwrap
 from xml.etree import ElementTree
 
 import pytest
@@ -73,6 +74,41 @@ def test_each_op_and_type_is_a_test_and_a_crash_costs_one(outcomes) -> None:
     }
     assert "signal 6" in tests["dying[dying-gemm-float]"][0].text
     assert "NOTHING CHECKED" in tests["idle[idle-gemm-float]"][0].text
+
+
+def test_no_subject_is_left_out(suite: Suite) -> None:
+    source = """
+        import functools, pytest, gpuconform
+
+        def wrapped(function):
+            return functools.wraps(function)(lambda *operands: function(*operands))
+
+        def scan(name):
+            return gpuconform.subject(name, op="scan", precisions="float")
+
+        for error in (1, 0):
+            @scan(f"off_by_{error}")
+            def in_a_loop(case, x, error=error):
+                return x.cumsum(case.axis) + error
+
+        @wrapped
+        @scan("wrapped")
+        def test_wrapped(case, x):
+            return x
+
+        scan("nameless")(lambda case, x: x)
+
+        @pytest.mark.parametrize("error", [0, 1])
+        @scan("parametrized")
+        def parametrized(case, x, error=0):
+            return x.cumsum(case.axis) + error
+    """
+    (suite.folder / "test_scans.py").write_text(textwrap.dedent(source))
+
+    output = suite.pytest("--gpuconform-tier=smoke").stdout
+
+    assert "4 failed, 1 passed" in output
+    assert "100%  test_scans.py::in_a_loop[off_by_0-scan-float]" in output
 
 
 def test_k_selects_and_the_rerun_line_works_without_pytest(outcomes) -> None:
