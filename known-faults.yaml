@@ -1,5 +1,6 @@
 # Faults of libraries that gpuconform cannot fix. A failure that matches an entry is reported as known_fault and keeps
 # the run green; --strict fails it. docs/known-faults.md describes the keys, and docs/findings.md the evidence.
+# This file is compiled in, so editing an installed copy has no effect. Add your own entries with --known-faults.
 version: 1
 faults:
   # These return success. The fix is in cuSPARSE 12.7.3.
@@ -348,7 +349,7 @@ faults:
     from: 9.14.0
     through: 9.14.0
     when: {layout: nhwc, c: "> 1", groups: same as c}
-    reason: on depthwise convolutions in NHWC, algorithm 1 and engine 61 round partial sums to half
+    reason: on depthwise convolutions in NHWC, algorithm 1 rounds partial sums to half
 
   - op: conv_backward_filter
     precision: half
@@ -358,8 +359,20 @@ faults:
     library: cudnn
     from: 9.14.0
     through: 9.14.0
-    when: {layout: nhwc, c: "> 1", groups: same as c}
-    reason: on depthwise convolutions in NHWC, algorithm 1 and engine 61 round partial sums to half
+    when: {c: "> 1", groups: same as c}
+    reason: on depthwise convolutions, engine 61 rounds partial sums to half
+
+  - op: conv_backward_filter
+    precision: [half, bfloat16]
+    subject: cudnn_graph
+    variant: [engine9, engine10]
+    cause: stray_write
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {layout: nhwc, groups: "> 1"}
+    reason: engines 9 and 10 write past the end of some gradients with several groups
 
   - op: conv_backward_filter
     precision: [half, bfloat16]
@@ -394,3 +407,33 @@ faults:
     through: 9.14.0
     when: {data: [subnormal, underflow]}
     reason: these engines flush subnormal results to zero
+
+  - op: conv_forward
+    precision: half
+    subject: cudnn_graph
+    variant: [engine1, engine2, engine3, engine4, engine22, engine23, engine27, engine45, engine47, engine62]
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {beta: != 0}
+    reason: these engines may round the sum to the output's type before they add the old output
+
+  - op: conv_forward
+    precision: half
+    subject: "cudnn_precomp_gemm*"
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {beta: != 0, layout: nhwc}
+    reason: the implicit GEMM with precomputed indices may round the sum to the output's type before it adds the old output
+
+  - op: conv_backward_data
+    precision: [half, bfloat16]
+    subject: "cudnn_algo0*"
+    within_class: narrow_sum
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    reason: algorithm 0 adds up its parts in the 16-bit output

@@ -68,13 +68,22 @@ Attributes forInference(frontend::graph::Graph& graph, const NormOp& op) {
   return Attributes().set_forward_phase(frontend::NormFwdPhase_t::INFERENCE).set_epsilon(eps);
 }
 
+// cuDNN refuses other operands, but as bad parameters, and some only when it executes.
+void expectPackedAndAligned(const NormOp& op, const Operands& operands) {
+  const auto isAligned = [&](const Operand& operand) { return alignmentOf(op, operand) >= 16; };
+  if (op.ldPad > 0 || !std::ranges::all_of(operands, isAligned))
+    throw Unsupported("cuDNN's norms take only packed rows, aligned to 16 bytes");
+}
+
 Graph graphOf(const LayerNorm& op) {
+  expectPackedAndAligned(op, op.operands());
   return graphOf(op, ofNorm, [&](frontend::graph::Graph& graph, const std::vector<GraphTensor>& in) {
     return graph.layernorm(in[0], in[1], in[2], forInference<frontend::graph::Layernorm_attributes>(graph, op))[0];
   });
 }
 
 Graph graphOf(const RmsNorm& op) {
+  expectPackedAndAligned(op, op.operands());
   return graphOf(op, ofNorm, [&](frontend::graph::Graph& graph, const std::vector<GraphTensor>& in) {
     return graph.rmsnorm(in[0], in[1], forInference<frontend::graph::Rmsnorm_attributes>(graph, op))[0];
   });

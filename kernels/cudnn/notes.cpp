@@ -22,6 +22,8 @@ struct MissingNote {
 
 // These engines have no note at all, yet give the very bits of the tiled FFT and of the Winograd algorithm.
 constexpr std::array kMissingNotes = {
+    MissingNote{ConvForward::kName, 4, CUDNN_NUMERICAL_NOTE_FFT, "FFT"},
+    MissingNote{ConvBackwardData::kName, 5, CUDNN_NUMERICAL_NOTE_FFT, "FFT"},
     MissingNote{ConvBackwardFilter::kName, 4, CUDNN_NUMERICAL_NOTE_FFT, "FFT"},
     MissingNote{ConvBackwardFilter::kName, 17, CUDNN_NUMERICAL_NOTE_WINOGRAD, "Winograd"}};
 

@@ -14,18 +14,6 @@ struct Types {
   cublasComputeType_t compute = CUBLAS_COMPUTE_32F;
 };
 
-// So that a read past the end faults: the block that follows is given back at once.
-template <class T>
-T* uploadAtEndOfBlock(const std::vector<T>& values) {
-  constexpr std::size_t kBlock = std::size_t{32} << 20;
-  char* first = upload(std::vector<char>(kBlock));
-  char* second = upload(std::vector<char>(kBlock));
-  must(cudaFree(std::max(first, second)));
-  char* start = std::min(first, second) + kBlock - values.size() * sizeof(T);
-  must(cudaMemcpy(start, values.data(), values.size() * sizeof(T), cudaMemcpyDefault));
-  return reinterpret_cast<T*>(start);
-}
-
 std::optional<cublasLtMatmulAlgo_t> algorithmOf(const Settings& settings, cublasLtHandle_t handle, const Types& types) {
   const int id = settings.number("algorithm", -1), splits = settings.number("splits", 1);
   if (id < 0) return std::nullopt;

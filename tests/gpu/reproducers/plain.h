@@ -46,6 +46,18 @@ T* upload(const std::vector<T>& values) {
   return static_cast<T*>(memory);
 }
 
+/// So that a read past the end faults: the block that follows is given back at once.
+template <class T>
+T* uploadAtEndOfBlock(const std::vector<T>& values) {
+  constexpr std::size_t kBlock = std::size_t{32} << 20;
+  char* first = upload(std::vector<char>(kBlock));
+  char* second = upload(std::vector<char>(kBlock));
+  must(cudaFree(std::max(first, second)));
+  char* start = std::min(first, second) + kBlock - values.size() * sizeof(T);
+  must(cudaMemcpy(start, values.data(), values.size() * sizeof(T), cudaMemcpyDefault));
+  return reinterpret_cast<T*>(start);
+}
+
 template <class T>
 std::vector<T> download(const T* onDevice, std::size_t count) {
   std::vector<T> values(count);
