@@ -73,7 +73,7 @@ Row attendTo(const Attention& op, const AttentionInputs& inputs, const Query& qu
   const Precision accumulator = style.accumulator(op.precision);
   const Row scores = scoresOf(op, inputs, query, style);
   const Index blocks = partsOf(std::ssize(scores), style.block);
-  double largest = -formatOf(wide).largest / 2;
+  double largest = style.guardsMasked ? -formatOf(wide).largest / 2 : -HUGE_VAL;
   double total = 0;
   Row sums(op.d);
   for (Index turn = 0; turn < blocks; ++turn) {

@@ -90,6 +90,7 @@ struct AttentionStyle {
   Index padsTo = 1;
   double addedToHiddenKeys = 0;  ///< that `misread` lets a query see
   bool roundsScores = false;
+  bool guardsMasked = true;
   Precision (*accumulator)(Precision) = wideTypeOf;
 };
 RowKernel attentionIn(const AttentionStyle& style);

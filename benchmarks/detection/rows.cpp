@@ -107,6 +107,9 @@ void addReduceFaults(const RowSpecimens& add) {
   add("maximum starts from 0", "wrong_start", after([](Line& line) {
         if (line.op<Reduce>().fn == Reduction::kMax) line.x.push_back(0);
       }));
+  add("maximum starts from the lowest number", "wrong_start", after([](Line& line) {
+        if (line.op<Reduce>().fn == Reduction::kMax) line.x.push_back(-formatOf(line.op<Op>().precision).largest);
+      }));
 }
 
 void addScanFaults(const RowSpecimens& add) {
@@ -152,6 +155,11 @@ void addAttentionFaults(const RowSpecimens& add) {
         if (op.mask != Mask::kNone) query.keys.end = query.position + op.diagonal() + 2;
       }));
   add("window one too wide", "window_off_by_one", misreading([](Attention&, Query& query) { --query.keys.first; }));
+  add("a window of 64 or more one too wide in decoding", "window_off_by_one",
+      misreading([](Attention& op, Query& query) {
+        if (op.qLen == 1 && op.window >= 64) --query.keys.first;
+      }));
+  add("a hidden first block gives NaN", "masked_to_nan", attentionIn({.guardsMasked = false}));
   add("causal from the other corner", "wrong_corner", misreading([](Attention& op, Query& query) {
         if (op.mask == Mask::kCausal) op.mask = Mask::kCausalEnd;
         query = Query(op, query.row);

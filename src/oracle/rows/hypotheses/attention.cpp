@@ -105,6 +105,16 @@ Explanation finiteMask(const Evidence& evidence) {
   return "keys are hidden by a finite number, such as -10,000, which large scores outweigh";
 }
 
+Explanation hiddenKeysToNan(const Evidence& evidence) {
+  const auto isNanBesideMask = [](const SeenRow& seen, Index column) {
+    const auto& op = opOf<Attention>(seen);
+    const AttentionInputs inputs(op, seen.reference.operands());
+    return std::isnan(seen.actual[column]) && std::ranges::count((*inputs.mask)[seen.row], -HUGE_VAL) > 0;
+  };
+  if (!attentionOf(evidence).additiveMask || !rowsOf(evidence).holdsWhereOff(isNanBesideMask)) return std::nullopt;
+  return "keys hidden by -infinity give NaN, as when a whole tile of them has a maximum of -infinity";
+}
+
 Explanation wrongKeyHead(const Evidence& evidence) {
   using HeadOf = Index (*)(Index head, Index keyHeads);
   constexpr auto kWays = std::to_array<std::pair<const char*, HeadOf>>({
@@ -235,6 +245,7 @@ constexpr auto kOfAttention = std::to_array<Hypothesis>({
     {"race", 0, race},
     {"never_written", 0, neverWritten},
     {"finite_mask", 0, finiteMask},
+    {"masked_to_nan", 0, hiddenKeysToNan},
     {"mask_off_by_one", 1, maskOffByOne},
     {"window_off_by_one", 1, windowOffByOne},
     {"wrong_corner", 1, wrongCorner},
