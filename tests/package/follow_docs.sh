@@ -100,6 +100,7 @@ python_package() {
 
 # The README's first block of commands, on a sliver of the cases.
 readme() {
+  # shellcheck disable=SC2016 # the backticks are Markdown's
   sed -n '/^```sh$/,/^```$/{/^```$/q;/^```/!p}' "$checkout/README.md" >commands.sh
   GTEST_TOTAL_SHARDS=100 GTEST_SHARD_INDEX=0 prints '100% tests passed' env -C "$checkout" bash -e "$folder/commands.sh"
   grep '^PASSED' output.txt
