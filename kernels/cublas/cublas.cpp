@@ -84,7 +84,7 @@ void run(Mode mode, const Call<Op, T>& call) {
 }
 
 template <class Size, class... T>
-void add(Subjects& subjects, const std::string& name, Mode mode, Traits traits) {
+void add(Subjects& subjects, const std::string& name, Mode mode, const Traits& traits) {
   const auto function = [mode](const auto& call) { run<Size>(mode, call); };
   subjects.add<Gemm, T...>(name, function, traits);
   subjects.add<Syrk, T...>(name, function, traits);

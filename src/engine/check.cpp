@@ -7,7 +7,7 @@
 namespace gpuconform {
 
 Verdict checkResult(const Case& anyCase, std::vector<Array> operands, const Array& actual, const Tolerances& tolerances,
-                    Traits traits, const std::function<void(const Reference&, const Judgement&)>& inspect) {
+                    const Traits& traits, const std::function<void(const Reference&, const Judgement&)>& inspect) {
   Verdict verdict = blankVerdict(anyCase);
   verdict.subject = "check";
   verdict.traits = traits;

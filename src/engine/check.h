@@ -18,7 +18,7 @@ struct Judgement;
 /// `actual` has the output's shape, in any layout. Throws an InputError if it does not.
 /// `inspect` may take figures of its own from the result, if that is judged.
 Verdict checkResult(const Case& anyCase, std::vector<Array> operands, const Array& actual, const Tolerances& tolerances,
-                    Traits traits, const std::function<void(const Reference&, const Judgement&)>& inspect = {});
+                    const Traits& traits, const std::function<void(const Reference&, const Judgement&)>& inspect = {});
 
 /// A result without elements has not passed.
 void skipIfEmpty(const Case& anyCase, Verdict& verdict);

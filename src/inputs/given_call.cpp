@@ -48,7 +48,7 @@ std::optional<std::string> takeOutTransposes(Case& anyCase) {
   Case defaults = defaultsLike(anyCase);
   for (const Field& field : fieldsOf(anyCase)) {
     if (field.key != "trans" || partOf<SparseOp>(anyCase) != nullptr) continue;
-    const std::string setting = "trans=" + field.text();
+    std::string setting = "trans=" + field.text();
     field.parse(findField(fieldsOf(defaults), field.key).text());
     return setting;
   }

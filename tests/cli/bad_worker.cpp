@@ -69,7 +69,7 @@ void touch(const volatile float* place) { [[maybe_unused]] const float value = *
 
 Subjects badSubjects() {
   Subjects subjects;
-  const auto add = [&](const std::string& name, void (*misbehave)(const GemmCall&), Traits traits = {}) {
+  const auto add = [&](const std::string& name, void (*misbehave)(const GemmCall&), const Traits& traits = {}) {
     const auto run = [=](const GemmCall& call) {
       multiply(call);
       if (call.op.m >= 3) misbehave(call);

@@ -7,7 +7,7 @@
 namespace gpuconform {
 namespace {
 
-Status statusOf(const std::string& text, double value, Traits traits = {}) {
+Status statusOf(const std::string& text, double value, const Traits& traits = {}) {
   return Attempt(text, traits).statusWith(0, value);
 }
 

@@ -36,11 +36,11 @@ class Output {
     return *this;
   }
 
-  [[nodiscard]] Judgement judged(Traits traits = {}) const {
+  [[nodiscard]] Judgement judged(const Traits& traits = {}) const {
     const Case& anyCase = reference_->anyCase();
     return judge(*reference_, values_, {Tolerances().lookup(opNameOf(anyCase), precisionOf(anyCase), "mine"), traits});
   }
-  [[nodiscard]] Status status(Traits traits = {}) const { return judged(traits).status; }
+  [[nodiscard]] Status status(const Traits& traits = {}) const { return judged(traits).status; }
 
  private:
   std::shared_ptr<const Reference> reference_;

@@ -54,8 +54,9 @@ inline std::vector<double> resultOf(const std::string& text) {
 
 /// A case and a subject's output on it, which is Eigen's until a test changes it.
 struct Attempt {
-  explicit Attempt(const std::string& text, Traits declared = {}) : Attempt(anyReferenceOf(caseOf(text)), declared) {}
-  explicit Attempt(std::shared_ptr<const Reference> given, Traits declared = {})
+  explicit Attempt(const std::string& text, const Traits& declared = {})
+      : Attempt(anyReferenceOf(caseOf(text)), declared) {}
+  explicit Attempt(std::shared_ptr<const Reference> given, const Traits& declared = {})
       : owned(std::move(given)), traits(declared) {
     const Array& expected = reference.expected();
     output = expected.pattern() ? expected.clone() : reference.oldOutput().clone();
