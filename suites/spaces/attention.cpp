@@ -81,7 +81,8 @@ bool showsEachKey(const Attention& op) { return op.data == Family::kCensus; }
 Space attentionSpace(View view, Precision type) {
   const SizeClasses lengths = sizeClassesOf(view, 1);
   Space space;
-  space.bases = grid<Attention>("d=8")
+  const bool countsKeys = view == View::kNarrow;
+  space.bases = grid<Attention>(countsKeys ? "d=8 data=census" : "d=8")
                     .only(Precision::kFloat)
                     .vary({"q_len=5 kv_len=6", "q_len=40 kv_len=41", "q_len=5 kv_len=41 mask=causal_end"});
   space.factors = {
@@ -98,7 +99,7 @@ Space attentionSpace(View view, Precision type) {
       enumFactor<Attention, HeadLayout>("layout", &Attention::layout),
       fenceFactor(),
       rowFamilyFactor<Attention>(view, {}, {Family::kSigned, Family::kLookup, Family::kCensus},
-                                 view == View::kNarrow ? showsEachKey : showsEachScore)};
+                                 countsKeys ? showsEachKey : showsEachScore)};
   // One query hides no feature: decoding has kernels of its own.
   space.factors[1].hides = nullptr;
   space.costOf = [=](const Case& anyCase) {
