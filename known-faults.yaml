@@ -218,7 +218,7 @@ faults:
   - op: gemm
     precision: int8
     subject: cublaslt
-    variant: "algo20_*"
+    variant: "algo20*"
     status: crash
     library: cublaslt
     from: 13.1.0
@@ -230,7 +230,7 @@ faults:
   - op: gemm
     precision: [half, bfloat16, e4m3, e5m2]
     subject: [cublas_ex, cublaslt]
-    variant: ["", best_fit, algo66_heuristic]
+    variant: ["", best_fit, algo66_heuristic, algo66]
     within_class: narrow_partials
     library: cublas
     from: 13.1.0
@@ -241,7 +241,7 @@ faults:
   - op: gemm
     precision: [e4m3, e5m2]
     subject: cublaslt_fast_accum
-    variant: [best_fit, algo66_heuristic]
+    variant: [best_fit, algo66_heuristic, algo66]
     within_class: fast_sum_narrow_partials
     library: cublas
     from: 13.1.0
@@ -252,7 +252,7 @@ faults:
   - op: gemm
     precision: [half, bfloat16]
     subject: cublaslt
-    variant: [best_fit, "algo21_*", "algo23_*", "algo24_*"]
+    variant: [best_fit, "algo21*", "algo23*", "algo24*"]
     within_class: narrow_partials
     library: cublaslt
     from: 13.1.0
@@ -263,7 +263,7 @@ faults:
   - op: gemm
     precision: [half, bfloat16]
     subject: cublaslt
-    variant: [best_fit, "algo11_*", "algo13_*", "algo16_*", "algo21_*_compute_type", "algo35_*", "algo56_*"]
+    variant: [best_fit, "algo11*", "algo13*", "algo16*", "algo21_*_compute_type", "algo35*", "algo56*"]
     within_class: narrow_partials
     library: cublaslt
     from: 13.1.0

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <map>
 #include <type_traits>
 
 #include "gpuconform/worker/subjects.h"
@@ -20,6 +21,19 @@ inline constexpr Features kFeaturesOfGemm = {Feature::kOut,   Feature::kBType,  
 
 inline constexpr Features kAllFeatures =
     Features(kFeaturesOfGemm).set(Feature::kAdditiveMask, true).set(Feature::kWeightType, true);
+
+/// Of a call that launches all its work on the stream that it is given, and waits for none.
+inline Traits asynchronous(Traits traits) {
+  traits.takesStream = traits.capturable = true;
+  return traits;
+}
+
+/// Some enumerators of a library, by value, as the build finds them in its header.
+using Enumerators = std::map<Index, std::string_view>;
+
+inline std::string nameIn(const Enumerators& names, Index value) {
+  return names.contains(value) ? std::string(names.at(value)) : std::to_string(value);
+}
 
 /// Alpha and beta, for a library that takes pointers to them.
 class Scalars {

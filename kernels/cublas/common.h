@@ -29,9 +29,13 @@ inline cublasComputeType_t computeTypeOf(Precision sums) {
 /// As much as the library takes by itself on Hopper.
 inline constexpr std::size_t kWorkspaceBytes = std::size_t{32} << 20;
 
+/// The stream comes first, since setting it takes the workspace away.
 template <class Op>
-void giveWorkspace(cublasHandle_t handle, const UntypedCall<Op>& call) {
-  check(cublasSetWorkspace(handle, call.workspace(kWorkspaceBytes), kWorkspaceBytes));
+void giveStreamAndWorkspace(cublasHandle_t handle, const UntypedCall<Op>& call) {
+  constexpr std::size_t kLeastBytes = std::size_t{16} << 10;  // by the manual
+  const std::size_t bytes = call.frame().isWorkspaceTight ? kLeastBytes : kWorkspaceBytes;
+  check(cublasSetStream(handle, streamOf(call)));
+  check(cublasSetWorkspace(handle, call.workspace(bytes), bytes));
 }
 
 inline cublasOperation_t cublasOperation(bool transposes) { return transposes ? CUBLAS_OP_T : CUBLAS_OP_N; }

@@ -33,7 +33,7 @@ void runIn(Mode mode, const Call<Op, T>& call, const std::function<void(cublasHa
   }
   if (mode == Mode::kPedantic) check(cublasSetMathMode(handle, CUBLAS_PEDANTIC_MATH));
   if (mode == Mode::kTf32) check(cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH));
-  giveWorkspace(handle, call);
+  giveStreamAndWorkspace(handle, call);
   multiply(handle);
 }
 
@@ -86,8 +86,8 @@ void run(Mode mode, const Call<Op, T>& call) {
 template <class Size, class... T>
 void add(Subjects& subjects, const std::string& name, Mode mode, const Traits& traits) {
   const auto function = [mode](const auto& call) { run<Size>(mode, call); };
-  subjects.add<Gemm, T...>(name, function, traits);
-  subjects.add<Syrk, T...>(name, function, traits);
+  subjects.add<Gemm, T...>(name, function, asynchronous(traits));
+  subjects.add<Syrk, T...>(name, function, traits);  // whose second triangle is filled on the default stream
 }
 
 // A call without the evidence is unsupported, so the remark holds for every pass.

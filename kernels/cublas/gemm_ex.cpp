@@ -14,7 +14,7 @@ void multiplyEx(const UntypedCall<Gemm>& call, Precision sums, cublasMath_t math
   static const auto owned = own<cublasHandle_t>([](auto* made) { check(cublasCreate(made)); }, cublasDestroy);
   cublasHandle_t handle = owned.get();
   check(cublasSetMathMode(handle, math));
-  giveWorkspace(handle, call);
+  giveStreamAndWorkspace(handle, call);
 
   const ColumnMajorGemm op(call.op);
   const Scalars scalars(op, sums);
@@ -44,7 +44,7 @@ void addCublasExSubjects(Subjects& subjects) {
     };
     subjects.addUntyped<Gemm>(
         name, types, run,
-        {.arithmetic = arithmetic, .repeatable = true, .features = {Feature::kOut, Feature::kLayout}});
+        asynchronous({.arithmetic = arithmetic, .repeatable = true, .features = {Feature::kOut, Feature::kLayout}}));
   };
   add("cublas_ex", kTypesOf16Bits + std::vector{Precision::kInt8}, Arithmetic::kIeee, kWithoutReducedPrecision);
   add("cublas_ex_reduced", kTypesOf16Bits, Arithmetic::kNarrowPartials, CUBLAS_DEFAULT_MATH);

@@ -39,7 +39,7 @@ void expectInManual(const ColumnMajorGemm& op) {
 // The library wants its pointers aligned, which those of a fenced case are not.
 void* alignedCopyOf(const UntypedCall<Gemm>& call, const void* from, std::size_t bytes) {
   void* copy = call.workspace(bytes);
-  check(cudaMemcpy(copy, from, bytes, cudaMemcpyDeviceToDevice));
+  check(cudaMemcpyAsync(copy, from, bytes, cudaMemcpyDeviceToDevice, streamOf(call)));
   return copy;
 }
 
@@ -70,6 +70,7 @@ void Matmul::set(cublasLtMatmulDescAttributes_t attribute, Value value) const {
 
 Matmul::Matmul(const Gemm& op, Compute compute)
     : op_(op),
+      way_(compute),
       sums_(compute.isInInputType ? op.precision : formatOf(op.precision).accumulator),
       typeOfC_(isFp8(op.outputType()) ? Precision::kBfloat16 : op.outputType()),
       compute_(compute.isTf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : computeTypeOf(sums_)) {
@@ -205,7 +206,7 @@ void Matmul::run(const UntypedCall<Gemm>& call, const Algorithm& algorithm, std:
   check(cublasLtMatmul(handle(), description_.get(), scalars.alpha(), op_.aOf(call), a_.get(), op_.bOf(call), b_.get(),
                        scalars.beta(), typeOfC_ == op_.outputType() ? output : nullptr, c_.get(), output, d_.get(),
                        &algorithm, workspaceBytes == 0 ? nullptr : call.workspace(workspaceBytes), workspaceBytes,
-                       nullptr));
+                       streamOf(call)));
 }
 
 }  // namespace gpuconform::cublaslt

@@ -27,6 +27,9 @@ class Matmul {
   /// Throws Unsupported for what the library's manual rules out.
   Matmul(const Gemm& op, Compute compute);
 
+  [[nodiscard]] const Gemm& op() const { return op_; }
+  [[nodiscard]] Compute compute() const { return way_; }
+
   /// One of each id that the library has for these types, not yet configured.
   [[nodiscard]] std::vector<Algorithm> algorithms() const;
 
@@ -51,6 +54,7 @@ class Matmul {
                                                        Index stride) const;
 
   ColumnMajorGemm op_;
+  Compute way_;
   Precision sums_;
   Precision typeOfC_;
   cublasComputeType_t compute_;

@@ -7,6 +7,7 @@
 #include "kernels/cuda/fenced_memory.h"
 #include "kernels/cuda/kernel_tracer.h"
 #include "kernels/cuda/pinned_region.h"
+#include "kernels/cuda/stress.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -108,6 +109,10 @@ class CudaDevice final : public Device {
   std::unique_ptr<Probe> counterReader(const std::vector<std::string>& names) override {
     return makeCounterReader(names);
   }
+
+  [[nodiscard]] Stresses stresses() const override { return stressesOnGpu(); }
+  void runUnderStress(const StressedCall& call) override { runUnderStressOnGpu(*this, call); }
+  void awaitTransfers() override { check(cudaStreamSynchronize(nullptr)); }
 
  private:
   static constexpr std::size_t kStagingBytes = std::size_t{128} << 20;

@@ -54,7 +54,7 @@ auto prepare(const ConvBackwardFilter& op, cudnnConvolutionBwdFilterAlgo_t algor
                                                        in.filters.get(), algorithm, &bytes));
   return [=](const UntypedCall<ConvBackwardFilter>& call) {
     const Scalars scalars(call.op);
-    check(cudnnConvolutionBackwardFilter(in.library, scalars.alpha(), in.images.get(), call.operand("x").data,
+    check(cudnnConvolutionBackwardFilter(handleFor(call), scalars.alpha(), in.images.get(), call.operand("x").data,
                                          in.maps.get(), call.operand("dy").data, in.convolution.get(), algorithm,
                                          call.workspace(bytes), bytes, scalars.beta(), in.filters.get(),
                                          call.output().data));
@@ -68,7 +68,7 @@ auto prepare(const ConvBackwardData& op, cudnnConvolutionBwdDataAlgo_t algorithm
                                                      in.images.get(), algorithm, &bytes));
   return [=](const UntypedCall<ConvBackwardData>& call) {
     const Scalars scalars(call.op);
-    check(cudnnConvolutionBackwardData(in.library, scalars.alpha(), in.filters.get(), call.operand("filter").data,
+    check(cudnnConvolutionBackwardData(handleFor(call), scalars.alpha(), in.filters.get(), call.operand("filter").data,
                                        in.maps.get(), call.operand("dy").data, in.convolution.get(), algorithm,
                                        call.workspace(bytes), bytes, scalars.beta(), in.images.get(),
                                        call.output().data));
@@ -86,7 +86,7 @@ auto prepare(const ConvForward& op, cudnnConvolutionFwdAlgo_t algorithm, cudnnMa
   const Described in(op, math);
   return [=, bytes = workspaceOf(in, algorithm)](const UntypedCall<ConvForward>& call) {
     const Scalars scalars(call.op);
-    check(cudnnConvolutionForward(in.library, scalars.alpha(), in.images.get(), call.operand("x").data,
+    check(cudnnConvolutionForward(handleFor(call), scalars.alpha(), in.images.get(), call.operand("x").data,
                                   in.filters.get(), call.operand("filter").data, in.convolution.get(), algorithm,
                                   call.workspace(bytes), bytes, scalars.beta(), in.maps.get(), call.output().data));
   };
@@ -106,11 +106,12 @@ std::vector<Variant<ConvForward>> withBiasAndActivation(const ConvForward& op) {
   check(cudnnSetActivationDescriptor(
       activation.get(), op.activation == Activation::kRelu ? CUDNN_ACTIVATION_RELU : CUDNN_ACTIVATION_IDENTITY,
       CUDNN_NOT_PROPAGATE_NAN, 0));
-  return {{"", {.repeatable = true}, [=, bytes = workspaceOf(in, kAlgorithm)](const UntypedCall<ConvForward>& call) {
+  return {{"", asynchronous({.repeatable = true}),
+           [=, bytes = workspaceOf(in, kAlgorithm)](const UntypedCall<ConvForward>& call) {
              const Scalars scalars(call.op);
              void* y = call.output().data;
              check(cudnnConvolutionBiasActivationForward(
-                 in.library, scalars.alpha(), in.images.get(), call.operand("x").data, in.filters.get(),
+                 handleFor(call), scalars.alpha(), in.images.get(), call.operand("x").data, in.filters.get(),
                  call.operand("filter").data, in.convolution.get(), kAlgorithm, call.workspace(bytes), bytes,
                  scalars.beta(), in.maps.get(), y, bias.get(), call.operand("bias").data, activation.get(),
                  in.maps.get(), y));
@@ -125,7 +126,7 @@ Traits traitsOf(const Convolution& op, Method method, cudnnMathType_t math) {
   if (allowsTf32 && op.precision == Precision::kFloat) traits.arithmetic = Arithmetic::kTf32;
   if (method == Method::kFft) traits.arithmetic = Arithmetic::kFft;
   if (method == Method::kWinograd) traits.arithmetic = winogradClass(op, allowsTf32);
-  return traits;
+  return asynchronous(traits);
 }
 
 template <class Op, class Algorithm>

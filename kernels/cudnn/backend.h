@@ -33,15 +33,34 @@ class Backend {
     return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, part.get());
   }
 
+  Backend& set(cudnnBackendAttributeName_t name, const std::vector<Backend>& parts) {
+    for (const Backend& part : parts) parts_.push_back(std::make_shared<Backend>(part));
+    return parts.empty() ? *this : set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, descriptorsOf(parts));
+  }
+
+  /// The descriptors of one `type` that an attribute holds.
+  [[nodiscard]] std::vector<Backend> parts(cudnnBackendAttributeName_t name, cudnnBackendDescriptorType_t type,
+                                           Index most) const {
+    std::vector<Backend> found;
+    while (std::ssize(found) < most) found.emplace_back(type);
+    Index count = 0;
+    check(cudnnBackendGetAttribute(get(), name, CUDNN_TYPE_BACKEND_DESCRIPTOR, most, &count,
+                                   static_cast<void*>(descriptorsOf(found).data())));
+    found.erase(found.begin() + count, found.end());
+    return found;
+  }
+
   Backend& finalize(std::source_location where = std::source_location::current()) {
     check(cudnnBackendFinalize(get()), where);
     return *this;
   }
 
   /// For engines and plans: false if the engine does not take the graph. Any other trouble is thrown.
-  [[nodiscard]] bool tryFinalize(std::source_location where = std::source_location::current()) const {
+  /// cuDNN files some combinations of knobs under bad parameters.
+  [[nodiscard]] bool tryFinalize(bool hasKnobs = false,
+                                 std::source_location where = std::source_location::current()) const {
     const cudnnStatus_t status = cudnnBackendFinalize(get());
-    if (isRefusal(status)) return false;
+    if (isRefusal(status) || (hasKnobs && CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_BAD_PARAM)) return false;
     check(status, where);
     return true;
   }
@@ -62,6 +81,12 @@ class Backend {
   [[nodiscard]] cudnnBackendDescriptor_t get() const { return descriptor_.get(); }
 
  private:
+  static std::vector<cudnnBackendDescriptor_t> descriptorsOf(const std::vector<Backend>& parts) {
+    std::vector<cudnnBackendDescriptor_t> descriptors(parts.size());
+    std::ranges::transform(parts, descriptors.begin(), &Backend::get);
+    return descriptors;
+  }
+
   std::vector<std::shared_ptr<Backend>> parts_;
   Owned<cudnnBackendDescriptor_t> descriptor_;
 };

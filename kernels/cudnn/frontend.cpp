@@ -68,23 +68,23 @@ Attributes forInference(frontend::graph::Graph& graph, const NormOp& op) {
   return Attributes().set_forward_phase(frontend::NormFwdPhase_t::INFERENCE).set_epsilon(eps);
 }
 
-// cuDNN refuses other operands, but as bad parameters, and some only when it executes.
-void expectPackedAndAligned(const NormOp& op, const Operands& operands) {
+// cuDNN refuses other operands than these, but as bad parameters, and some only when it executes.
+template <class Op, class Build>
+Graph graphOfNorm(const Op& op, Build build) {
   const auto isAligned = [&](const Operand& operand) { return alignmentOf(op, operand) >= 16; };
-  if (op.ldPad > 0 || !std::ranges::all_of(operands, isAligned))
+  if (op.ldPad > 0 || !std::ranges::all_of(op.operands(), isAligned))
     throw Unsupported("cuDNN's norms take only packed rows, aligned to 16 bytes");
+  return graphOf(op, ofNorm, build);
 }
 
 Graph graphOf(const LayerNorm& op) {
-  expectPackedAndAligned(op, op.operands());
-  return graphOf(op, ofNorm, [&](frontend::graph::Graph& graph, const std::vector<GraphTensor>& in) {
+  return graphOfNorm(op, [&](frontend::graph::Graph& graph, const std::vector<GraphTensor>& in) {
     return graph.layernorm(in[0], in[1], in[2], forInference<frontend::graph::Layernorm_attributes>(graph, op))[0];
   });
 }
 
 Graph graphOf(const RmsNorm& op) {
-  expectPackedAndAligned(op, op.operands());
-  return graphOf(op, ofNorm, [&](frontend::graph::Graph& graph, const std::vector<GraphTensor>& in) {
+  return graphOfNorm(op, [&](frontend::graph::Graph& graph, const std::vector<GraphTensor>& in) {
     return graph.rmsnorm(in[0], in[1], forInference<frontend::graph::Rmsnorm_attributes>(graph, op))[0];
   });
 }
@@ -101,17 +101,35 @@ Graph graphOf(const Attention& op) {
   });
 }
 
+// The frontend reports a cuDNN that cannot compile as it does a refusal. A case that every GPU from Ampere on takes
+// tells the two apart.
+template <class Op>
+void expectPlainCaseToPlan() {
+  static const std::string trouble = [] {
+    const char* sizes = std::is_same_v<Op, Attention> ? "q_len=128 kv_len=128 d=64" : "m=16 n=1024";
+    try {
+      if (deviceAttribute(cudaDevAttrComputeCapabilityMajor) >= 8)
+        graphOf(std::get<Op>(parseCase(std::string(Op::kName) + " half " + sizes)));
+      return std::string();
+    } catch (const Unsupported& refusal) {
+      return std::string(refusal.what());
+    }
+  }();
+  if (!trouble.empty()) throw std::runtime_error("cuDNN plans not even a plain case of this op: " + trouble);
+}
+
 // cuDNN compiles a kernel for each graph, so the cases that differ in their data alone share one.
 template <class Op>
 std::vector<Variant<Op>> planned(Op op) {
   static std::pair<std::string, Graph> last;
+  expectPlainCaseToPlan<Op>();
   op.data = Family::kSigned;
   if (const std::string text = caseText(op); text != last.first) last = {text, graphOf(op)};
-  return {{"", {.repeatable = true}, [graph = last.second](const UntypedCall<Op>& call) {
+  return {{"", asynchronous({.repeatable = true}), [graph = last.second](const UntypedCall<Op>& call) {
              std::unordered_map<Index, void*> pointers;
              for (const DeviceOperand& operand : call.frame().operands)
                pointers.emplace(pointers.size() + 1, operand.data);
-             checkFrontend(graph->execute(handle(), pointers, call.workspace(graph->get_workspace_size())));
+             checkFrontend(graph->execute(handleFor(call), pointers, call.workspace(graph->get_workspace_size())));
            }}};
 }
 

@@ -4,6 +4,7 @@
 #include "kernels/cudnn/backend.h"
 #include "kernels/cudnn/cudnn.h"
 #include "kernels/cudnn/handle.h"
+#include "kernels/cudnn/knobs.h"
 #include "kernels/cudnn/notes.h"
 
 namespace gpuconform {
@@ -103,40 +104,54 @@ void execute(const Backend& plan, const UntypedCall<Op>& call) {
                            .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR,
                                 call.workspace(plan.number(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE)))
                            .finalize();
-  check(cudnnBackendExecute(handle(), plan.get(), pack.get()));
+  check(cudnnBackendExecute(handleFor(call), plan.get(), pack.get()));
 }
 
-// Nothing if the engine does not take the graph.
+// Nothing if it does not take the graph.
+std::optional<Backend> engineAt(const Case& anyCase, const Backend& graph, Index index) {
+  Backend engine(CUDNN_BACKEND_ENGINE_DESCRIPTOR);
+  engine.set(CUDNN_ATTR_ENGINE_OPERATION_GRAPH, graph).set(CUDNN_ATTR_ENGINE_GLOBAL_INDEX, Indices{index});
+  return engine.tryFinalize() && isWorthBuilding(anyCase, engine) ? std::optional(engine) : std::nullopt;
+}
+
+std::optional<Backend> planOf(const Backend& engine, const std::vector<Backend>& knobs) {
+  Backend configuration(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
+  configuration.set(CUDNN_ATTR_ENGINECFG_ENGINE, engine).set(CUDNN_ATTR_ENGINECFG_KNOB_CHOICES, knobs);
+  if (!configuration.tryFinalize(!knobs.empty())) return std::nullopt;
+  Backend plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
+  plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, handle())
+      .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration);
+  return plan.tryFinalize(!knobs.empty()) ? std::optional(plan) : std::nullopt;
+}
+
+std::string nameOfEngine(std::size_t index) { return "engine" + std::to_string(index); }
+
+// Nothing if the engine does not take the graph with these knobs.
 template <class Op>
-std::optional<Variant<Op>> tryEngine(const Op& op, const Backend& graph, Index index) {
-  const std::string name = "engine" + std::to_string(index);
-  try {
-    Backend engine(CUDNN_BACKEND_ENGINE_DESCRIPTOR);
-    Backend configuration(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
-    Backend plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
-    const bool takesGraph = engine.set(CUDNN_ATTR_ENGINE_OPERATION_GRAPH, graph)
-                                .set(CUDNN_ATTR_ENGINE_GLOBAL_INDEX, Indices{index})
-                                .tryFinalize() &&
-                            isWorthBuilding(op, engine) &&
-                            configuration.set(CUDNN_ATTR_ENGINECFG_ENGINE, engine).tryFinalize() &&
-                            plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, handle())
-                                .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration)
-                                .tryFinalize();
-    if (!takesGraph) return std::nullopt;
-    const auto notes = engine.values<cudnnBackendNumericalNote_t>(
-        CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE, CUDNN_NUMERICAL_NOTE_TYPE_COUNT);
-    const auto [traits, remark] = declarationOf(op, index, notes);
-    return {{name, traits, [plan](const auto& call) { execute(plan, call); }, remark}};
-  } catch (const std::runtime_error&) {
-    // The error becomes this engine's verdict, and the other engines still get theirs.
-    return {{name, {}, [error = std::current_exception()](const auto&) { std::rethrow_exception(error); }}};
-  }
+std::optional<Variant<Op>> tryEngine(const Op& op, const Backend& graph, Index index,
+                                     const std::vector<Backend>& knobs = {}) try {
+  const std::optional<Backend> engine = engineAt(op, graph, index);
+  const std::optional<Backend> plan = engine ? planOf(*engine, knobs) : std::nullopt;
+  if (!engine || !plan) return std::nullopt;
+  const auto notes = engine->values<cudnnBackendNumericalNote_t>(
+      CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE, CUDNN_NUMERICAL_NOTE_TYPE_COUNT);
+  const auto [traits, remark] = declarationOf(op, index, notes);
+  return {{nameOfEngine(index), traits, [built = *plan](const auto& call) { execute(built, call); }, remark}};
+} catch (const std::runtime_error&) {
+  // The error becomes this engine's verdict, and the other engines still get theirs.
+  return {
+      {nameOfEngine(index), {}, [error = std::current_exception()](const auto&) { std::rethrow_exception(error); }}};
+}
+
+template <class Op>
+Backend graphOfCase(const Op& op) {
+  expectFewGroups(op);
+  return describeGraph(op, operationOf(op), op.operands());
 }
 
 template <class Op>
 std::vector<Variant<Op>> engines(const Op& op) {
-  expectFewGroups(op);
-  const Backend graph = describeGraph(op, operationOf(op), op.operands());
+  const Backend graph = graphOfCase(op);
   std::vector<Variant<Op>> found;
   for (Index index = 0, count = graph.number(CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT); index < count; ++index) {
     if (const auto variant = tryEngine(op, graph, index)) found.push_back(*variant);
@@ -144,15 +159,33 @@ std::vector<Variant<Op>> engines(const Op& op) {
   return found;
 }
 
+template <class Op>
+Tuner<Op> tunerOf(const Op& op) {
+  const Backend graph = graphOfCase(op);
+  std::vector<std::pair<Index, std::vector<Knob>>> knobs;  // by engine
+  for (Index index = 0, count = graph.number(CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT); index < count; ++index) {
+    if (const auto engine = engineAt(op, graph, index)) knobs.emplace_back(index, knobsOf(*engine));
+  }
+  return [=](Options& options) {
+    const auto& [index, ofEngine] =
+        knobs[options.variant(knobs.size(), [&](std::size_t place) { return nameOfEngine(knobs[place].first); })];
+    return tryEngine(op, graph, index, choicesOf(ofEngine, options));
+  };
+}
+
+template <class Op>
+void addEngines(Subjects& subjects) {
+  subjects.addUntypedVariants<Op>("cudnn_graph", kWideTypes + kTypesOf16Bits, engines<Op>);
+  subjects.addOptions<Op>("cudnn_graph", tunerOf<Op>);
+}
+
 }  // namespace
 }  // namespace cudnn
 
 void addCudnnGraphSubjects(Subjects& subjects) {
-  subjects.addUntypedVariants<ConvBackwardFilter>("cudnn_graph", kWideTypes + kTypesOf16Bits,
-                                                  cudnn::engines<ConvBackwardFilter>);
-  subjects.addUntypedVariants<ConvBackwardData>("cudnn_graph", kWideTypes + kTypesOf16Bits,
-                                                cudnn::engines<ConvBackwardData>);
-  subjects.addUntypedVariants<ConvForward>("cudnn_graph", kWideTypes + kTypesOf16Bits, cudnn::engines<ConvForward>);
+  cudnn::addEngines<ConvBackwardFilter>(subjects);
+  cudnn::addEngines<ConvBackwardData>(subjects);
+  cudnn::addEngines<ConvForward>(subjects);
 }
 
 }  // namespace gpuconform

@@ -2,7 +2,7 @@
 
 #include <cudnn.h>
 
-#include "gpuconform/kernels/cuda/status.h"
+#include "kernels/cudnn/common.h"
 
 namespace gpuconform::cudnn {
 
@@ -12,6 +12,13 @@ Owned<cudnnHandle_t> createHandle();
 inline cudnnHandle_t handle() {
   static const auto owned = createHandle();
   return owned.get();
+}
+
+/// With the stream of the call.
+template <class Call>
+cudnnHandle_t handleFor(const Call& call) {
+  check(cudnnSetStream(handle(), streamOf(call)));
+  return handle();
 }
 
 }  // namespace gpuconform::cudnn

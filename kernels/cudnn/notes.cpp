@@ -47,7 +47,7 @@ Traits traitsOf(const Convolution& op, const std::vector<Note>& notes) {
     traits.arithmetic = traits.atomics ? Arithmetic::kNarrowSum : Arithmetic::kNarrowPartials;
   if (has(CUDNN_NUMERICAL_NOTE_FFT)) traits.arithmetic = Arithmetic::kFft;
   if (has(CUDNN_NUMERICAL_NOTE_WINOGRAD)) traits.arithmetic = winogradClass(op, usesTf32);
-  return traits;
+  return asynchronous(traits);
 }
 
 }  // namespace

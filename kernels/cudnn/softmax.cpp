@@ -9,7 +9,7 @@ namespace {
 // CUDNN_SOFTMAX_FAST is left out: its manual says that it subtracts no maximum.
 void softmax(const UntypedCall<Softmax>& call, cudnnSoftmaxMode_t mode) {
   const Softmax& op = call.op;
-  cudnnHandle_t library = handle();
+  cudnnHandle_t library = handleFor(call);
   const Layout layout = op.axis == 1 ? Layout{{op.m, op.n, 1, 1}, {op.ld(), 1, 1, 1}}
                                      : Layout{{1, op.m, op.n, 1}, {op.m * op.ld(), op.ld(), 1, 1}};
   const auto tensor = describeImages(op.precision, layout);
@@ -21,7 +21,7 @@ void softmax(const UntypedCall<Softmax>& call, cudnnSoftmaxMode_t mode) {
 std::vector<Variant<Softmax>> softmaxModes(const Softmax& op) {
   if (op.m == 0 || op.n == 0) throw Unsupported("cuDNN has no empty tensors");
   const auto in = [](const char* name, cudnnSoftmaxMode_t mode) -> Variant<Softmax> {
-    return {name, {.repeatable = true}, [=](const UntypedCall<Softmax>& call) { softmax(call, mode); }};
+    return {name, asynchronous({.repeatable = true}), [=](const UntypedCall<Softmax>& call) { softmax(call, mode); }};
   };
   std::vector variants = {in("channel", CUDNN_SOFTMAX_MODE_CHANNEL)};
   if (op.axis == 1) variants.push_back(in("instance", CUDNN_SOFTMAX_MODE_INSTANCE));

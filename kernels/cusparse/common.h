@@ -23,6 +23,13 @@ inline cusparseHandle_t handle() {
   return owned.get();
 }
 
+/// With the stream of the call.
+template <class Op>
+cusparseHandle_t handleFor(const UntypedCall<Op>& call) {
+  check(cusparseSetStream(handle(), streamOf(call)));
+  return handle();
+}
+
 inline cusparseOperation_t operation(bool transposes) {
   return transposes ? CUSPARSE_OPERATION_TRANSPOSE : CUSPARSE_OPERATION_NON_TRANSPOSE;
 }

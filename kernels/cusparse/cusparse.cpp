@@ -9,8 +9,10 @@
 namespace gpuconform {
 namespace {
 
+using cusparse::Handover;
 using cusparse::IndexFormat;
 using cusparse::ProductMethod;
+using cusparse::Storage;
 
 enum class Promise : std::uint8_t { kNone, kRepeatsUnlessTransposed, kRepeats };
 
@@ -23,19 +25,58 @@ void expectSupportedSizes(const Operands& operands) {
 }
 
 template <class Op, class Algorithm>
+Variant<Op> variantOf(const Op& op, Algorithm algorithm, Promise promise, const Handover& way) {
+  expectSupportedSizes(op.operands());
+  const bool transposes = op.transposesA() != (way.storage == Storage::kCsc);
+  const bool repeats = promise == Promise::kRepeats || (promise == Promise::kRepeatsUnlessTransposed && !transposes);
+  // Indices are converted on the default stream, and SpGEMM waits for the size of its result.
+  const Traits traits{.repeatable = repeats,
+                      .atomics = !repeats,
+                      .takesStream = way.format.isOurs(),
+                      .capturable = way.format.isOurs() && !std::is_same_v<Op, Spgemm>};
+  return {"", traits, [=](const UntypedCall<Op>& call) { cusparse::multiply(call, algorithm, way); }};
+}
+
+std::vector<cusparseSpMVAlg_t> algorithmsForCoo(const Spmv& /*op*/) {
+  return {CUSPARSE_SPMV_ALG_DEFAULT, CUSPARSE_SPMV_COO_ALG1, CUSPARSE_SPMV_COO_ALG2};
+}
+
+std::vector<cusparseSpMMAlg_t> algorithmsForCoo(const Spmm& /*op*/) {
+  return {CUSPARSE_SPMM_ALG_DEFAULT, CUSPARSE_SPMM_COO_ALG1, CUSPARSE_SPMM_COO_ALG2, CUSPARSE_SPMM_COO_ALG3,
+          CUSPARSE_SPMM_COO_ALG4};
+}
+
+// COO has algorithms of its own, which go with the subject that names none.
+template <class Op, class Algorithm>
+Variant<Op> tuned(const Op& op, Algorithm algorithm, Promise promise, Options& options) {
+  const auto ofCoo = algorithmsForCoo(op);
+  const auto nameOfStorage = [](std::size_t place) { return std::string(nameOf(static_cast<Storage>(place))); };
+  Handover way{.storage = static_cast<Storage>(options.variant(algorithm == ofCoo[0] ? 3 : 2, nameOfStorage))};
+  if (way.storage == Storage::kCoo)
+    algorithm = ofCoo[options.choose("alg", ofCoo.size(), [](std::size_t place) { return std::to_string(place); })];
+  way.preprocesses = options.flag("preprocess");
+  way.turnsB = std::is_same_v<Op, Spmm> && options.flag("turned_b");
+  return variantOf(op, algorithm, promise, way);
+}
+
+Variant<Spgemm> tuned(const Spgemm& op, ProductMethod method, Promise promise, Options& options) {
+  if (method.algorithm == CUSPARSE_SPGEMM_ALG3)
+    method.shareAtOnce = static_cast<float>(options.number("percent_at_once", {20, 100, 1, 3, 7, 33, 50, 99})) / 100;
+  return variantOf(op, method, promise, {});
+}
+
+template <class Op, class Algorithm>
 void add(Subjects& subjects, const std::string& name, Algorithm algorithm, Promise promise = Promise::kNone,
          IndexFormat format = {}) {
   // SpGEMM has no float sums of narrow inputs, and the format of the indices has no bearing on the type of the values.
   const bool takesNarrowTypes = !std::is_same_v<Op, Spgemm> && format.isOurs();
-  const auto list = [=](const Op& op) {
-    expectSupportedSizes(op.operands());
-    const bool repeats =
-        promise == Promise::kRepeats || (promise == Promise::kRepeatsUnlessTransposed && !op.transposesA());
-    const auto run = [=](const UntypedCall<Op>& call) { cusparse::multiply(call, algorithm, format); };
-    return std::vector<Variant<Op>>{{"", {.repeatable = repeats, .atomics = !repeats}, run}};
-  };
+  const auto list = [=](const Op& op) { return std::vector{variantOf(op, algorithm, promise, {format})}; };
   subjects.addUntypedVariants<Op>(name, takesNarrowTypes ? kWideTypes + kTypesOf16Bits : kWideTypes, list,
                                   {Feature::kOut});
+  if (!format.isOurs()) return;
+  subjects.addOptions<Op>(name, [=](const Op& op) -> Tuner<Op> {
+    return [=](Options& options) { return tuned(op, algorithm, promise, options); };
+  });
 }
 
 template <class Op, class Algorithm>

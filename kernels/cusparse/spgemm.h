@@ -2,10 +2,13 @@
 
 #include <functional>
 
-#include "kernels/cusparse/common.h"
+#include "kernels/cusparse/handover.h"
 #include "kernels/library_call.h"
 
 namespace gpuconform::cusparse {
+
+/// Of the products of entries, in ALG3.
+inline constexpr float kUsualShareAtOnce = 0.2F;
 
 /// The steps of a sparse product, apart from where its memory comes from.
 struct SparseProduct {
@@ -15,6 +18,7 @@ struct SparseProduct {
   Scalars scalars;
   Owned<cusparseSpMatDescr_t> a, b, c;
   std::function<void*(std::size_t bytes)> workspace;
+  float shareAtOnce = kUsualShareAtOnce;
 
   /// `allocateResult(entries)` must give `c` its arrays.
   void run(const std::function<void(Index)>& allocateResult) const {
@@ -41,9 +45,8 @@ struct SparseProduct {
     withValues(description, cusparseSpGEMM_workEstimation, &forEstimate, nullptr);
     withValues(description, cusparseSpGEMM_workEstimation, &forEstimate, workspace(forEstimate));
     if (algorithm == CUSPARSE_SPGEMM_ALG2 || algorithm == CUSPARSE_SPGEMM_ALG3) {
-      constexpr float kShareAtOnce = 0.2F;
-      withValues(description, cusparseSpGEMM_estimateMemory, kShareAtOnce, &forMemory, nullptr, nullptr);
-      withValues(description, cusparseSpGEMM_estimateMemory, kShareAtOnce, &forMemory, workspace(forMemory),
+      withValues(description, cusparseSpGEMM_estimateMemory, shareAtOnce, &forMemory, nullptr, nullptr);
+      withValues(description, cusparseSpGEMM_estimateMemory, shareAtOnce, &forMemory, workspace(forMemory),
                  &forProduct);
     } else {
       withValues(description, cusparseSpGEMM_compute, &forProduct, nullptr);
@@ -90,9 +93,12 @@ inline DeviceOperand transposed(const UntypedCall<Spgemm>& call, const DeviceOpe
 struct ProductMethod {
   cusparseSpGEMMAlg_t algorithm;
   bool reuses = false;
+  float shareAtOnce = kUsualShareAtOnce;
 };
 
-inline void multiply(const UntypedCall<Spgemm>& call, ProductMethod method, IndexFormat format) {
+inline void multiply(const UntypedCall<Spgemm>& call, ProductMethod method, const Handover& way) {
+  const IndexFormat format = way.format;
+  std::ignore = handleFor(call);  // every step uses that handle
   const Spgemm& op = call.op;
   const DeviceOperand& a = call.operand("a");
   void* indptr = format.isOurs() ? call.output().indptr : format.allocate(call, op.m + 1);
@@ -103,7 +109,8 @@ inline void multiply(const UntypedCall<Spgemm>& call, ProductMethod method, Inde
                               describeInput(call, op.transposesA() ? transposed(call, a) : a, format),
                               describeInput(call, call.operand("b"), format),
                               describeCsr(format, op.m, op.n, 0, indptr, nullptr, nullptr, op.precision),
-                              [&](std::size_t bytes) { return call.workspace(bytes); }};
+                              [&](std::size_t bytes) { return call.workspace(bytes); },
+                              method.shareAtOnce};
   Index entries = 0;
   CsrEntries<void> result{};
   void* indices = nullptr;

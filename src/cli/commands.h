@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -39,6 +40,7 @@ struct SubjectOptions : JudgeOptions {
   std::string dumpFolder;
   bool traces = false;
   std::vector<std::string> counters;
+  Manner manner;
 
   [[nodiscard]] WorkerOptions forWorkers() const {
     return {device, Seconds(timeout), showsWorkerOutput, traces, counters};
@@ -47,21 +49,30 @@ struct SubjectOptions : JudgeOptions {
   [[nodiscard]] std::string rerunLine(const Subject& subject, const Sequence& sequence, bool isKnownFault) const;
 };
 
-struct RunOptions : SubjectOptions {
+/// What a run and a hunt both have.
+struct TestOptions : SubjectOptions {
+  std::vector<std::string> ops;
+  std::vector<std::string> precisions;
+  bool usesEveryDevice = false;
+  bool requiresGpu = false;
+  std::string reportFolder;
+};
+
+struct RunOptions : TestOptions {
   std::vector<std::string> googleTestArguments;
   std::string tier = "default";
   std::vector<std::string> cases;
   std::vector<std::string> caseFiles;
-  std::vector<std::string> ops;
-  std::vector<std::string> precisions;
   bool sweeps = false;
   bool listsSubjects = false;
-  bool usesEveryDevice = false;
   int jobs = 0;  ///< 0 to choose by the tier and the machine
-  bool requiresGpu = false;
-  std::string reportFolder;
 
   [[nodiscard]] bool hasOwnCases() const { return !cases.empty() || !caseFiles.empty(); }
+};
+
+struct HuntOptions : TestOptions {
+  double minutes = 1;
+  Index mostCases = std::numeric_limits<Index>::max();
 };
 
 struct CheckOptions : JudgeOptions {
@@ -97,12 +108,16 @@ struct DoctorOptions {
 };
 
 int runCommand(const RunOptions& options);
+int huntCommand(const HuntOptions& options);
 int checkCommand(const CheckOptions& options);
 int shrinkCommand(const ShrinkOptions& options);
 int importCommand(const std::vector<std::string>& logs);
 int reportCommand(const ReportOptions& options);
 int diffCommand(const DiffOptions& options);
 int doctorCommand(const DoctorOptions& options);
+
+/// Each with its value, for a shell.
+std::vector<std::string> flagsOf(const Manner& manner);
 
 /// Writes the HTML page of the run whose records are in `folder` beside them.
 void writePageOfRun(const std::string& folder);

@@ -69,16 +69,57 @@ void addSubjectOptions(CLI::App& command, SubjectOptions& options) {
   command.add_option("--known-faults", options.knownFaultsFile, "Known faults to add to the built-in ones")
       ->type_name("FILE");
   command.add_flag("--strict", options.strict, "Fail on known faults too");
-  command.add_option("--timeout", options.timeout, "For one run of a subject (default 60)")
+  command
+      .add_option("--timeout", options.timeout, fmt::format("For one run of a subject (default {})", options.timeout))
       ->type_name("SECONDS")
       ->check(kPositiveNumber);
   command.add_flag("--show-worker-output", options.showsWorkerOutput, "Pass on what workers print");
   command.add_option("--dump", options.dumpFolder, "Save the inputs and outputs of failures here")->type_name("DIR");
+}
+
+// What a hunt chooses by itself.
+void addMannerOptions(CLI::App& command, SubjectOptions& options) {
+  Manner& manner = options.manner;
+  CLI::Option* variant =
+      command.add_option("--variant", manner.variant, "Test this variant only; its name may carry options")
+          ->type_name("NAME");
+  command.add_option("--draw", manner.draw, "Test variants that N draws from the subjects' options")
+      ->type_name("N")
+      ->check(kWholeNumber)
+      ->excludes(variant);
+  const auto chooseStresses = [&manner](const std::vector<std::string>& names) {
+    manner.stresses = withPlace("--stress", [&] { return Stresses::named(names, "stress"); });
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--stress", chooseStresses,
+                                                     fmt::format("Any of {}", fmt::join(namesOf(Stress{}), ",")))
+      ->type_name("NAMES")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command.add_flag("--trace", options.traces, "Record the kernels behind each verdict");
   command.add_option("--counters", options.counters, "Read these hardware counters; separate them with commas")
       ->type_name("NAMES")
       ->delimiter(',')
       ->allow_extra_args(false);
+}
+
+void addTestOptions(CLI::App& app, TestOptions& options) {
+  for (const auto& [flag, globs, help] :
+       {std::tuple("--op", &options.ops, "Test these ops only; may be repeated"),
+        {"--precision", &options.precisions, "Test these types only; may be repeated"}})
+    app.add_option(flag, *globs, help)->type_name("GLOB")->delimiter(',')->allow_extra_args(false);
+  addSubjectOptions(app, options);
+  const auto chooseDevice = [&options](const std::string& text) {
+    options.usesEveryDevice = lowercase(text) == "all";
+    const Index number = options.usesEveryDevice ? 0 : parseInteger(text).value_or(-1);
+    expect(number >= 0 && number <= INT_MAX, "--device: " + quote(text) + " is not a whole number from 0 up, or 'all'");
+    options.device = static_cast<int>(number);
+  };
+  options.device = deviceAllottedByCtest();
+  app.add_option_function<std::string>("--device", chooseDevice, "The GPU to use (default 0), or all to compare them")
+      ->type_name("N|all");
+  app.add_flag("--require-gpu", options.requiresGpu, "Exit with 3 unless a GPU is tested")
+      ->envname("GPUCONFORM_REQUIRE_GPU");
 }
 
 void addRunOptions(CLI::App& app, RunOptions& options) {
@@ -90,28 +131,30 @@ void addRunOptions(CLI::App& app, RunOptions& options) {
       ->type_name("FILE")
       ->allow_extra_args(false);
   app.add_flag("--sweep", options.sweeps, "Cross those cases with every input family and feature");
-  for (const auto& [flag, globs, help] :
-       {std::tuple("--op", &options.ops, "Test these ops only; may be repeated"),
-        {"--precision", &options.precisions, "Test these types only; may be repeated"}})
-    app.add_option(flag, *globs, help)->type_name("GLOB")->delimiter(',')->allow_extra_args(false);
   app.add_flag("--list-subjects", options.listsSubjects, "Print the subjects with their ops, types and classes");
-  addSubjectOptions(app, options);
-  const auto chooseDevice = [&options](const std::string& text) {
-    options.usesEveryDevice = lowercase(text) == "all";
-    const Index number = options.usesEveryDevice ? 0 : parseInteger(text).value_or(-1);
-    expect(number >= 0 && number <= INT_MAX, "--device: " + quote(text) + " is not a whole number from 0 up, or 'all'");
-    options.device = static_cast<int>(number);
-  };
-  options.device = deviceAllottedByCtest();
-  app.add_option_function<std::string>("--device", chooseDevice, "The GPU to use (default 0), or all to compare them")
-      ->type_name("N|all");
+  addTestOptions(app, options);
+  addMannerOptions(app, options);
   app.add_option("--jobs", options.jobs, "How many slow cases a GPU may work on at once")
       ->type_name("N")
       ->check(CLI::Range(1, 16));
-  app.add_flag("--require-gpu", options.requiresGpu, "Exit with 3 unless a GPU is tested")
-      ->envname("GPUCONFORM_REQUIRE_GPU");
   app.add_option("--report", options.reportFolder, "Write the records and the HTML page of the run here")
       ->type_name("DIR");
+}
+
+CLI::App* addHunt(CLI::App& app, HuntOptions& options) {
+  CLI::App* command = app.add_subcommand("hunt", "Search for wrong results among cases and options that no tier has");
+  command->footer("Example:\n  gpuconform hunt --minutes 3 --subject 'cublaslt*' --report found");
+  command->add_option("--minutes", options.minutes, "How long to search (default 1)")
+      ->type_name("N")
+      ->check(kPositiveNumber);
+  command->add_option("--count", options.mostCases, "Stop earlier, after this many cases on each device")
+      ->type_name("N")
+      ->check(kWholeNumber);
+  options.timeout = 20;  // its cases are small
+  addTestOptions(*command, options);
+  command->add_option("--report", options.reportFolder, "Write the failing cases and their records here")
+      ->type_name("DIR");
+  return command;
 }
 
 CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
@@ -137,6 +180,7 @@ CLI::App* addShrink(CLI::App& app, ShrinkOptions& options) {
   command->footer("Example:\n  gpuconform shrink --subject cusparse --case 'spmm float m=8 k=8 n=2097153'");
   command->add_option("--case", options.caseText, "A case that fails")->type_name("TEXT")->required();
   addSubjectOptions(*command, options);
+  addMannerOptions(*command, options);
   command->add_option("--device", options.device, "The GPU to use (default 0)")->type_name("N")->check(kWholeNumber);
   return command;
 }
@@ -190,6 +234,7 @@ int dispatch(std::vector<std::string> arguments) {
   app.set_version_flag("--version", "gpuconform " GPUCONFORM_VERSION);
   app.require_subcommand(0, 1);
   RunOptions run;
+  HuntOptions hunt;
   CheckOptions check;
   ShrinkOptions shrink;
   std::vector<std::string> logs;
@@ -197,6 +242,7 @@ int dispatch(std::vector<std::string> arguments) {
   DiffOptions diff;
   DoctorOptions doctor;
   addRunOptions(app, run);
+  const CLI::App* hunts = addHunt(app, hunt);
   const CLI::App* checks = addCheck(app, check);
   const CLI::App* shrinks = addShrink(app, shrink);
   const CLI::App* imports = addImport(app, logs);
@@ -218,6 +264,7 @@ int dispatch(std::vector<std::string> arguments) {
   for (const CLI::App* command : app.get_subcommands()) {
     expect(arguments[1] == command->get_name(), "a command must come first; move its options behind it");
   }
+  if (hunts->parsed()) return huntCommand(hunt);
   if (checks->parsed()) return checkCommand(check);
   if (shrinks->parsed()) return shrinkCommand(shrink);
   if (imports->parsed()) return importCommand(logs);

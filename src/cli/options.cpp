@@ -40,6 +40,14 @@ EngineOptions SubjectOptions::forEngine() const {
           .rerunLine = std::bind_front(&SubjectOptions::rerunLine, this)};
 }
 
+std::vector<std::string> flagsOf(const Manner& manner) {
+  std::vector<std::string> flags;
+  if (!manner.variant.empty()) flags.push_back("--variant " + shellWord(manner.variant));
+  if (manner.draw) flags.push_back(fmt::format("--draw {}", *manner.draw));
+  if (!manner.stresses.empty()) flags.push_back(fmt::format("--stress {}", fmt::join(manner.stresses.names(), ",")));
+  return flags;
+}
+
 std::string SubjectOptions::rerunLine(const Subject& subject, const Sequence& sequence, bool isKnownFault) const {
   const SubjectOptions defaults;
   std::string line = "gpuconform";
@@ -48,6 +56,7 @@ std::string SubjectOptions::rerunLine(const Subject& subject, const Sequence& se
   };
   if (!workers.empty()) add("--worker", subject.worker->command());
   for (const std::string& name : sequence.subjects) add("--subject", name);
+  for (const std::string& flag : flagsOf(subject.manner)) line += " " + flag;
   add("--seed", seed);
   if (!tolerancesFile.empty()) add("--tolerances", tolerancesFile);
   if (!knownFaultsFile.empty()) add("--known-faults", knownFaultsFile);

@@ -6,38 +6,18 @@
 #include "fixtures/test_run.h"
 #include "gpuconform/ops/input_error.h"
 #include "src/cli/commands.h"
+#include "src/cli/conclusion.h"
 #include "src/cli/own_cases.h"
 #include "src/cli/run_set_up.h"
 #include "src/cli/selection.h"
 #include "src/cli/warnings.h"
 #include "src/engine/signals.h"
 #include "src/report/console.h"
-#include "src/report/markdown.h"
 #include "src/report/records.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
 namespace {
-
-bool isLoosenedBy(const Tolerances& tolerances, const Tally& tally) {
-  for (const auto& [op, bySubject] : tally.cells()) {
-    for (const auto& [subject, byPrecision] : bySubject) {
-      for (const auto& [precision, counts] : byPrecision) {
-        if (counts.where(wasChecked) > 0 && isAnyLoosened(tolerances.lookup(op, precision, subject))) return true;
-      }
-    }
-  }
-  return false;
-}
-
-Caveats caveatsOf(const Tally& tally, const RunOptions& options, const OwnCases& ownCases, const Workers& workers,
-                  const Engine& engine) {
-  Caveats caveats;
-  ownCases.addCaveats(workers, caveats);
-  caveats.looseningFiles = engine.ledger().excusingFiles();
-  if (isLoosenedBy(engine.tolerances(), tally)) caveats.looseningFiles.insert(options.tolerancesFile);
-  return caveats;
-}
 
 void printSummary(const TestRun& run, const RunOptions& options, const Engine& engine) {
   fmt::print("{}", describeTally(run.tally(), options.hasOwnCases() ? "" : run.shares().describe()));
@@ -50,27 +30,6 @@ void printSummary(const TestRun& run, const RunOptions& options, const Engine& e
   }
 }
 
-ExitStatus conclude(const Tally& tally, const Caveats& caveats, bool requiresGpu, const std::string& whyNoGpu) {
-  const std::vector<std::string> gaps = gapsOf(tally, caveats);
-  if (!gaps.empty()) fmt::print("\nToo little was checked for the run to pass:\n");
-  for (const std::string& gap : gaps) fmt::print("  {}\n", printable(gap));
-  if (tally.total().where(wasChecked) == 0) {
-    const bool selectedAny = !tally.cells().empty();
-    fmt::print("\nNOTHING CHECKED: {}{}. No GPU was tested.\n",
-               selectedAny ? "every selected test was skipped or unsupported"
-                           : "no test matches the filter, the subjects and the cases",
-               describeUnchecked(tally, caveats));
-    return kNothingChecked;
-  }
-  const bool hasFailed = tally.total().where(failsTheRun) > 0;
-  const bool lacksGpu = requiresGpu && tally.checkedOnGpu() == 0;
-  const char* withoutFailure = gaps.empty() ? "PASSED" : "INCOMPLETE";
-  fmt::print("\n{}: {}{}.\n", hasFailed || lacksGpu ? "FAILED" : withoutFailure, describeTotals(tally, caveats),
-             tally.checkedOnGpu() == 0 ? ": " + onOneLine(whyNoGpu) : "");
-  if (hasFailed) return kSomethingFailed;
-  return lacksGpu || !gaps.empty() ? kNothingChecked : kAllPassed;
-}
-
 }  // namespace
 
 int runCommand(const RunOptions& options) {
@@ -80,10 +39,14 @@ int runCommand(const RunOptions& options) {
   const Selection selection(options);
   expect(!options.sweeps || options.hasOwnCases(), "--sweep has no shape to vary; add --case or --cases");
   OwnCases ownCases(options);
-  RunHeader header = headerOf(options, engineOptions, shard);
+  RunHeader header = headerOf(engineOptions);
+  header.tier = options.hasOwnCases() ? "" : lowercase(options.tier);
+  header.shard = shard.index;
+  header.shards = shard.count;
   Engine engine(std::move(engineOptions));
   Workers workers(options.workers, options.subjects, options.forWorkers());
   workers.keepOnly(selection);
+  workers.setManner(options.manner);
   if (options.listsSubjects) {
     if (workers.subjects().empty()) throw CannotTest("no subject matches");
     fmt::print("{}", describeSubjects(workers.subjects()));
@@ -113,11 +76,12 @@ int runCommand(const RunOptions& options) {
   header.selection = selectionOf(options, ownCases.all());
   if (options.usesEveryDevice) workers.addOtherDevices();
   const std::string whyNoGpu = openDevices(workers, options, header);
-  std::optional<RecordWriter> records;
-  if (!options.reportFolder.empty()) records.emplace(options.reportFolder, header);
-  if (records && !records->movedAside().empty())
-    printNotes({"the records of an earlier run are now in " + records->movedAside()});
-  const auto caveatsSoFar = [&] { return caveatsOf(run.tally(), options, ownCases, workers, engine); };
+  std::optional<RecordWriter> records = recordsOf(options, header);
+  const auto caveatsSoFar = [&] {
+    Caveats caveats = caveatsOf(run.tally(), options, engine);
+    ownCases.addCaveats(workers, caveats);
+    return caveats;
+  };
   {
     const OnInterruption summary([&](int signal) {
       const std::string progress = run.halt();

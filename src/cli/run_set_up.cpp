@@ -17,7 +17,7 @@
 
 namespace gpuconform {
 
-std::string openDevices(const Workers& workers, const RunOptions& options, RunHeader& header) {
+std::string openDevices(const Workers& workers, const TestOptions& options, RunHeader& header) {
   std::string whyNoGpu = workers.whyNoGpuWorker();
   if (!whyNoGpu.empty() && options.subjects.empty() && hasNvidiaHardware()) {
     throw CannotTest("an NVIDIA GPU is present, but " + whyNoGpu);
@@ -36,7 +36,8 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
     if (opening.state == Opening::State::kReady && worker->usesGpu()) {
       header.devices.push_back(opening.device);
       if (options.usesEveryDevice) header.devices.back()["index"] = number;
-      if (!opening.whyNoTrace.empty()) notes.push_back("--trace is not available: " + opening.whyNoTrace);
+      if (options.traces && !opening.whyNoTrace.empty())
+        notes.push_back("--trace is not available: " + opening.whyNoTrace);
       if (!opening.whyNoCounters.empty()) notes.push_back("--counters is not available: " + opening.whyNoCounters);
     }
     for (const Library& library : opening.libraries) {
@@ -57,11 +58,16 @@ std::string openDevices(const Workers& workers, const RunOptions& options, RunHe
   return whyNoGpu;
 }
 
-std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases) {
-  std::vector<std::string> words;
+std::vector<std::string> selectingFlagsOf(const TestOptions& options) {
+  std::vector<std::string> words = flagsOf(options.manner);
   for (const std::string& glob : options.subjects) words.push_back("--subject " + shellWord(glob));
   for (const std::string& glob : options.ops) words.push_back("--op " + shellWord(glob));
   for (const std::string& glob : options.precisions) words.push_back("--precision " + shellWord(glob));
+  return words;
+}
+
+std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases) {
+  std::vector<std::string> words = selectingFlagsOf(options);
   if (const std::string filter = TestRun::filter(); filter != "*")
     words.push_back("--gtest_filter=" + shellWord(filter));
   if (options.hasOwnCases()) {
@@ -72,18 +78,22 @@ std::string selectionOf(const RunOptions& options, const std::vector<Case>& case
   return fmt::format("{}", fmt::join(words, " "));
 }
 
-RunHeader headerOf(const RunOptions& options, const EngineOptions& engine, Shard shard) {
+RunHeader headerOf(const EngineOptions& engine) {
   RunHeader header;
   header.program = GPUCONFORM_VERSION;
   header.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
-  header.seed = options.seed;
-  header.tier = options.hasOwnCases() ? "" : lowercase(options.tier);
-  header.shard = shard.index;
-  header.shards = shard.count;
+  header.seed = engine.seed;
   header.tolerances = engine.tolerances.summary();
   header.cpu = describeCpu();
   header.environment = numericEnvironment();
   return header;
+}
+
+std::optional<RecordWriter> recordsOf(const TestOptions& options, const RunHeader& header) {
+  if (options.reportFolder.empty()) return std::nullopt;
+  RecordWriter records(options.reportFolder, header);
+  if (!records.movedAside().empty()) printNotes({"the records of an earlier run are now in " + records.movedAside()});
+  return records;
 }
 
 // The full tier waits much for libraries that compile, or launch a kernel per batch entry. Each further job has a

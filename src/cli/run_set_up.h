@@ -3,20 +3,24 @@
 #include <string>
 #include <vector>
 
-#include "fixtures/test_plan.h"
 #include "src/cli/commands.h"
-#include "src/report/run_header.h"
+#include "src/report/records.h"
 
 namespace gpuconform {
 
 /// What is known of a run before any device is open.
-RunHeader headerOf(const RunOptions& options, const EngineOptions& engine, Shard shard);
+RunHeader headerOf(const EngineOptions& engine);
 
-/// The flags that chose the tests. GoogleTest must have read its own.
+std::vector<std::string> selectingFlagsOf(const TestOptions& options);
+
+/// All flags that chose the tests. GoogleTest must have read its own.
 std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases);
 
 /// Opens the devices, and adds them and their libraries to `header`. Returns why no GPU is tested, should none be.
-std::string openDevices(const Workers& workers, const RunOptions& options, RunHeader& header);
+std::string openDevices(const Workers& workers, const TestOptions& options, RunHeader& header);
+
+/// Empty without --report.
+std::optional<RecordWriter> recordsOf(const TestOptions& options, const RunHeader& header);
 
 /// How many cases each GPU may work on at once.
 int jobsFor(const RunOptions& options, const RunHeader& header, const Workers& workers);

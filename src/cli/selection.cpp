@@ -26,7 +26,7 @@ Names matching(const Names& names, const std::vector<std::string>& globs, std::s
 
 }  // namespace
 
-Selection::Selection(const RunOptions& options)
+Selection::Selection(const TestOptions& options)
     : ops_(matching(opNames(), options.ops, "--op")),
       precisions_(matching(inputTypeNames(), options.precisions, "--precision")) {}
 
@@ -37,7 +37,7 @@ bool Selection::operator()(const SubjectInfo& subject) const {
 std::string describeSubjects(const std::vector<Subject>& subjects) {
   using Row = std::vector<std::string>;
   std::map<Row, std::vector<Precision>> types;
-  for (const auto& [info, worker] : subjects) {
+  for (const auto& [info, worker, manner] : subjects) {
     const std::string arithmetic(info.hasVariants ? "by variant" : nameOf(info.traits.arithmetic));
     types[{info.name, info.op, arithmetic, worker->usesGpu() ? "GPU" : "host"}].push_back(info.precision);
   }

@@ -10,7 +10,7 @@ namespace gpuconform {
 class Selection {
  public:
   /// Throws an InputError for a glob that matches no name.
-  explicit Selection(const RunOptions& options);
+  explicit Selection(const TestOptions& options);
 
   bool operator()(const SubjectInfo& subject) const;
 

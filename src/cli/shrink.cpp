@@ -31,7 +31,8 @@ int shrinkCommand(const ShrinkOptions& options) {
   EngineOptions searching = explaining;
   searching.diagnoses = false;
   searching.dumpFolder.clear();
-  const Workers workers(options.workers, options.subjects, options.forWorkers());
+  Workers workers(options.workers, options.subjects, options.forWorkers());
+  workers.setManner(options.manner);
   printWarnings(idleSubjectGlobs(options.subjects, workers.subjects(), {original}));
   printWarnings(idleTolerances(explaining.tolerances, workers.offered()));
   const Subject& subject = onlySubjectFor(original, workers);
@@ -44,10 +45,7 @@ int shrinkCommand(const ShrinkOptions& options) {
     throw CannotTest(fmt::format("there is nothing to shrink: the verdict on this case is {}. {}", nameOf(first.status),
                                  first.reason));
   }
-  // A wrong result must not turn into some other crash, nor a library's error into a wrong result.
-  const auto isAlike = [&](const Verdict& verdict) {
-    return verdict.status == failure->status && verdict.hash.has_value() == failure->hash.has_value();
-  };
+  const auto isAlike = [&](const Verdict& verdict) { return failsAlike(*failure, verdict); };
   const auto stillFails = [&](const Case& candidate) {
     const bool fails = std::ranges::any_of(engine.test(subject, candidate), isAlike);
     if (fails) fmt::print(stderr, "still fails: {}\n", printable(caseText(candidate)));

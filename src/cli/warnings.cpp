@@ -33,17 +33,24 @@ void printWarnings(const Warnings& warnings) {
     fmt::print(stderr, "warning: and {} more like these\n", withCommas(std::ssize(warnings) - kMostShown));
 }
 
+Warnings unmatchedSubjectGlobs(const std::vector<std::string>& globs, const std::vector<Subject>& subjects) {
+  Warnings warnings;
+  for (const std::string& glob : globs) {
+    if (std::ranges::none_of(subjects, [&](const Subject& subject) { return subject.answersTo(glob); }))
+      warnings.push_back("--subject: no subject matches " + quote(glob));
+  }
+  return warnings;
+}
+
 Warnings idleSubjectGlobs(const std::vector<std::string>& globs, const std::vector<Subject>& subjects,
                           const std::vector<Case>& cases) {
-  Warnings warnings;
+  Warnings warnings = unmatchedSubjectGlobs(globs, subjects);
   for (const std::string& glob : globs) {
     const auto matches = [&](const Subject& subject) { return subject.answersTo(glob); };
     const auto hasWork = [&](const Subject& subject) {
       return matches(subject) && std::ranges::any_of(cases, [&](const Case& each) { return subject.takes(each); });
     };
-    if (std::ranges::none_of(subjects, matches)) {
-      warnings.push_back("--subject: no subject matches " + quote(glob));
-    } else if (std::ranges::none_of(subjects, hasWork)) {
+    if (std::ranges::any_of(subjects, matches) && std::ranges::none_of(subjects, hasWork)) {
       warnings.push_back(fmt::format("--subject: {} matches no subject that takes any of the cases", quote(glob)));
     }
   }
@@ -102,7 +109,7 @@ Warnings idleKnownFaults(const std::vector<KnownFault>& faults, const std::strin
     if (fault.fileName != fileName) continue;
     Texts subjects;
     Texts variants;
-    for (const auto& [info, worker] : workers.offered()) {
+    for (const auto& [info, worker, manner] : workers.offered()) {
       if (info.op != fault.op || !fault.isFor(info.precision)) continue;
       subjects.insert(info.name);
       const auto isNamed = [&name = info.name](const std::string& glob) { return matchesGlob(glob, name); };

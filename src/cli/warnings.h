@@ -15,6 +15,9 @@ using Warnings = std::vector<std::string>;
 /// On standard error: the first few, and the number of the others.
 void printWarnings(const Warnings& warnings);
 
+Warnings unmatchedSubjectGlobs(const std::vector<std::string>& globs, const std::vector<Subject>& subjects);
+
+/// Those too whose subjects take none of the cases.
 Warnings idleSubjectGlobs(const std::vector<std::string>& globs, const std::vector<Subject>& subjects,
                           const std::vector<Case>& cases);
 

@@ -8,3 +8,9 @@ gpuconform_add_layer(engine
     cause_search.cpp check.cpp dump.cpp duplicates.cpp engine.cpp failure_size.cpp fault_ledger.cpp history.cpp
     memory_policy.cpp pipeline.cpp schedule.cpp shared_case.cpp shrink.cpp two_runs.cpp verdict_queue.cpp workers.cpp
   USES gpuconform::client gpuconform::oracle)
+
+gpuconform_add_layer(hunt
+  SOURCES
+    hunt/fault_entry.cpp hunt/findings.cpp hunt/hunter.cpp hunt/neighbours.cpp hunt/novelty.cpp hunt/reduction.cpp
+    hunt/shared_marks.cpp
+  USES gpuconform::engine)

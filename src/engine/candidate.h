@@ -22,9 +22,13 @@ struct Candidate {
     return runOn(reference.anyCase(), reference.operands(), inputs);
   }
 
-  [[nodiscard]] Reply runOn(const Case& anyCase, const std::vector<Array>& operands, InputsId inputs = 0) const {
+  /// Only the first run of a verdict needs to be watched.
+  [[nodiscard]] Reply runOn(const Case& anyCase, const std::vector<Array>& operands, InputsId inputs = 0,
+                            bool isWatched = false) const {
     if (const auto why = whyNotMet(subject.info.traits.needs, anyCase)) return {Reply::Outcome::kUnsupported, *why};
-    return subject.worker->run(subject.info.name, variant, anyCase, operands, inputs);
+    return subject.worker->run(
+        subject.info.name, variant, anyCase, operands, inputs,
+        {.stresses = subject.manner.stresses, .isWatched = isWatched && subject.manner.isWatched});
   }
 
   /// The next run overwrites `output`, so the trial gets a copy if it fails, or with `keepsValues`.

@@ -51,7 +51,8 @@ SubjectInfo subjectOf(const Json& listed, const std::vector<Family>& families) {
           parseName<Precision>(listed.at("precision").get<std::string>(), "precision"),
           protocol::traitsOf(listed),
           listed.value("variants", false),
-          families};
+          families,
+          listed.value("options", false)};
 }
 
 Json requestAgain(const char* kind, const std::string& subject) {
@@ -84,6 +85,7 @@ WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOpti
       usesGpu_ = hello.value("gpu", false);
       compiles_ = hello.value("compiles", false);
       remembers_ = hello.value("remembers", false);
+      stresses_ = protocol::stressesOf(hello);
       const std::vector<Family> families = familiesOf(hello);
       for (const Json& listed : hello.at("subjects")) subjects_.push_back(subjectOf(listed, families));
     });
@@ -98,6 +100,12 @@ WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOpti
 
 WorkerClient::WorkerClient(WorkerClient&&) noexcept = default;
 WorkerClient::~WorkerClient() = default;
+
+Stresses WorkerClient::stressesFor(const Traits& traits) const {
+  Stresses possible = stresses_.with({Stress::kLoad});  // whose repeats need nothing of a worker
+  if (!traits.takesStream) possible = possible.without(kStressesOfStreams);
+  return traits.capturable ? possible : possible.without({Stress::kGraph});
+}
 
 Json WorkerClient::exchange(const std::string& request, Seconds timeout) {
   const std::string line = process_->exchange(request, timeout);
@@ -205,9 +213,11 @@ void WorkerClient::leaveThread() {
   process_.reset();
 }
 
-Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs) {
-  const Json request =
-      isRemembered(inputs) ? requestAgain("variants", subject) : requestAbout("variants", subject, anyCase);
+Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs,
+                                 const Manner& manner) {
+  Json request = isRemembered(inputs) ? requestAgain("variants", subject) : requestAbout("variants", subject, anyCase);
+  if (!manner.variant.empty()) request["variant"] = manner.variant;
+  if (manner.draw) request["draw"] = *manner.draw;
   return ask(request, options_.timeout, [](const Json& answer, Reply& reply) {
     for (const Json& listed : answer.at("variants"))
       reply.variants.push_back({listed.at("name"), protocol::traitsOf(listed), listed.value("remark", "")});
@@ -215,7 +225,7 @@ Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase
 }
 
 Reply WorkerClient::run(const std::string& subject, const std::string& variant, const Case& anyCase,
-                        const std::vector<Array>& operands, InputsId inputs) {
+                        const std::vector<Array>& operands, InputsId inputs, const Manner& manner) {
   if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
   Json request;
   if (isRemembered(inputs) && shared_ && shared_->isIntact()) {
@@ -229,6 +239,9 @@ Reply WorkerClient::run(const std::string& subject, const std::string& variant, 
     shared_->describeIn(request);
   }
   request["variant"] = variant;
+  if (!manner.stresses.empty()) request["stresses"] = manner.stresses.names();
+  if (!manner.isWatched && (options_.traces || !options_.counters.empty())) request["watched"] = false;
+  ++runs_;
   // The timeout is for the subject, not for moving gigabytes.
   const Seconds forTransfers(static_cast<double>(shared_->bytes()) / 1e8);
   // Any new shape may be compiled first. A subject that has used up even this patience does hang, and gets it no more.

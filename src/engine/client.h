@@ -23,6 +23,14 @@ struct WorkerOptions {
   std::vector<std::string> counters = {};
 };
 
+/// Which variants of a subject run, and under what conditions.
+struct Manner {
+  std::string variant = {};                ///< if not empty, this one alone
+  std::optional<std::uint64_t> draw = {};  ///< in place of the listed ones, some that this draws from its options
+  Stresses stresses = {};
+  bool isWatched = true;  ///< by the probes that the worker was opened with
+};
+
 /// A subject for one op and precision, as its worker lists it.
 struct SubjectInfo {
   std::string name;
@@ -31,6 +39,7 @@ struct SubjectInfo {
   Traits traits;
   bool hasVariants;
   std::vector<Family> families = {};  ///< that its worker knows
+  bool hasOptions = false;
 };
 
 struct VariantInfo {
@@ -87,12 +96,18 @@ class WorkerClient {
   [[nodiscard]] bool usesGpu() const { return usesGpu_; }
   [[nodiscard]] const std::vector<SubjectInfo>& subjects() const { return subjects_; }
 
+  /// Those that a variant with these traits can be put under.
+  [[nodiscard]] Stresses stressesFor(const Traits& traits) const;
+
+  /// How often it has been asked to run a subject.
+  [[nodiscard]] Index runs() const { return runs_; }
+
   /// Opens the device on the first call.
   const Opening& open();
 
-  Reply listVariants(const std::string& subject, const Case& anyCase, InputsId inputs = 0);
+  Reply listVariants(const std::string& subject, const Case& anyCase, InputsId inputs = 0, const Manner& manner = {});
   Reply run(const std::string& subject, const std::string& variant, const Case& anyCase,
-            const std::vector<Array>& operands, InputsId inputs = 0);
+            const std::vector<Array>& operands, InputsId inputs = 0, const Manner& manner = {});
 
   /// Processes take turns at a device, so each call gets the timeout that many times.
   void shareDeviceAmong(int processes) { sharers_ = processes; }
@@ -122,6 +137,8 @@ class WorkerClient {
   int sharers_ = 1;
   bool usesGpu_ = false;
   bool compiles_ = false;
+  Stresses stresses_;
+  Index runs_ = 0;
   std::set<std::string> hanging_;  // subjects that have timed out
   bool remembers_ = false;
   InputsId remembered_ = 0;

@@ -1,27 +1,53 @@
 #include "src/engine/engine.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
+#include "gpuconform/ops/case_text.h"
 #include "src/engine/dump.h"
 #include "src/engine/failure_size.h"
+#include "src/support/text.h"
 #include "src/verdict/needless_skip.h"
 
 namespace gpuconform {
 namespace {
 
-void recordSkip(const std::string& reason, Verdict& verdict) {
-  verdict.status = Status::kSkipped;
-  verdict.reason = reason;
-}
-
 Reply listVariants(const Subject& subject, const SharedCase& sharedCase) {
   if (const auto why = whyNotMet(subject.info.traits.needs, sharedCase.anyCase()))
     return {Reply::Outcome::kUnsupported, *why};
   if (const auto& shortfall = sharedCase.shortfall()) return {Reply::Outcome::kSkipped, *shortfall};
-  if (!subject.info.hasVariants) return {.variants = {{"", subject.info.traits}}};
-  Reply listing = subject.worker->listVariants(subject.info.name, sharedCase.anyCase(), sharedCase.id());
-  const bool isEmpty = listing.outcome == Reply::Outcome::kOk && listing.variants.empty();
-  return isEmpty ? Reply{Reply::Outcome::kUnsupported, "no variant takes the case"} : listing;
+  const Manner& manner = subject.manner;
+  Reply listing = subject.info.hasVariants
+                      ? subject.worker->listVariants(subject.info.name, sharedCase.anyCase(), sharedCase.id(), manner)
+                      : Reply{.variants = {{"", subject.info.traits}}};
+  if (!manner.variant.empty())
+    std::erase_if(listing.variants, [&](const VariantInfo& each) { return each.name != manner.variant; });
+  if (listing.outcome != Reply::Outcome::kOk || !listing.variants.empty()) return listing;
+  return {Reply::Outcome::kUnsupported, manner.variant.empty()
+                                            ? "no variant takes the case"
+                                            : "no variant " + quote(manner.variant) + " takes the case"};
+}
+
+Verdict blankFor(const Subject& subject, const SharedCase& sharedCase) {
+  Verdict blank = sharedCase.blank();
+  blank.subject = subject.info.name;
+  blank.onGpu = subject.worker->usesGpu();
+  blank.stresses = subject.manner.stresses;
+  return blank;
+}
+
+// What keeps a variant from running, if anything.
+std::optional<std::pair<Status, std::string>> hindranceOf(const Candidate& candidate, const Case& anyCase) {
+  const Subject& subject = candidate.subject;
+  const Stresses lacking = subject.manner.stresses.without(subject.worker->stressesFor(candidate.standard.traits));
+  if (!lacking.empty()) {
+    return {{Status::kUnsupported,
+             fmt::format("the subject or its worker does not take the stress {}", fmt::join(lacking.names(), ", "))}};
+  }
+  if (const auto why = whyNotJudged(anyCase, candidate.standard)) return {{Status::kSkipped, *why}};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -44,8 +70,12 @@ std::shared_ptr<SharedCase> Engine::share(const Case& anyCase, int workers) {
 
 std::vector<Verdict> Engine::test(const Subject& subject, SharedCase& sharedCase) {
   std::vector<Verdict> verdicts = runVariants(subject, sharedCase, true);
-  if (sharedCase.storageBytes() <= kLargestBytesToRerun) history_.add(subject, sharedCase.anyCase());
+  remember(subject, sharedCase);
   return verdicts;
+}
+
+void Engine::remember(const Subject& subject, const SharedCase& sharedCase) {
+  if (sharedCase.storageBytes() <= kLargestBytesToRerun) history_.add(subject, sharedCase.anyCase());
 }
 
 // A lookup reads every override.
@@ -62,50 +92,59 @@ std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sha
     const auto now = std::chrono::steady_clock::now();
     return Seconds(now - std::exchange(lapStart, now)).count();
   };
-  Verdict blank = sharedCase.blank();
-  blank.subject = subject.info.name;
-  blank.onGpu = subject.worker->usesGpu();
-  if (const Opening& opening = subject.worker->open(); opening.state != Opening::State::kReady) {
-    recordSkip(opening.reason, blank);
-    return {blank};
-  }
-  const Reply listing = listVariants(subject, sharedCase);
-  if (listing.outcome != Reply::Outcome::kOk) {
-    recordReply(listing, sharedCase, blank);
-    if (followsUp) ledger_.apply(subject, sharedCase.anyCase(), blank, {});
-    addRerunLine(subject, {{subject.info.name}, {sharedCase.anyCase()}}, blank);
-    blank.seconds = lap();
-    return {blank};
-  }
-
-  const Thresholds thresholds = thresholdsFor(subject.info);
+  const Listing listing = list(subject, sharedCase, followsUp);
   std::vector<Verdict> verdicts;
+  if (listing.refusal) verdicts.emplace_back(*listing.refusal).seconds = lap();
   for (const VariantInfo& variant : listing.variants) {
-    Verdict& verdict = verdicts.emplace_back(blank);
-    verdict.variant = variant.name;
-    verdict.traits = variant.traits;
-    const Candidate candidate{subject, variant.name, {thresholds, variant.traits}};
-    Sequence sequence{{subject.info.name}, {sharedCase.anyCase()}};
-    try {
-      const auto whyNot = whyNotJudged(sharedCase.anyCase(), candidate.standard);
-      if (whyNot) recordSkip(*whyNot, verdict);
-      const std::optional<Trial> trial = whyNot ? std::nullopt : runTwice(candidate, sharedCase, verdict);
-      if (followsUp) followUp(candidate, sharedCase, trial, verdict, sequence);
-    } catch (const std::bad_alloc&) {
-      if (!failsTheRun(verdict.status))
-        recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, sharedCase, verdict);
-    }
-    if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = variant.remark;
-    addRerunLine(subject, sequence, verdict);
-    verdict.seconds = lap();
+    verdicts.push_back(runVariant(subject, sharedCase, variant, followsUp));
+    verdicts.back().seconds = lap();
   }
   return verdicts;
 }
 
+Listing Engine::list(const Subject& subject, const SharedCase& sharedCase, bool followsUp) {
+  const Opening& opening = subject.worker->open();
+  const bool isOpen = opening.state == Opening::State::kReady;
+  Reply listing = isOpen ? listVariants(subject, sharedCase) : Reply{};
+  if (isOpen && listing.outcome == Reply::Outcome::kOk) return {std::move(listing.variants)};
+  Verdict verdict = blankFor(subject, sharedCase);
+  if (isOpen) {
+    verdict.variant = subject.manner.variant;
+    recordReply(listing, sharedCase, verdict);
+    if (followsUp) ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
+    addRerunLine(subject, {{subject.info.name}, {sharedCase.anyCase()}}, verdict);
+  } else {
+    std::tie(verdict.status, verdict.reason) = std::pair(Status::kSkipped, opening.reason);
+  }
+  return {{}, verdict};
+}
+
+Verdict Engine::runVariant(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant, bool followsUp) {
+  Verdict verdict = blankFor(subject, sharedCase);
+  verdict.variant = variant.name;
+  verdict.traits = variant.traits;
+  const Candidate candidate{subject, variant.name, {thresholdsFor(subject.info), variant.traits}};
+  Sequence sequence{{subject.info.name}, {sharedCase.anyCase()}};
+  try {
+    const auto hindrance = hindranceOf(candidate, sharedCase.anyCase());
+    if (hindrance) std::tie(verdict.status, verdict.reason) = *hindrance;
+    const std::optional<Trial> trial = hindrance ? std::nullopt : runTwice(candidate, sharedCase, verdict);
+    if (followsUp) followUp(candidate, sharedCase, trial, verdict, sequence);
+  } catch (const std::bad_alloc&) {
+    if (!failsTheRun(verdict.status))
+      recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, sharedCase, verdict);
+  }
+  if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = variant.remark;
+  addRerunLine(subject, sequence, verdict);
+  return verdict;
+}
+
 void Engine::addRerunLine(const Subject& subject, const Sequence& sequence, Verdict& verdict) const {
   const bool isKnownFault = verdict.status == Status::kKnownFault;
-  if (options_.rerunLine && (failsTheRun(verdict.status) || isKnownFault || isNeedlessSkip(verdict)))
-    verdict.rerun = options_.rerunLine(subject, sequence, isKnownFault);
+  if (!options_.rerunLine || !(failsTheRun(verdict.status) || isKnownFault || isNeedlessSkip(verdict))) return;
+  verdict.rerun = options_.rerunLine(subject, sequence, isKnownFault);
+  for (const Case& earlier : std::span(sequence.cases).first(sequence.cases.size() - 1))
+    verdict.earlierCases.push_back(caseText(earlier));
 }
 
 // Looks a verdict up among the known faults, and gives a failure its dump, its cause and the sequence that repeats it.

@@ -24,6 +24,12 @@ struct EngineOptions {
   std::function<std::string(const Subject&, const Sequence&, bool isKnownFault)> rerunLine = {};
 };
 
+/// The variants of a subject that take a case; or else the verdict that says why there are none.
+struct Listing {
+  std::vector<VariantInfo> variants;
+  std::optional<Verdict> refusal = {};
+};
+
 /// Takes cases from inputs to verdicts. Several threads may use it, each with workers of its own.
 class Engine {
  public:
@@ -33,6 +39,13 @@ class Engine {
   std::vector<Verdict> test(const Subject& subject, const Case& anyCase) { return test(subject, *share(anyCase, 1)); }
   std::vector<Verdict> test(const Subject& subject, SharedCase& sharedCase);
 
+  /// The steps of test(), for a caller that chooses among the variants.
+  Listing list(const Subject& subject, SharedCase& sharedCase) { return list(subject, sharedCase, true); }
+  Verdict test(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant) {
+    return runVariant(subject, sharedCase, variant, true);
+  }
+  void remember(const Subject& subject, const SharedCase& sharedCase);
+
   /// The same object as last time, if the case is the same. `workers` will each hold a copy of its operands.
   std::shared_ptr<SharedCase> share(const Case& anyCase, int workers);
 
@@ -41,6 +54,8 @@ class Engine {
 
  private:
   std::vector<Verdict> runVariants(const Subject& subject, SharedCase& sharedCase, bool followsUp);
+  Listing list(const Subject& subject, const SharedCase& sharedCase, bool followsUp);
+  Verdict runVariant(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant, bool followsUp);
   void followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial, Verdict& verdict,
                 Sequence& sequence);
   void addRerunLine(const Subject& subject, const Sequence& sequence, Verdict& verdict) const;

@@ -58,6 +58,16 @@ void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& ve
   verdict.status = Status::kKnownFault;
 }
 
+bool FaultLedger::expectsLoss(const Subject& subject, const Case& anyCase, const std::string& variant) const {
+  Verdict run;
+  std::tie(run.op, run.precision, run.subject) = std::tie(subject.info.op, subject.info.precision, subject.info.name);
+  std::tie(run.variant, run.stresses) = std::tie(variant, subject.manner.stresses);
+  return !isStrict_ && std::ranges::any_of(faults_, [&](const KnownFault& fault) {
+    return fault.op == run.op && fault.statuses != std::vector{Status::kFail} &&
+           fault.covers(anyCase, run, platformOf(*subject.worker));
+  });
+}
+
 std::vector<KnownFault> FaultLedger::stale() const {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownFault> entries;

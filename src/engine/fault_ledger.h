@@ -29,6 +29,9 @@ class FaultLedger {
   /// Turns a failure that an entry covers into a known fault; if strict, only says that it is one.
   void apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry);
 
+  /// Whether an entry says that this run may crash or hang, and would excuse it.
+  [[nodiscard]] bool expectsLoss(const Subject& subject, const Case& anyCase, const std::string& variant) const;
+
   [[nodiscard]] const std::vector<KnownFault>& faults() const { return faults_; }
 
   /// The entries that covered cases of this run, none of which failed in their way.

@@ -83,7 +83,7 @@ class History::Replay {
     OwnWorker fresh(subject_.worker->command(), subject_.worker->options());
     for (const Case& anyCase : sequence.cases) {
       for (const SubjectInfo& info : fresh.client.subjects()) {
-        const Subject subject{info, &fresh.client};
+        const Subject subject{info, &fresh.client, subject_.manner};
         if (!sequence.subjects.contains(info.name) || !subject.takes(anyCase)) continue;
         const std::vector<Verdict> verdicts = test_(subject, anyCase);
         if (&anyCase != &sequence.cases.back() || info.name != failure_.subject) continue;

@@ -142,7 +142,8 @@ void Pipeline::runJob(const Schedule::Job& job, int crew, const Members& members
     if (isStopping_) return;
     const auto member = members.find(task.subject->worker);
     if (member == members.end()) continue;
-    verdicts_.deliver(&task - tasks_.data(), crew, engine_.test({task.subject->info, member->second}, *job.sharedCase));
+    verdicts_.deliver(&task - tasks_.data(), crew,
+                      engine_.test({task.subject->info, member->second, task.subject->manner}, *job.sharedCase));
   }
 }
 

@@ -21,6 +21,7 @@ Status statusOf(Reply::Outcome outcome) {
 }
 
 constexpr double kLargestExactBytesToRerun = 0x1p23;
+constexpr int kRunsUnderLoad = 32;
 
 // On exact inputs every correct order gives the same bits, so a second pass says little, and a large one is not worth
 // it.
@@ -53,8 +54,12 @@ std::optional<std::vector<Array>> refilledIfInDoubt(const Reference& reference, 
   return operands;
 }
 
-// For a second run without an output, after a pass.
-void recordLostRerun(const Reply& second, const SharedCase& sharedCase, Verdict& verdict) {
+std::string describeRerun(int run) {
+  return "the first run passed; this is " + (run == 2 ? "the second" : "run " + std::to_string(run));
+}
+
+// For a rerun without an output, after a pass.
+void recordLostRerun(const Reply& second, int run, const SharedCase& sharedCase, Verdict& verdict) {
   // Another job may have taken the memory since. The first output has been checked all the same.
   if (second.outcome == Reply::Outcome::kSkipped && !sharedCase.needsLittleMemory()) {
     verdict.repeats.reset();
@@ -62,11 +67,45 @@ void recordLostRerun(const Reply& second, const SharedCase& sharedCase, Verdict&
     return;
   }
   recordReply(second, sharedCase, verdict);
-  verdict.details.emplace_back("the first run passed; this is the second");
+  verdict.details.push_back(describeRerun(run));
   if (wasChecked(verdict.status)) return;
   verdict.status = Status::kFail;
   verdict.reason = "the subject declines a case that it has just run: " + verdict.reason;
   verdict.cause = kDeclinedRerun;
+}
+
+// Returns the run that the verdict then speaks of.
+std::optional<Trial> runAgain(const Candidate& candidate, SharedCase& sharedCase, int run, Trial trial,
+                              const std::optional<std::vector<Array>>& refilled, Verdict& verdict) {
+  const std::shared_ptr<const Reference> reference = sharedCase.reference();
+  const Reply second =
+      refilled ? candidate.runOn(sharedCase.anyCase(), *refilled) : candidate.run(*reference, sharedCase.id());
+  verdict.repeats = second.outcome == Reply::Outcome::kOk && fingerprint(second.output) == verdict.hash;
+  if (verdict.status != Status::kPass) {
+    const std::string remark = *verdict.repeats ? "the same on a rerun" : "different on a rerun";
+    if (trial.judgement.isBad.empty()) verdict.details.push_back(remark);
+    if (!trial.judgement.isBad.empty()) verdict.details.back() += "; " + remark;
+    return trial;
+  }
+  if (*verdict.repeats) return trial;
+  if (second.outcome != Reply::Outcome::kOk) {
+    recordLostRerun(second, run, sharedCase, verdict);
+    return std::nullopt;
+  }
+
+  trial = candidate.judged(reference, second.output, true);
+  if (excuseDuplicates(candidate, trial, second.output, verdict)) return std::nullopt;
+  if (trial.judgement.status != Status::kPass) {
+    recordJudgement(*reference, trial.judgement, verdict);
+    verdict.details.push_back(describeRerun(run) + (refilled ? ", on an output that held zeros" : ""));
+    if (refilled && trial.judgement.shown && trial.judgement.values[*trial.judgement.shown] == 0)
+      verdict.cause = kNeverWritten;
+  } else if (candidate.standard.traits.repeatable) {
+    verdict.status = Status::kFail;
+    verdict.reason = "two runs gave different bits, though the subject promises the same; both are within bounds";
+    verdict.cause = kNotRepeatable;
+  }
+  return trial;
 }
 
 }  // namespace
@@ -101,7 +140,7 @@ void recordJudgement(const Reference& reference, const Judgement& judgement, Ver
 
 std::optional<Trial> runTwice(const Candidate& candidate, SharedCase& sharedCase, Verdict& verdict) {
   const std::shared_ptr<const Reference> reference = sharedCase.reference();
-  const Reply first = candidate.run(*reference, sharedCase.id());
+  const Reply first = candidate.runOn(sharedCase.anyCase(), reference->operands(), sharedCase.id(), true);
   verdict.trace = first.trace;
   if (first.outcome != Reply::Outcome::kOk) {
     recordReply(first, sharedCase, verdict);
@@ -115,35 +154,14 @@ std::optional<Trial> runTwice(const Candidate& candidate, SharedCase& sharedCase
       verdict.status == Status::kPass ? refilledIfInDoubt(*reference, trial.judgement.values) : std::nullopt;
   if (!wasChecked(verdict.status) || (!refilled && !isWorthRerunning(sharedCase, verdict.status))) return trial;
 
-  const Reply second =
-      refilled ? candidate.runOn(sharedCase.anyCase(), *refilled) : candidate.run(*reference, sharedCase.id());
-  verdict.repeats = second.outcome == Reply::Outcome::kOk && fingerprint(second.output) == verdict.hash;
-  if (verdict.status != Status::kPass) {
-    const std::string remark = *verdict.repeats ? "the same on a rerun" : "different on a rerun";
-    if (trial.judgement.isBad.empty()) verdict.details.push_back(remark);
-    if (!trial.judgement.isBad.empty()) verdict.details.back() += "; " + remark;
-    return trial;
+  std::optional<Trial> last = runAgain(candidate, sharedCase, 2, std::move(trial), refilled, verdict);
+  const int runs = candidate.subject.manner.stresses.has(Stress::kLoad) ? kRunsUnderLoad : 2;
+  for (int run = 3; run <= runs && last && verdict.status == Status::kPass; ++run) {
+    const bool hasRepeated = verdict.repeats.value_or(true);
+    last = runAgain(candidate, sharedCase, run, *std::move(last), {}, verdict);
+    if (!hasRepeated) verdict.repeats = false;
   }
-  if (*verdict.repeats) return trial;
-  if (second.outcome != Reply::Outcome::kOk) {
-    recordLostRerun(second, sharedCase, verdict);
-    return std::nullopt;
-  }
-
-  trial = candidate.judged(reference, second.output, true);
-  if (excuseDuplicates(candidate, trial, second.output, verdict)) return std::nullopt;
-  if (trial.judgement.status != Status::kPass) {
-    recordJudgement(*reference, trial.judgement, verdict);
-    verdict.details.emplace_back(refilled ? "the first run passed; this is the second, on an output that held zeros"
-                                          : "the first run passed; this is the second");
-    if (refilled && trial.judgement.shown && trial.judgement.values[*trial.judgement.shown] == 0)
-      verdict.cause = kNeverWritten;
-  } else if (candidate.standard.traits.repeatable) {
-    verdict.status = Status::kFail;
-    verdict.reason = "two runs gave different bits, though the subject promises the same; both are within bounds";
-    verdict.cause = kNotRepeatable;
-  }
-  return trial;
+  return last;
 }
 
 }  // namespace gpuconform

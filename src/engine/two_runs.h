@@ -7,7 +7,7 @@
 
 namespace gpuconform {
 
-/// Runs a case, runs it again where that is worth it, and judges the outputs.
+/// Runs a case, runs it again where that is worth it, and under load many times, and judges the outputs.
 /// Returns the run that the verdict speaks of, if that has an output.
 std::optional<Trial> runTwice(const Candidate& candidate, SharedCase& sharedCase, Verdict& verdict);
 

@@ -74,6 +74,10 @@ void Workers::keepOnly(const std::function<bool(const SubjectInfo&)>& isWanted) 
   std::erase_if(subjects_, [&](const Subject& subject) { return !isWanted(subject.info); });
 }
 
+void Workers::setManner(const Manner& manner) {
+  for (Subject& subject : subjects_) subject.manner = manner;
+}
+
 std::vector<WorkerClient*> Workers::inUse() const {
   std::vector<WorkerClient*> used;
   for (const Subject& subject : subjects_) {

@@ -13,6 +13,7 @@ namespace gpuconform {
 struct Subject {
   SubjectInfo info;
   WorkerClient* worker;
+  Manner manner = {};
 
   [[nodiscard]] bool takesOpAndType(const Case& anyCase) const {
     return info.precision == precisionOf(anyCase) && info.op == opNameOf(anyCase);
@@ -36,6 +37,8 @@ class Workers {
   [[nodiscard]] const std::vector<Subject>& subjects() const { return subjects_; }
 
   void keepOnly(const std::function<bool(const SubjectInfo&)>& isWanted);
+
+  void setManner(const Manner& manner);
 
   /// Those of every worker, asked for or not.
   [[nodiscard]] const std::vector<Subject>& offered() const { return offered_; }

@@ -143,7 +143,7 @@ std::string describeFinding(const Tally::Group& finding) {
   return fmt::format("{}, {}{}: {}", first.subject, first.op, where, what);
 }
 
-std::string describeTally(const Tally& tally, const std::string& belowTable) {
+std::string describeChecks(const Tally& tally, const std::string& belowTable) {
   std::string idle;
   for (const auto& [subject, reason] : tally.neverSupported()) idle += fmt::format("  {}: {}\n", subject, reason);
   return printable(tableOf(tally) + belowTable + kernelsOf(tally) +
@@ -151,8 +151,11 @@ std::string describeTally(const Tally& tally, const std::string& belowTable) {
                    section("Unsupported", remarksOn(tally, Status::kUnsupported)) +
                    section("Subjects that supported no case", idle) +
                    section("Passed with a remark", remarksOn(tally, Status::kPass)) +
-                   section("Known faults (--strict fails them)", remarksOn(tally, Status::kKnownFault)) +
-                   section("Findings", findingsOf(tally)));
+                   section("Known faults (--strict fails them)", remarksOn(tally, Status::kKnownFault)));
+}
+
+std::string describeTally(const Tally& tally, const std::string& belowTable) {
+  return describeChecks(tally, belowTable) + printable(section("Findings", findingsOf(tally)));
 }
 
 }  // namespace gpuconform

@@ -29,8 +29,10 @@ std::string describeUnchecked(const Tally& tally, const Caveats& caveats);
 /// stop.
 std::string describeTotals(const Tally& tally, const Caveats& caveats = {});
 
-/// The table of op x precision x subject and the number of kernels, then what was not checked, the known faults and the
-/// findings.
+/// The table of op x precision x subject and the number of kernels, then what was not checked, and the known faults.
+std::string describeChecks(const Tally& tally, const std::string& belowTable = "");
+
+/// The same, and the findings.
 std::string describeTally(const Tally& tally, const std::string& belowTable = "");
 
 }  // namespace gpuconform

@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <cstdio>
+#include <functional>
+#include <string>
 
 #include "gpuconform/ops/layout.h"
 
@@ -15,6 +17,8 @@ class ProgressBar {
   explicit ProgressBar(std::FILE* stream);
 
   void draw(Index done, Index total, Index failed, Clock::time_point now = Clock::now());
+  void draw(Index done, Index total, const std::function<std::string()>& describe,
+            Clock::time_point now = Clock::now());
 
   /// Makes room for other output.
   void erase();

@@ -118,6 +118,7 @@ Verdict parseVerdict(const Json& line) {
     verdict.map = {requiredKey<Index>(*map, "rows"), requiredKey<Index>(*map, "columns"),
                    requiredKey<std::vector<std::string>>(*map, "cells")};
   }
+  verdict.stresses = Stresses::named(keyOr<std::vector<std::string>>(line, "stresses"), "stress");
   verdict.device = optionalKey<int>(line, "device");
   verdict.trace = parseTrace(line);
   return verdict;

@@ -76,6 +76,7 @@ std::string toJson(const Verdict& verdict) {
   if (!verdict.rerun.empty()) line["rerun"] = verdict.rerun;
   if (const auto& map = verdict.map)
     line["map"] = {{"rows", map->rows}, {"columns", map->columns}, {"cells", map->cells}};
+  if (!verdict.stresses.empty()) line["stresses"] = verdict.stresses.names();
   if (verdict.device) line["device"] = *verdict.device;
   for (const Trace::Kernel& kernel : verdict.trace.kernels) {
     line["kernels"].push_back({{"name", kernel.name}, {"launches", kernel.launches}, {"seconds", kernel.seconds}});
@@ -102,14 +103,16 @@ RecordWriter::RecordWriter(const std::filesystem::path& folder, const RunHeader&
   writeLine(asLine(line));
 }
 
-// The page goes with its records, under the same number: if this run is killed, it must not pass for this run's.
+// The other files go with their records, under the same number: if this run is killed, they must not pass for its own.
 void RecordWriter::moveEarlierRunAside() {
-  const std::filesystem::path page = path_.parent_path() / kPageFile;
+  std::vector<std::filesystem::path> files;
+  for (const char* name : {kPageFile, kFoundCasesFile, kFoundFaultsFile, kRecordsFile})
+    files.push_back(path_.parent_path() / name);
   std::error_code error;
   int number = 1;
-  while (exists(numbered(path_, number), error) || exists(numbered(page, number), error)) ++number;
+  while (std::ranges::any_of(files, [&](const auto& file) { return exists(numbered(file, number), error); })) ++number;
   if (exists(path_, error)) movedAside_ = numbered(path_, number);
-  for (const auto& file : {page, path_}) {
+  for (const auto& file : files) {
     if (exists(file, error)) rename(file, numbered(file, number), error);
     if (error) refuse(error.message());
   }

@@ -18,6 +18,8 @@ namespace gpuconform {
 inline constexpr int kRecordsVersion = 1;
 inline constexpr const char* kRecordsFile = "results.jsonl";
 inline constexpr const char* kPageFile = "report.html";
+inline constexpr const char* kFoundCasesFile = "found.cases";
+inline constexpr const char* kFoundFaultsFile = "found-faults.yaml";
 
 /// A verdict as one line of JSON, without the line's end.
 std::string toJson(const Verdict& verdict);
@@ -31,7 +33,7 @@ class RecordWriter {
     std::vector<std::string> warnings;
   };
 
-  /// Moves the records and the page of an earlier run aside. Throws an InputError if the folder cannot be written, or
+  /// Moves the files of an earlier run aside. Throws an InputError if the folder cannot be written, or
   /// another run is writing there.
   RecordWriter(const std::filesystem::path& folder, const RunHeader& header, const std::optional<Merge>& merge = {});
 

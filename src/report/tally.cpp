@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "gpuconform/ops/variant_name.h"
 #include "src/support/text.h"
 #include "src/verdict/needless_skip.h"
 
@@ -44,7 +45,7 @@ Index Tally::add(const Verdict& verdict) {
   if (wasChecked(verdict.status)) {
     for (const Trace::Kernel& kernel : verdict.trace.kernels) kernels_.insert(kernel.name);
     for (const std::string& name : looseningsIn(verdict.traits)) loosenings_.insert(name);
-    variants_[{verdict.op, verdict.subject}].insert(verdict.variant);
+    variants_[{verdict.op, verdict.subject}].insert(VariantName::parse(verdict.variant).base);
   }
   noteOutput(verdict);
   if (isNeedlessSkip(verdict)) join(needlessSkips_[verdict.subject], verdict);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpuconform/ops/variant_name.h"
 #include "src/ops/arithmetic_class.h"
 #include "src/support/text.h"
 #include "src/verdict/yaml_file.h"
@@ -106,17 +107,39 @@ std::vector<Status> readStatuses(const YamlValue& value) {
   return statuses;
 }
 
+decltype(KnownFault::options) readOptions(const YamlValue& value) {
+  decltype(KnownFault::options) options;
+  for (const YamlValue& item : oneOrMany(value)) {
+    item.read([&](const std::string& text) {
+      const auto parts = split(text, '=');
+      expect(parts.size() <= 2 && !trim(parts[0]).empty(), quote(text) + " is no option; write one as in splits=*");
+      options[lowercase(trim(parts[0]))].emplace_back(parts.size() == 1 ? "*" : trim(parts[1]));
+    });
+  }
+  return options;
+}
+
+Stresses readStresses(const YamlValue& value) {
+  Stresses stresses;
+  for (const YamlValue& item : oneOrMany(value))
+    stresses.set(item.read([](const std::string& text) { return parseName<Stress>(text, "stress"); }), true);
+  return stresses;
+}
+
 KnownFault readFault(const YamlValue& item) {
   KnownFault fault;
   fault.fileName = item.fileName();
   fault.place = item.place();
-  const auto entries = item.entries({"op", "precision", "subject", "variant", "device", "status", "cause", "max_error",
-                                     "within_class", "library", "from", "through", "when", "reason"});
+  const auto entries =
+      item.entries({"op", "precision", "subject", "variant", "options", "stress", "device", "status", "cause",
+                    "max_error", "within_class", "library", "from", "through", "when", "reason"});
   for (const auto& [key, value] : entries) {
     if (key == "op") fault.op = opNameOf(value.read(defaultCase));
     if (key == "precision") fault.types = readTypes(value);
     if (key == "subject") fault.subjects = textsOf(value);
     if (key == "variant") fault.variants = textsOf(value);
+    if (key == "options") fault.options = readOptions(value);
+    if (key == "stress") fault.stresses = readStresses(value);
     if (key == "device") fault.devices = textsOf(value);
     if (key == "status") fault.statuses = readStatuses(value);
     if (key == "cause") fault.causes = readCauses(value);
@@ -150,8 +173,14 @@ bool KnownFault::covers(const Case& anyCase, const Verdict& verdict, const Platf
     return std::ranges::any_of(globs, [&](const std::string& glob) { return matchesGlob(glob, text); });
   };
   if (op != verdict.op || !isFor(verdict.precision) || !matchesAny(subjects, verdict.subject) ||
-      !matchesAny(variants, verdict.variant) || !matchesAny(devices, platform.device)) {
+      !matchesAny(devices, platform.device) || !stresses.without(verdict.stresses).empty()) {
     return false;
+  }
+  const VariantName variant = VariantName::parse(verdict.variant);
+  if (!matchesAny(variants, verdict.variant) && !matchesAny(variants, variant.base)) return false;
+  for (const auto& [option, globs] : options) {
+    const std::optional<std::string> value = variant.valueOf(option);
+    if (!value || !matchesAny(globs, *value)) return false;
   }
   if (!library.empty()) {
     const auto loaded = platform.versions.find(library);

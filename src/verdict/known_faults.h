@@ -27,6 +27,8 @@ struct KnownFault {
   std::vector<std::string> subjects;  ///< globs, as are the next two
   std::vector<std::string> variants = {"*"};
   std::vector<std::string> devices = {"*"};
+  std::map<std::string, std::vector<std::string>> options;  ///< that the variant must have, with globs on their values
+  Stresses stresses;                                        ///< that the run must be under
   std::vector<Status> statuses = {Status::kFail};
   std::vector<std::string> causes;  ///< without any, the entry is not for a failure that names itself, as a stray write
   std::optional<double> maxError;

@@ -1,6 +1,7 @@
 #include "src/verdict/verdict.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>
@@ -40,6 +41,7 @@ std::string describe(const Verdict& verdict) {
   const auto addLine = [&](const std::string& line) { text += "  " + line + "\n"; };
   addLine((verdict.variant.empty() ? "" : "variant " + verdict.variant + ": ") + verdict.reason);
   for (const std::string& line : verdict.details) addLine(line);
+  if (!verdict.stresses.empty()) addLine(fmt::format("under stress: {}", fmt::join(verdict.stresses.names(), ", ")));
   if (verdict.device) addLine(fmt::format("on device {}", *verdict.device));
   for (const std::string& line : linesOf(verdict.trace)) addLine(line);
   if (verdict.cause) {

@@ -7,6 +7,7 @@
 
 #include "gpuconform/ops/layout.h"
 #include "gpuconform/ops/precision.h"
+#include "gpuconform/ops/stress.h"
 #include "gpuconform/ops/trace.h"
 #include "gpuconform/ops/traits.h"
 
@@ -82,6 +83,8 @@ struct Verdict {
   std::optional<BadMap> map;
   std::optional<int> device;  ///< its number, in a run on several
   Trace trace;                ///< of the first run
+  Stresses stresses;
+  std::vector<std::string> earlierCases;  ///< that must run before it for a failure to show
 };
 
 /// One line on how close a pass was, and on what it cannot have seen.

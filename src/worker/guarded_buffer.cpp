@@ -51,13 +51,18 @@ GuardedBuffer::GuardedBuffer(Transfers& transfers, std::string name, std::span<s
   load();
 }
 
-GuardedBuffer::GuardedBuffer(Transfers& transfers, std::size_t bytes)
+GuardedBuffer::GuardedBuffer(Transfers& transfers, std::size_t bytes, Stresses stresses)
     : transfers_(transfers),
       name_("the workspace"),
       use_(Use::kScratch),
-      content_(Content::kAllOnes),
+      content_(stresses.has(Stress::kDirtyWorkspace) ? Content::kDirt : Content::kAllOnes),
       poison_(poisonTileOf(Precision::kFloat)) {
-  allocate(bytes, Fence::kNone);
+  constexpr std::size_t kAlignment = 256;
+  if (stresses.has(Stress::kTightWorkspace)) {
+    allocate((bytes + kAlignment - 1) / kAlignment * kAlignment, Fence::kEnd);
+  } else {
+    allocate(bytes, Fence::kNone);
+  }
   load();
 }
 
@@ -91,6 +96,7 @@ void GuardedBuffer::load() {
     if (content_ == Content::kImage) transfers_.write(payload_, image_.data());
     if (content_ == Content::kPoison) transfers_.repeat(payload_, poison_);
     if (content_ == Content::kAllOnes) transfers_.fill(payload_, 0xFF);
+    if (content_ == Content::kDirt) transfers_.fill(payload_, 0x47);
     transfers_.repeat(back_, poison_);
   });
 }

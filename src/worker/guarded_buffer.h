@@ -20,16 +20,18 @@ struct Violation {
 class GuardedBuffer {
  public:
   /// What the buffer holds when a subject gets it. All ones are NaN as a float or a double, and -1 as an integer.
-  enum class Content : std::uint8_t { kImage, kPoison, kAllOnes };
+  /// Dirt is a large finite number in every type.
+  enum class Content : std::uint8_t { kImage, kPoison, kAllOnes, kDirt };
 
   /// `image` must stay valid. finish() holds an input to it, and downloads an output into it.
   GuardedBuffer(Transfers& transfers, std::string name, std::span<std::byte> image, bool isOutput, Precision poison,
                 Fence fence, Content content = Content::kImage);
 
-  /// Scratch memory, full of ones.
-  GuardedBuffer(Transfers& transfers, std::size_t bytes);
+  /// Scratch memory, full of ones unless the stresses say otherwise.
+  GuardedBuffer(Transfers& transfers, std::size_t bytes, Stresses stresses = {});
 
   [[nodiscard]] std::byte* data() const { return payload_.data(); }
+  [[nodiscard]] std::span<std::byte> payload() const { return payload_; }
 
   /// Makes it ready for another run. An input without a violation is ready as it is.
   void reset();

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gpuconform/ops/op.h"
+#include "gpuconform/ops/stress.h"
 #include "gpuconform/ops/trace.h"
 #include "gpuconform/ops/traits.h"
 
@@ -32,6 +33,8 @@ inline Json withTraits(Json object, const Traits& traits) {
   object["atomics"] = traits.atomics;
   object["flush_to_zero"] = traits.flushesToZero;
   object["may_lose_nan"] = traits.mayLoseNan;
+  if (traits.takesStream) object["takes_stream"] = true;
+  if (traits.capturable) object["capturable"] = true;
   if (!traits.features.empty()) object["features"] = traits.features.names();
   if (traits.splits != Traits{}.splits) object["splits"] = traits.splits;
   for (const Need& need : traits.needs) {
@@ -48,8 +51,9 @@ inline Traits traitsOf(const Json& object) {
   Traits traits{parseName<Arithmetic>(object.value("class", "ieee"), "class"), object.value("repeatable", false),
                 object.value("atomics", false), object.value("flush_to_zero", false),
                 object.value("may_lose_nan", false)};
-  for (const std::string& name : object.value("features", std::vector<std::string>{}))
-    traits.features.set(parseName<Feature>(name, "feature"), true);
+  traits.takesStream = object.value("takes_stream", false);
+  traits.capturable = object.value("capturable", false);
+  traits.features = Features::named(object.value("features", std::vector<std::string>{}), "feature");
   traits.splits = object.value("splits", traits.splits);
   expect(traits.splits >= 1, "splits is below 1");
   for (const Json& listed : object.value("needs", Json::array())) {
@@ -58,6 +62,10 @@ inline Traits traitsOf(const Json& object) {
                             listed.value("at_most", Need{}.atMost)});
   }
   return traits;
+}
+
+inline Stresses stressesOf(const Json& object) {
+  return Stresses::named(object.value("stresses", std::vector<std::string>{}), "stress");
 }
 
 inline Json withTrace(Json object, const Trace& trace) {

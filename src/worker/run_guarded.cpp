@@ -6,6 +6,13 @@ namespace gpuconform {
 
 using protocol::Json;
 
+template <class... Arguments>
+std::byte* GuardedOperands::addBuffer(Arguments... arguments) {
+  std::byte* data = buffers_.emplace_back(transfers_, std::move(arguments)...).data();
+  if (frame_.stream != nullptr) transfers_.device().awaitTransfers();
+  return data;
+}
+
 GuardedOperands::GuardedOperands(Device& device, Case anyCase, Json operands, std::span<std::byte> memory)
     : transfers_(device),
       case_(std::move(anyCase)),
@@ -13,7 +20,7 @@ GuardedOperands::GuardedOperands(Device& device, Case anyCase, Json operands, st
       specifications_(operandsOf(case_)),
       places_(std::move(operands)),
       memory_(memory) {
-  frame_.allocateWorkspace = [this](std::size_t bytes) { return buffers_.emplace_back(transfers_, bytes).data(); };
+  frame_.allocateWorkspace = [this](std::size_t bytes) { return addBuffer(bytes, stresses_); };
   for (std::size_t i = 0; i < specifications_.size(); ++i) {
     DeviceOperand& operand = frame_.operands.emplace_back(upload(specifications_[i], places_.at(i)));
     operand.name = specifications_[i].name;
@@ -22,20 +29,38 @@ GuardedOperands::GuardedOperands(Device& device, Case anyCase, Json operands, st
   lasting_ = buffers_.size();
 }
 
-Json GuardedOperands::run(const Subjects::Runnable& runnable, const Watch& watch) {
+Json GuardedOperands::run(const Subjects::Runnable& runnable, const Watch& watch, Stresses stresses) {
   if (std::exchange(isUsed_, true)) {
     for (GuardedBuffer& buffer : buffers_) buffer.reset();
   }
   entries_ = 0;
-  transfers_.flush();  // the subject may use any stream
-  const auto call = [&] {
-    runnable.run(case_, frame_);
+  stresses_ = stresses;
+  frame_.isWorkspaceTight = stresses.has(Stress::kTightWorkspace);
+  if (runnable.traits.takesStream && stresses.empty() && !watch) {
+    runnable.run(case_, frame_);  // in order with the transfers, which saves two waits for the device
+  } else {
     transfers_.flush();
-  };
-  watch ? watch(call) : call();
+    watch ? watch([&] { call(runnable); }) : call(runnable);
+  }
   Json reply = finish();
   while (buffers_.size() > lasting_) buffers_.pop_back();
   return reply;
+}
+
+// Waits for the whole device, since the subject may use any stream.
+void GuardedOperands::call(const Subjects::Runnable& runnable) {
+  if (stresses_.empty()) {
+    runnable.run(case_, frame_);
+  } else {
+    StressedCall stressed{stresses_, {}, [&](void* stream) {
+                            frame_.stream = stream;
+                            runnable.run(case_, frame_);
+                            frame_.stream = nullptr;
+                          }};
+    for (const GuardedBuffer& buffer : buffers_) stressed.operands.push_back(buffer.payload());
+    transfers_.device().runUnderStress(stressed);
+  }
+  transfers_.flush();
 }
 
 Json GuardedOperands::finish() {
@@ -80,7 +105,7 @@ CsrEntries<void> GuardedOperands::allocateEntries(const Operand& operand, const 
 std::byte* GuardedOperands::values(const Operand& operand, const Json& place, Index count, Content content) {
   const auto image = memory_.subspan(place.at("data"), count * formatOf(operand.precision).bytes);
   const std::string name(operand.name);
-  return buffers_.emplace_back(transfers_, name, image, operand.isWritten(), operand.precision, fence_, content).data();
+  return addBuffer(name, image, operand.isWritten(), operand.precision, fence_, content);
 }
 
 CsrIndex* GuardedOperands::indices(const Operand& operand, const Json& place, const char* part, Index count) {
@@ -88,8 +113,7 @@ CsrIndex* GuardedOperands::indices(const Operand& operand, const Json& place, co
   const std::string name = fmt::format("{}.{}", operand.name, part);
   const Content content = operand.isWritten() ? Content::kAllOnes : Content::kImage;
   return reinterpret_cast<CsrIndex*>(
-      buffers_.emplace_back(transfers_, name, image, operand.isWritten(), kPrecisionOf<CsrIndex>, fence_, content)
-          .data());
+      addBuffer(name, image, operand.isWritten(), kPrecisionOf<CsrIndex>, fence_, content));
 }
 
 }  // namespace gpuconform

@@ -23,7 +23,7 @@ class GuardedOperands {
 
   /// Runs the subject, checks the guards and the inputs, and downloads the output. Returns the reply.
   /// If it throws, the inputs were not checked, and this object must not be used again.
-  protocol::Json run(const Subjects::Runnable& runnable, const Watch& watch = {});
+  protocol::Json run(const Subjects::Runnable& runnable, const Watch& watch = {}, Stresses stresses = {});
 
  private:
   using Content = GuardedBuffer::Content;
@@ -33,6 +33,9 @@ class GuardedOperands {
   CsrEntries<void> allocateEntries(const Operand& operand, const protocol::Json& place, Index count);
   std::byte* values(const Operand& operand, const protocol::Json& place, Index count, Content content);
   CsrIndex* indices(const Operand& operand, const protocol::Json& place, const char* part, Index count);
+  void call(const Subjects::Runnable& runnable);
+  template <class... Arguments>
+  std::byte* addBuffer(Arguments... arguments);
   protocol::Json finish();
 
   Transfers transfers_;
@@ -42,6 +45,7 @@ class GuardedOperands {
   protocol::Json places_;
   std::span<std::byte> memory_;
   CallFrame frame_;
+  Stresses stresses_;
   std::deque<GuardedBuffer> buffers_;
   std::size_t lasting_ = 0;  // the buffers after these were allocated by the subject
   bool isUsed_ = false;

@@ -14,6 +14,7 @@
 #include "src/worker/protocol.h"
 #include "src/worker/run_guarded.h"
 #include "src/worker/shared_memory.h"
+#include "src/worker/variant_shelf.h"
 
 namespace gpuconform {
 namespace {
@@ -38,13 +39,15 @@ class Server {
       listed.push_back(protocol::withTraits({{"name", entry.name},
                                              {"op", entry.op},
                                              {"precision", nameOf(entry.precision)},
-                                             {"variants", entry.hasVariants}},
+                                             {"variants", entry.hasVariants},
+                                             {"options", static_cast<bool>(entry.tune)}},
                                             entry.traits));
     }
     return {{"protocol", protocol::kVersion},
             {"gpu", device_.isGpu()},
             {"remembers", true},
             {"families", namesOf(Family{})},
+            {"stresses", device_.stresses().with({Stress::kDirtyWorkspace, Stress::kTightWorkspace}).names()},
             {"subjects", listed}};
   }
 
@@ -58,7 +61,7 @@ class Server {
   Json answerAboutCase(const Json& request) {
     try {
       select(request);
-      return request.at("request") == "variants" ? variants() : run(request);
+      return request.at("request") == "variants" ? variants(request) : run(request);
     } catch (const Unsupported& error) {
       return unlessPoisoned(refusal("unsupported", error));
     } catch (const OutOfMemory& error) {
@@ -99,12 +102,11 @@ class Server {
     }
   }
 
-  // Finding variants can cost far more than running them, so the last list is kept.
   void select(const Json& request) {
     if (!request.value("again", false)) {
       operands_.reset();
       const std::string text = request.at("case");
-      if (text != caseText_) subject_.clear();
+      if (text != caseText_) shelf_.reset();
       caseText_.clear();
       case_ = parseCase(text);
       caseText_ = text;
@@ -114,14 +116,12 @@ class Server {
       }
     }
     const std::string subject = request.at("subject");
-    if (subject == subject_) return;
-    subject_.clear();
+    if (shelf_ && subject == shelf_->subject()) return;
     const auto entry = std::ranges::find_if(subjects_.entries(), [&](const Subjects::Entry& each) {
       return each.name == subject && each.op == opNameOf(case_) && each.precision == precisionOf(case_);
     });
     if (entry == subjects_.entries().end()) throw Unsupported("this worker has no such subject");
-    runnables_ = entry->list(case_);
-    subject_ = subject;
+    shelf_.emplace(*entry, case_);
   }
 
   void mapMemory(std::size_t bytes) {
@@ -130,20 +130,26 @@ class Server {
     device_.expectCopiesWith(mapped_ = memory_.map(bytes));
   }
 
-  [[nodiscard]] Json variants() const {
+  VariantShelf::Runnables runnablesFor(const Json& request) {
+    if (request.contains("variant")) return {shelf_->named(request.at("variant"))};
+    return request.contains("draw") ? shelf_->drawn(request.at("draw")) : shelf_->listed();
+  }
+
+  Json variants(const Json& request) {
     Json listed = Json::array();
-    for (const auto& runnable : runnables_)
+    for (const auto& runnable : runnablesFor(request))
       listed.push_back(protocol::withTraits({{"name", runnable.name}, {"remark", runnable.remark}}, runnable.traits));
     return {{"status", "ok"}, {"variants", listed}};
   }
 
   Json run(const Json& request) {
-    const auto runnable = std::ranges::find(runnables_, request.value("variant", ""), &Subjects::Runnable::name);
-    if (runnable == runnables_.end()) throw Unsupported("the subject no longer lists this variant");
+    const Subjects::Runnable& runnable = shelf_->named(request.value("variant", ""));
     // They are kept only if the run ends with its checks.
     auto operands =
         operands_ ? std::move(operands_) : std::make_unique<GuardedOperands>(device_, case_, described_, mapped_);
-    Json reply = operands->run(*runnable, [this](const auto& call) { watch(call); });
+    const bool isWatched = !probes_.empty() && request.value("watched", true);
+    Json reply = operands->run(runnable, isWatched ? Watch([this](const auto& call) { watch(call); }) : Watch(),
+                               protocol::stressesOf(request));
     operands_ = std::move(operands);
     return reply;
   }
@@ -181,8 +187,7 @@ class Server {
   Case case_;
   Json described_;
   std::unique_ptr<GuardedOperands> operands_;
-  std::string subject_;
-  std::vector<Subjects::Runnable> runnables_;
+  std::optional<VariantShelf> shelf_;
   std::vector<std::unique_ptr<Probe>> probes_;
   Trace trace_;
 };

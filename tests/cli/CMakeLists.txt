@@ -1,8 +1,10 @@
-add_executable(gpuconform_bad_worker bad_worker.cpp)
-gpuconform_set_flags(gpuconform_bad_worker)
-# An optimiser may remove the faults.
+foreach(worker bad_worker hunted_worker)
+  add_executable(gpuconform_${worker} ${worker}.cpp)
+  gpuconform_set_flags(gpuconform_${worker})
+  target_link_libraries(gpuconform_${worker} PRIVATE gpuconform::worker)
+endforeach()
+# An optimiser may remove its faults.
 target_compile_options(gpuconform_bad_worker PRIVATE -O0)
-target_link_libraries(gpuconform_bad_worker PRIVATE gpuconform::worker)
 
 add_test(NAME cli COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME python COMMAND ${pytest} ${PROJECT_SOURCE_DIR}/python/tests)

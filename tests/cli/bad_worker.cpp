@@ -1,6 +1,8 @@
 // Subjects for float GEMM that behave while m is below 3, and from there on each misbehave in one way.
 // With any argument, the worker claims three GPUs.
 
+#include "bad_worker.h"
+
 #include <unistd.h>
 
 #include <cmath>
@@ -13,48 +15,6 @@
 namespace gpuconform {
 namespace {
 
-using GemmCall = Call<Gemm, float>;
-
-void multiply(const GemmCall& call) {
-  const Gemm& op = call.op;
-  if (op.batch > 1) throw Unsupported("no batches");
-  for (Index i = 0; i < op.m; ++i) {
-    for (Index j = 0; j < op.n; ++j) {
-      float sum = 0;
-      for (Index l = 0; l < op.k; ++l) {
-        sum += call.a[op.transposesA() ? l + i * op.lda() : i + l * op.lda()] *
-               call.b[op.transposesB() ? j + l * op.ldb() : l + j * op.ldb()];
-      }
-      float& result = call.c[i + j * op.ldc()];
-      result = call.alpha() * sum + (op.beta == 0 ? 0 : call.beta() * result);
-    }
-  }
-}
-
-int openedDevice = 0;
-
-class PaperGpu final : public Device {
- public:
-  [[nodiscard]] bool isGpu() const override { return true; }
-  [[nodiscard]] int count() const override { return 3; }
-
-  DeviceFacts open(int ordinal) override {
-    openedDevice = ordinal;
-    return {{"name", "Paper GPU"}};
-  }
-
-  Block allocate(std::size_t bytes) override { return host_->allocate(bytes); }
-  Block allocateFenced(std::size_t bytes) override { return host_->allocateFenced(bytes); }
-  std::span<std::byte> staging() override { return staging_; }
-  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { host_->copy(to, from, bytes); }
-  void fill(std::byte* place, unsigned char value, std::size_t bytes) override { host_->fill(place, value, bytes); }
-  void synchronize() override {}
-
- private:
-  std::unique_ptr<Device> host_ = hostDevice();
-  std::vector<std::byte> staging_ = std::vector<std::byte>(50'000);  // so that buffers move in several pieces
-};
-
 // gpuconform runs a case twice.
 bool isSecondRun() {
   static int runs = 0;
@@ -65,13 +25,11 @@ void driftOnSecondRun(const GemmCall& call) {
   if (isSecondRun()) call.c[0] = std::nextafter(call.c[0], 0.0F);
 }
 
-void touch(const volatile float* place) { [[maybe_unused]] const float value = *place; }
-
 Subjects badSubjects() {
   Subjects subjects;
   const auto add = [&](const std::string& name, void (*misbehave)(const GemmCall&), const Traits& traits = {}) {
     const auto run = [=](const GemmCall& call) {
-      multiply(call);
+      multiply(call, call.op.k);
       if (call.op.m >= 3) misbehave(call);
     };
     subjects.add<Gemm, float>(name, run, traits);

@@ -1,6 +1,7 @@
 #include <cublas_v2.h>
 
 #include "gpuconform/kernels/cuda/cuda_device.h"
+#include "gpuconform/kernels/cuda/status.h"
 #include "gpuconform/worker/serve.h"
 #include "kernels/thrust/thrust.h"
 
@@ -44,6 +45,24 @@ auto kernelWith(Fault fault) {
   };
 }
 
+// These are right on an idle GPU. Each multiplies 1 x 1 matrices in a way that one stress undoes.
+enum class Trust { kNothing, kDefaultStream, kSharedMemory, kFreshCounter };
+
+__global__ void multiplyOnce(Trust trust, const float* a, const float* b, float* c, int* counter) {
+  __shared__ float unset[1024];
+  const bool findsNan = trust == Trust::kSharedMemory && isnan(static_cast<volatile float*>(unset)[512]);
+  const bool isSkipped = trust == Trust::kFreshCounter && ++*counter != 0;  // a workspace starts as all ones
+  if (!isSkipped) *c = findsNan ? NAN : *a * *b;
+}
+
+void addTrusting(gpuconform::Subjects& subjects, const std::string& name, Trust trust) {
+  const auto run = [trust](const GemmCall& call) {
+    cudaStream_t stream = trust == Trust::kDefaultStream ? nullptr : gpuconform::streamOf(call);
+    multiplyOnce<<<1, 1, 0, stream>>>(trust, call.a, call.b, call.c, call.workspace<int>(1));
+  };
+  subjects.add<Gemm, float>(name, run, {.takesStream = true, .capturable = true});
+}
+
 void cublasInTf32(const GemmCall& call) {
   expectPlain(call.op);
   static cublasHandle_t handle = nullptr;
@@ -64,6 +83,10 @@ int main() {
   subjects.add<Gemm, float>("racy", kernelWith(Fault::kRace));
   subjects.add<Gemm, float>("illegal_access", kernelWith(Fault::kIllegalAccess));
   subjects.add<Gemm, float>("greedy", [](const GemmCall& call) { std::ignore = call.workspace(std::size_t{1} << 40); });
+  addTrusting(subjects, "trusts_nothing", Trust::kNothing);
+  addTrusting(subjects, "trusts_default_stream", Trust::kDefaultStream);
+  addTrusting(subjects, "trusts_shared_memory", Trust::kSharedMemory);
+  addTrusting(subjects, "trusts_fresh_counter", Trust::kFreshCounter);
   gpuconform::addThrustSubjects(subjects, "fast_math");
   return gpuconform::serve(subjects, gpuconform::cudaDevice());
 }

@@ -35,8 +35,10 @@ struct Traits {
   bool flushesToZero = false;  ///< may take any subnormal input, step or result for zero
   bool mayLoseNan = false;     ///< may lose a NaN or an infinity, or spread it over its channel
   Features features = {};
-  int splits = 16;   ///< under narrow_partials: into how many parts it may split a sum
-  Needs needs = {};  ///< of a subject; those of a variant do not count
+  int splits = 16;           ///< under narrow_partials: into how many parts it may split a sum
+  Needs needs = {};          ///< of a subject; those of a variant do not count
+  bool takesStream = false;  ///< orders all its work on the stream of the call
+  bool capturable = false;   ///< and never waits for it, so that a graph can hold the call
 };
 
 }  // namespace gpuconform

@@ -74,6 +74,8 @@ struct DeviceOperand {
 struct CallFrame {
   std::vector<DeviceOperand> operands;
   std::function<void*(std::size_t bytes)> allocateWorkspace;
+  void* stream = nullptr;
+  bool isWorkspaceTight = false;  ///< a library that can do with less should get the least that it allows
 };
 
 /// Calls `function` on each member of an op's Pointers in `holder`, in order.
@@ -107,6 +109,9 @@ class UntypedCall {
   [[nodiscard]] const CallFrame& frame() const { return frame_; }
   [[nodiscard]] const DeviceOperand& output() const { return frame_.operands.back(); }
 
+  /// Null for the default stream, which is all that a subject gets unless its traits say `takesStream`.
+  [[nodiscard]] void* stream() const { return frame_.stream; }
+
   /// One whose pointers are null, if the case has none of that name.
   [[nodiscard]] const DeviceOperand& operand(std::string_view name) const {
     static const DeviceOperand kNone;
@@ -117,7 +122,7 @@ class UntypedCall {
   }
 
   /// Scratch memory for the rest of this call: poisoned, guarded, and aligned to 256 bytes.
-  /// On a GPU it is ready for work on the default stream.
+  /// On a GPU it is ready for work on stream().
   template <class Element = std::byte>
   [[nodiscard]] Element* workspace(std::size_t count) const {
     return static_cast<Element*>(frame_.allocateWorkspace(count * sizeof(Element)));

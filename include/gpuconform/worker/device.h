@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -8,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "gpuconform/ops/stress.h"
 #include "gpuconform/worker/probe.h"
 
 namespace gpuconform {
@@ -32,6 +34,13 @@ class MisalignedAccess : public std::runtime_error {
 
 /// "name", and whatever else tells one machine from another.
 using DeviceFacts = std::map<std::string, std::string>;
+
+/// One call of a subject, for a device to disturb.
+struct StressedCall {
+  Stresses stresses;
+  std::vector<std::span<std::byte>> operands;  ///< on the device, as the subject must find them
+  std::function<void(void* stream)> run;
+};
 
 /// The memory that subjects work in. The runtime needs no more than this from a back end.
 class Device {
@@ -77,6 +86,13 @@ class Device {
   virtual std::unique_ptr<Probe> counterReader(const std::vector<std::string>& /*names*/) {
     throw ProbeUnavailable("this device has no counters");
   }
+
+  /// Those that runUnderStress() applies. It starts on an idle device.
+  [[nodiscard]] virtual Stresses stresses() const { return {}; }
+  virtual void runUnderStress(const StressedCall& call) { call.run(nullptr); }
+
+  /// Waits for allocations, copies and fills, but not for a stream that runUnderStress() has given out.
+  virtual void awaitTransfers() {}
 };
 
 /// Whether the kernel has an NVIDIA GPU for us, whatever is or is not installed to use it.

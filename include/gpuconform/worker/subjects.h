@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +11,7 @@
 #include "gpuconform/ops/case.h"
 #include "gpuconform/ops/traits.h"
 #include "gpuconform/worker/call.h"
+#include "gpuconform/worker/options.h"
 
 namespace gpuconform {
 
@@ -22,6 +25,10 @@ struct Variant {
   std::function<void(const Argument&)> run;
   std::string remark = {};  ///< shown with each pass
 };
+
+/// Builds the variant that `options` choose, whose name it may leave empty. Nothing if they do not go together.
+template <class Op, class T = void>
+using Tuner = std::function<std::optional<Variant<Op, T>>(Options& options)>;
 
 /// A library under test, for the records and for known faults.
 struct Library {
@@ -71,6 +78,25 @@ class Subjects {
       entries_.push_back({name, Op::kName, type, {.features = features, .needs = needs}, true, erased<Op, void>(list)});
   }
 
+  /// Gives a subject that is registered already more variants than a tier could try, for a hunt to draw from.
+  /// `prepare` is called once for a case. With a T, it is for the subject of that type only.
+  template <class Op, class T = void>
+  void addOptions(const std::string& name,
+                  const std::type_identity_t<std::function<Tuner<Op, T>(const Op&)>>& prepare) {
+    bool isRegistered = false;
+    for (Entry& entry : entries_) {
+      if (entry.name != name || entry.op != Op::kName || !isOfType<T>(entry)) continue;
+      isRegistered = entry.hasVariants = true;
+      entry.tune = [=](const Case& anyCase) -> AnyTuner {
+        return [tuner = prepare(std::get<Op>(anyCase))](Options& options) {
+          const auto variant = tuner(options);
+          return variant ? std::optional(erased(*variant)) : std::nullopt;
+        };
+      };
+    }
+    if (!isRegistered) throw std::logic_error("addOptions: there is no subject " + name + " for this op and type");
+  }
+
   /// `describe` is called once the device is open.
   void addLibrary(std::function<Library()> describe) { libraries_.push_back(std::move(describe)); }
 
@@ -81,6 +107,8 @@ class Subjects {
     std::string remark = {};
   };
 
+  using AnyTuner = std::function<std::optional<Runnable>(Options&)>;
+
   struct Entry {
     std::string name;
     std::string_view op;
@@ -88,6 +116,7 @@ class Subjects {
     Traits traits;
     bool hasVariants;
     std::function<std::vector<Runnable>(const Case&)> list;
+    std::function<AnyTuner(const Case&)> tune = {};
   };
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
@@ -104,16 +133,28 @@ class Subjects {
     }
   }
 
+  template <class T>
+  static bool isOfType(const Entry& entry) {
+    if constexpr (std::is_void_v<T>) {
+      return true;
+    } else {
+      return entry.precision == kPrecisionOf<T>;
+    }
+  }
+
+  template <class Op, class T>
+  static Runnable erased(const Variant<Op, T>& variant) {
+    const auto runTyped = [run = variant.run](const Case& anyCase, CallFrame& frame) {
+      run(typename Variant<Op, T>::Argument(std::get<Op>(anyCase), frame));
+    };
+    return {variant.name, variant.traits, runTyped, variant.remark};
+  }
+
   template <class Op, class T>
   static auto erased(std::function<std::vector<Variant<Op, T>>(const Op&)> list) {
     return [list = std::move(list)](const Case& listed) {
       std::vector<Runnable> runnables;
-      for (const Variant<Op, T>& variant : list(std::get<Op>(listed))) {
-        const auto runTyped = [run = variant.run](const Case& anyCase, CallFrame& frame) {
-          run(typename Variant<Op, T>::Argument(std::get<Op>(anyCase), frame));
-        };
-        runnables.push_back({variant.name, variant.traits, runTyped, variant.remark});
-      }
+      for (const Variant<Op, T>& variant : list(std::get<Op>(listed))) runnables.push_back(erased(variant));
       return runnables;
     };
   }

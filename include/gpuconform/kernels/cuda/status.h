@@ -22,6 +22,11 @@ enum class Failure : std::uint8_t { kError, kUnsupported, kOutOfMemory };
 
 void check(cudaError_t status, std::source_location where = std::source_location::current());
 
+template <class Call>
+cudaStream_t streamOf(const Call& call) {
+  return static_cast<cudaStream_t>(call.stream());
+}
+
 /// An attribute of the current device.
 int deviceAttribute(cudaDeviceAttr attribute);
 

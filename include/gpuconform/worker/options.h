@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "gpuconform/ops/layout.h"
+#include "gpuconform/ops/variant_name.h"
+
+namespace gpuconform {
+
+/// Answers a subject's questions on how to run: by chance in a hunt, and from the variant's name on a rerun.
+/// Each function throws Unsupported if the name asks for what is not on offer.
+class Options {
+ public:
+  using NameOfValue = std::function<std::string(std::size_t)>;
+
+  explicit Options(std::uint64_t draw) : draw_(draw) {}
+  explicit Options(VariantName wanted) : name_(std::move(wanted)) {}
+
+  /// Which of `count` variants the options are for. It comes first; without it, the variant is named "tuned".
+  std::size_t variant(std::size_t count, const NameOfValue& nameOfValue);
+
+  /// Which of `count` values. `usual` is drawn most often, and stands for an option that a name leaves out.
+  std::size_t choose(std::string_view option, std::size_t count, const NameOfValue& nameOfValue, std::size_t usual = 0);
+  Index number(std::string_view option, const Indices& values);
+  bool flag(std::string_view option);
+
+  /// Of what was chosen. Throws Unsupported if the name has an option that nobody asked for.
+  [[nodiscard]] std::string name() const;
+
+ private:
+  static constexpr const char* kTuned = "tuned";
+
+  std::uint64_t nextBits();
+
+  std::optional<std::uint64_t> draw_;
+  VariantName name_{kTuned};
+  std::size_t optionsRead_ = 0;
+  bool hasVariant_ = false;
+};
+
+}  // namespace gpuconform

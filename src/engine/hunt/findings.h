@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "src/engine/hunt/reduction.h"
+#include "src/engine/hunt/shared_marks.h"
+#include "src/support/dice.h"
+
+namespace gpuconform {
+
+/// Failures of one variant of a subject that look like one fault.
+struct Finding {
+  Failure smallest;
+  Platform platform;
+  Index count = 0;
+  std::vector<Attempt> failures = {};  ///< the first so many, and the smallest
+  std::set<std::string> causes = {};   ///< the ids; an empty one for a failure without
+  std::set<Precision> types = {};
+  std::set<int> devices = {};
+
+  /// Whether the attempt has every stress, option and setting that the smallest failure could not do without, and is no
+  /// smaller.
+  [[nodiscard]] bool foretells(const Attempt& attempt) const;
+};
+
+/// The failures of a hunt in groups, and a sample of its passes to compare them with. For one thread at a time.
+class Findings {
+ public:
+  void addPass(const SubjectInfo& subject, const Attempt& attempt);
+
+  /// Counts a failure under the finding that explains it, and returns that. Null if there is none.
+  const Finding* join(const Failure& failure);
+
+  /// Adds a failure that none explained. Its smallest form may still turn out to be known.
+  const Finding& add(const Failure& failure, Failure smallest, Platform platform);
+
+  /// How many crashes and hangs like this attempt there have been.
+  [[nodiscard]] Index lossesLike(const SubjectInfo& subject, const Attempt& attempt) const;
+
+  [[nodiscard]] std::vector<const Finding*> all() const;
+
+  /// Of the same variant, in the types in which it has failed.
+  [[nodiscard]] std::vector<Attempt> passesBeside(const Finding& finding) const;
+
+ private:
+  using Place = std::tuple<std::string, std::string, std::string>;  // a subject, an op, and a variant without options
+
+  struct Sample {
+    std::uint64_t seen = 0;
+    std::vector<Attempt> attempts;
+  };
+
+  static Place placeOf(const Verdict& verdict);
+  Finding* explaining(const Failure& failure);
+
+  std::map<Place, std::deque<Finding>> findings_;
+  std::map<std::pair<Place, Precision>, Sample> passes_;
+  Dice dice_{0};
+};
+
+}  // namespace gpuconform

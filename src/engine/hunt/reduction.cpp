@@ -1,0 +1,58 @@
+#include "src/engine/hunt/reduction.h"
+
+#include "gpuconform/ops/variant_name.h"
+#include "src/engine/shrink.h"
+
+namespace gpuconform {
+namespace {
+
+EngineOptions forSearching(EngineOptions options) {
+  options.diagnoses = false;
+  options.dumpFolder.clear();
+  return options;
+}
+
+Verdict verdictOn(Engine& engine, Subject subject, const Attempt& attempt, bool isWatched) {
+  subject.manner = {.variant = attempt.variant, .stresses = attempt.stresses, .isWatched = isWatched};
+  return engine.test(subject, attempt.anyCase).front();
+}
+
+}  // namespace
+
+Reducer::Reducer(Engine& explaining, EngineOptions options)
+    : explaining_(explaining), searching_(forSearching(std::move(options))) {}
+
+Failure Reducer::smallestLike(const Failure& failure, const Subject& subject, Deadline deadline) {
+  // A failure to draw variants names none, and other cases would take away the state that a failure needs.
+  const bool lacksVariant = subject.info.hasOptions && failure.attempt.variant.empty();
+  if (lacksVariant || !failure.verdict.earlierCases.empty()) return failure;
+  Attempt smallest = failure.attempt;
+  bool isSmaller = false;
+  const auto keepIfFailing = [&](const Attempt& attempt) {
+    const bool fails = std::chrono::steady_clock::now() < deadline &&
+                       failsAlike(failure.verdict, verdictOn(searching_, subject, attempt, false));
+    if (fails) std::tie(smallest, isSmaller) = std::pair(attempt, true);
+    return fails;
+  };
+  for (const Stress stress : smallest.stresses.values())
+    keepIfFailing({smallest.anyCase, smallest.variant, smallest.stresses.without({stress})});
+  for (const auto& option : VariantName::parse(smallest.variant).options) {
+    VariantName shorter = VariantName::parse(smallest.variant);
+    std::erase(shorter.options, option);
+    keepIfFailing({smallest.anyCase, shorter.text(), smallest.stresses});
+  }
+  shrink(
+      smallest.anyCase, [&](const Case& each) { return keepIfFailing({each, smallest.variant, smallest.stresses}); },
+      subject.info.traits.needs);
+  if (!isSmaller) return failure;
+
+  // A race shows less often on a small case. Under load it gets many runs.
+  for (const Stresses more : {Stresses{}, {Stress::kLoad}}) {
+    smallest.stresses = smallest.stresses.with(more);
+    Verdict verdict = verdictOn(explaining_, subject, smallest, true);
+    if (failsAlike(failure.verdict, verdict)) return {smallest, std::move(verdict)};
+  }
+  return failure;
+}
+
+}  // namespace gpuconform

@@ -1,0 +1,127 @@
+#include "src/engine/hunt/shared_marks.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "gpuconform/ops/case_text.h"
+#include "gpuconform/ops/variant_name.h"
+#include "src/support/text.h"
+#include "src/verdict/condition.h"
+
+namespace gpuconform {
+namespace {
+
+using Marks = std::vector<Mark>;
+using Kind = Mark::Kind;
+
+// A longer list of values describes the sample, not the fault.
+constexpr std::size_t kMostValues = 3;
+
+std::string textOf(Case anyCase, std::string_view key) { return findField(fieldsOf(anyCase), key).text(); }
+
+// The simpler come first, and win a tie.
+void addMarksOfKey(const Field& ofDefaults, const std::vector<Attempt>& failures, Marks& marks) {
+  const auto offer = [&](std::vector<std::string> values) {
+    marks.push_back({Kind::kKey, std::string(ofDefaults.key), std::move(values)});
+  };
+  std::set<std::string> texts;
+  for (const Attempt& failure : failures) texts.insert(textOf(failure.anyCase, ofDefaults.key));
+  const bool isWhole = ofDefaults.as<Index>() != nullptr;
+  if (texts.size() == 1) offer({*texts.begin()});
+  if (!ofDefaults.impliedText() && !(isWhole && ofDefaults.size() == kUnset)) offer({"!= " + ofDefaults.text()});
+  if (!isWhole) {
+    if (texts.size() <= kMostValues) offer({texts.begin(), texts.end()});
+    return;
+  }
+  std::set<Index> sizes;
+  for (const std::string& text : texts) sizes.insert(parseInteger(text).value_or(0));
+  for (Index step = 2; step <= 1024; step *= 2) {
+    offer({fmt::format("multiple of {}", step)});
+    offer({fmt::format("no multiple of {}", step)});
+  }
+  if (*sizes.begin() > 1) offer({fmt::format(">= {}", *sizes.begin())});
+  offer({fmt::format("<= {}", *sizes.rbegin())});
+}
+
+Marks marksOfAll(const std::vector<Attempt>& failures) {
+  const Attempt& first = failures.front();
+  Marks marks;
+  for (const std::string_view stress : first.stresses.names()) marks.push_back({Kind::kStress, std::string(stress)});
+  for (const auto& [option, value] : VariantName::parse(first.variant).options) {
+    std::set<std::string> values;
+    for (const Attempt& failure : failures)
+      values.insert(VariantName::parse(failure.variant).valueOf(option).value_or(value));
+    marks.push_back({Kind::kOption, option});
+    if (values.size() <= kMostValues) marks.push_back({Kind::kOption, option, {values.begin(), values.end()}});
+  }
+  Case defaults = defaultsLike(first.anyCase);
+  for (const Field& field : fieldsOf(defaults)) {
+    if (field.as<std::string>() == nullptr) addMarksOfKey(field, failures, marks);
+  }
+  std::erase_if(marks, [&](const Mark& mark) {
+    return !std::ranges::all_of(failures, [&](const Attempt& failure) { return mark.isOn(failure); });
+  });
+  return marks;
+}
+
+// On a key, many variants that fail on one case are one piece of evidence.
+double piecesOfEvidence(const Mark& mark, const std::vector<Attempt>& failures) {
+  std::set<std::string> cases;
+  for (const Attempt& failure : failures) cases.insert(caseText(failure.anyCase));
+  return static_cast<double>(mark.kind == Kind::kKey ? cases.size() : failures.size());
+}
+
+}  // namespace
+
+bool Mark::isOn(const Attempt& attempt) const {
+  if (kind == Kind::kKey) return Condition{name, values}.holdsFor(attempt.anyCase);
+  if (kind == Kind::kStress) return attempt.stresses.has(parseName<Stress>(name, "stress"));
+  const std::optional<std::string> value = VariantName::parse(attempt.variant).valueOf(name);
+  return value && (values.empty() || std::ranges::count(values, *value) > 0);
+}
+
+std::string Mark::text() const {
+  const char* prefix = kind == Kind::kKey ? "" : (kind == Kind::kOption ? "option " : "stress ");
+  if (values.empty()) return prefix + name;
+  const bool isRelation = values.front().find(' ') != std::string::npos;
+  return fmt::format("{}{}{}{}", prefix, name, isRelation ? " " : "=", fmt::join(values, " or "));
+}
+
+Marks settingsOf(const Case& anyCase) {
+  Marks marks;
+  const std::string text = caseText(anyCase);
+  for (const std::string_view word : split(text, ' ')) {
+    if (const auto parts = split(word, '='); parts.size() == 2)
+      marks.push_back({Kind::kKey, std::string(parts[0]), {std::string(parts[1])}});
+  }
+  return marks;
+}
+
+Marks sharedMarks(const std::vector<Attempt>& failures, const std::vector<Attempt>& passes) {
+  constexpr double kByChance = 1e-4;  // some hundred marks are tried
+  constexpr double kLargestShareOfPasses = 0.9;
+  Marks open = marksOfAll(failures);
+  Marks shared;
+  for (std::vector<Attempt> left = passes; !left.empty();) {
+    const auto shareWith = [&](const Mark& mark) {
+      const auto count = std::ranges::count_if(left, [&](const Attempt& pass) { return mark.isOn(pass); });
+      return static_cast<double>(count + 1) / static_cast<double>(left.size() + 1);
+    };
+    std::vector<double> shares(open.size());
+    std::ranges::transform(open, shares.begin(), shareWith);
+    const auto least = std::ranges::min_element(shares);
+    if (least == shares.end() || *least > kLargestShareOfPasses) break;
+    const Mark best = open[least - shares.begin()];
+    if (std::pow(*least, piecesOfEvidence(best, failures)) > kByChance) break;
+    shared.push_back(best);
+    std::erase_if(open, [&](const Mark& mark) { return mark.kind == best.kind && mark.name == best.name; });
+    std::erase_if(left, [&](const Attempt& pass) { return !best.isOn(pass); });
+  }
+  return shared;
+}
+
+}  // namespace gpuconform

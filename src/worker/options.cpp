@@ -1,0 +1,78 @@
+#include "gpuconform/worker/options.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "gpuconform/worker/call.h"
+#include "src/support/hash.h"
+#include "src/support/text.h"
+
+namespace gpuconform {
+namespace {
+
+std::size_t placeOf(const std::string& wanted, std::size_t count, const Options::NameOfValue& nameOfValue,
+                    std::string_view what) {
+  for (std::size_t place = 0; place < count; ++place) {
+    if (nameOfValue(place) == wanted) return place;
+  }
+  throw Unsupported(fmt::format("the {} {} is not on offer for this case", what, quote(wanted)));
+}
+
+// Names would be twice as long with these.
+bool isOff(std::string_view value) {
+  constexpr std::array kOff = {"0", "1", "false", "auto", "undefined"};
+  return std::ranges::count(kOff, value) > 0;
+}
+
+// Most combinations of a library's options are invalid, and the valid ones lie near the usual or the first values.
+std::size_t drawnPlace(std::uint64_t bits, std::size_t count, std::size_t usual) {
+  const std::uint64_t way = scramble(bits) % 3;
+  if (way == 0) return usual;
+  if (way == 1) return bits % count;
+  return static_cast<std::size_t>(std::pow(static_cast<double>(count), unitInterval(bits))) % count;
+}
+
+}  // namespace
+
+std::uint64_t Options::nextBits() { return *(draw_ = hashOf(draw_.value(), 0)); }
+
+std::size_t Options::variant(std::size_t count, const NameOfValue& nameOfValue) {
+  hasVariant_ = true;
+  if (!draw_) return placeOf(name_.base, count, nameOfValue, "variant");
+  if (count == 0) throw Unsupported("no variant takes the case");
+  const std::size_t place = nextBits() % count;
+  name_.base = nameOfValue(place);
+  return place;
+}
+
+std::size_t Options::choose(std::string_view option, std::size_t count, const NameOfValue& nameOfValue,
+                            std::size_t usual) {
+  if (draw_) {
+    const std::size_t place = drawnPlace(nextBits(), count, usual);
+    std::string value = nameOfValue(place);
+    if (place != usual || !isOff(value)) name_.options.emplace_back(option, std::move(value));
+    return place;
+  }
+  const std::optional<std::string> wanted = name_.valueOf(option);
+  optionsRead_ += wanted ? 1 : 0;
+  return wanted ? placeOf(*wanted, count, nameOfValue, option) : usual;
+}
+
+Index Options::number(std::string_view option, const Indices& values) {
+  return values[choose(option, values.size(), [&](std::size_t place) { return std::to_string(values[place]); })];
+}
+
+bool Options::flag(std::string_view option) {
+  return choose(option, 2, [](std::size_t place) { return place == 0 ? "false" : "true"; }) == 1;
+}
+
+std::string Options::name() const {
+  if (!draw_ && (optionsRead_ < name_.options.size() || (!hasVariant_ && name_.base != kTuned)))
+    throw Unsupported("the subject has no variant " + quote(name_.text()));
+  return name_.text();
+}
+
+}  // namespace gpuconform

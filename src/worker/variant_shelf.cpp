@@ -1,0 +1,53 @@
+#include "src/worker/variant_shelf.h"
+
+#include <algorithm>
+#include <set>
+
+#include "src/support/hash.h"
+#include "src/support/text.h"
+
+namespace gpuconform {
+
+const VariantShelf::Runnables& VariantShelf::listed() {
+  if (!listed_) listed_ = entry_.list(case_);
+  return *listed_;
+}
+
+std::optional<Subjects::Runnable> VariantShelf::tuned(Options options) {
+  if (!tuner_) tuner_ = entry_.tune(case_);
+  std::optional<Subjects::Runnable> runnable = tuner_(options);
+  if (runnable) runnable->name = options.name();
+  return runnable;
+}
+
+VariantShelf::Runnables VariantShelf::drawn(std::uint64_t draw) {
+  constexpr std::size_t kMostVariants = 100;
+  constexpr int kMostAttempts = 1000;
+  constexpr int kMostRepeats = 30;  // which show that the subject has few
+  if (!entry_.tune) return listed();
+  Runnables found;
+  std::set<std::string> names;
+  for (int attempt = 0, repeats = 0; attempt < kMostAttempts && found.size() < kMostVariants && repeats < kMostRepeats;
+       ++attempt) {
+    const auto runnable = tuned(Options(hashOf(draw, attempt)));
+    if (!runnable) continue;
+    const bool isNew = names.insert(runnable->name).second;
+    repeats += isNew ? 0 : 1;
+    if (isNew) found.push_back(tuned_.insert_or_assign(runnable->name, *runnable).first->second);
+  }
+  return found;
+}
+
+const Subjects::Runnable& VariantShelf::named(const std::string& name) {
+  if (const auto known = tuned_.find(name); known != tuned_.end()) return known->second;
+  const VariantName parsed = VariantName::parse(name);
+  if (parsed.options.empty() || !entry_.tune) {
+    if (const auto found = std::ranges::find(listed(), name, &Subjects::Runnable::name); found != listed().end())
+      return *found;
+  }
+  const auto runnable = entry_.tune ? tuned(Options(parsed)) : std::nullopt;
+  if (!runnable) throw Unsupported("the variant " + quote(name) + " is not on offer for this case");
+  return tuned_[name] = *runnable;
+}
+
+}  // namespace gpuconform
