@@ -409,7 +409,7 @@ faults:
     reason: these engines flush subnormal results to zero
 
   - op: conv_forward
-    precision: half
+    precision: [half, bfloat16]
     subject: cudnn_graph
     variant: [engine1, engine2, engine3, engine4, engine22, engine23, engine27, engine45, engine47, engine62]
     within_class: narrow_partials
@@ -421,13 +421,23 @@ faults:
 
   - op: conv_forward
     precision: half
-    subject: "cudnn_precomp_gemm*"
+    subject: ["cudnn_precomp_gemm*", "cudnn_fft*"]
     within_class: narrow_partials
     library: cudnn
     from: 9.14.0
     through: 9.14.0
-    when: {beta: != 0, layout: nhwc}
-    reason: the implicit GEMM with precomputed indices may round the sum to the output's type before it adds the old output
+    when: {beta: != 0}
+    reason: these algorithms may round the sum to the output's type before they add the old output
+
+  - op: conv_forward
+    precision: bfloat16
+    subject: cudnn_graph
+    variant: [engine27, engine35, engine45, engine46]
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {data: [subnormal, underflow]}
+    reason: these engines flush subnormal results to zero
 
   - op: conv_backward_data
     precision: [half, bfloat16]
@@ -437,3 +447,55 @@ faults:
     from: 9.14.0
     through: 9.14.0
     reason: algorithm 0 adds up its parts in the 16-bit output
+
+  - op: conv_backward_data
+    precision: [half, bfloat16]
+    subject: cudnn_graph
+    variant: [engine1, engine4, engine5, engine22, engine23, engine24, engine40, engine43, engine46, engine49, engine50,
+              engine57, engine59, engine64, engine67, engine73]
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {beta: != 0}
+    reason: these engines may round the sum to the output's type before they add the old gradient
+
+  - op: conv_backward_data
+    precision: half
+    subject: cudnn_graph
+    variant: engine2
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    reason: engine 2 rounds partial sums to half
+
+  - op: conv_backward_data
+    precision: half
+    subject: "cudnn_algo1*"
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    reason: algorithm 1 may round partial sums to half
+
+  - op: softmax
+    precision: [half, bfloat16]
+    subject: cudnn
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {log: false}
+    reason: the accurate softmax keeps its exponentials in the 16-bit output until it divides them
+
+  - op: softmax
+    precision: all
+    subject: cudnn
+    variant: instance
+    cause: stray_write
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {ld_pad: "> 0", m: "> 1"}
+    reason: the instance mode ignores the stride between rows

@@ -8,8 +8,8 @@
 namespace gpuconform {
 namespace {
 
-// Of the GPU's clock: some 0.3 ms, in which the host has queued the subject's work.
-constexpr long long kPatience = 500'000;
+// In cycles of the GPU: about 0.1 ms.
+constexpr long long kMoment = 200'000;
 
 struct Copy {
   std::byte* to;
@@ -17,13 +17,19 @@ struct Copy {
   std::size_t bytes;
 };
 
-__global__ void copyLate(const Copy* copies, std::size_t count) {
+__device__ void waitUntil(long long time) {
+  while (clock64() < time) {
+  }
+}
+
+// It waits for the host to queue the subject's work, but not for ever: a subject may wait for this stream.
+__global__ void copyLate(const Copy* copies, std::size_t count, const volatile bool* isQueued) {
 #if __CUDA_ARCH__ >= 900
   // From here a kernel with programmatic dependent launch may start, and must wait before it touches an operand.
   cudaTriggerProgrammaticLaunchCompletion();
 #endif
-  for (const long long start = clock64(); clock64() - start < kPatience;) {
-  }
+  for (int moments = 0; moments < 100 && !*isQueued; ++moments) waitUntil(clock64() + kMoment);
+  waitUntil(clock64() + kMoment);
   for (const Copy* copy = copies; copy < copies + count; ++copy) {
     for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < copy->bytes; i += gridDim.x * blockDim.x)
       copy->to[i] = copy->from[i];
@@ -38,7 +44,7 @@ __global__ void fillSharedMemory(unsigned words) {
 // Each block keeps its multiprocessor busy for a time of its own, so that the subject's blocks fall out of step.
 __global__ void keepBusy(volatile unsigned* words, unsigned count, unsigned round) {
   unsigned bits = (blockIdx.x + 1) * 0x9E3779B9U * (2 * round + 1);
-  const long long duration = kPatience / 256 * (bits >> 24);
+  const long long duration = 2 * kMoment / 256 * (bits >> 24);
   bits += threadIdx.x;
   for (const long long start = clock64(); clock64() - start < duration; bits = bits * 1664525 + 1013904223)
     words[bits % count] = bits;
@@ -48,6 +54,11 @@ __global__ void keepBusy(volatile unsigned* words, unsigned count, unsigned roun
 Owned<cudaStream_t> newStream() {
   return own<cudaStream_t>([](auto* made) { check(cudaStreamCreateWithFlags(made, cudaStreamNonBlocking)); },
                            cudaStreamDestroy);
+}
+
+volatile bool& isQueued() {
+  static const auto flag = own<void*>([](void** made) { check(cudaMallocHost(made, sizeof(bool))); }, cudaFreeHost);
+  return *static_cast<bool*>(flag.get());
 }
 
 /// The operands as a subject must find them.
@@ -72,7 +83,8 @@ class Backup {
   // Until then they hold zeros, which are valid as indices too.
   void restoreLate() const {
     for (const Copy& copy : copies_) check(cudaMemsetAsync(copy.to, 0, copy.bytes, stream_));
-    copyLate<<<32, 256, 0, stream_>>>(reinterpret_cast<const Copy*>(table_.start.get()), copies_.size());
+    isQueued() = false;
+    copyLate<<<32, 256, 0, stream_>>>(reinterpret_cast<const Copy*>(table_.start.get()), copies_.size(), &isQueued());
   }
 
  private:
@@ -146,10 +158,13 @@ void runUnderStressOnGpu(Device& device, const StressedCall& call) {
         backup->restore();
         disturb();
         check(cudaGraphLaunch(graph.get(), stream));
+        isQueued() = true;
+        device.synchronize();
       }
     } else {
       disturb();
       call.run(stream);
+      isQueued() = true;
     }
   } catch (...) {
     cudaDeviceSynchronize();  // before the memory that the stream uses is freed

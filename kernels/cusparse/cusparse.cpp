@@ -46,16 +46,20 @@ std::vector<cusparseSpMMAlg_t> algorithmsForCoo(const Spmm& /*op*/) {
           CUSPARSE_SPMM_COO_ALG4};
 }
 
+bool takesCsrOnly(cusparseSpMVAlg_t /*algorithm*/) { return false; }
+bool takesCsrOnly(cusparseSpMMAlg_t algorithm) { return algorithm == CUSPARSE_SPMM_CSR_ALG3; }
+
 // COO has algorithms of its own, which go with the subject that names none.
 template <class Op, class Algorithm>
 Variant<Op> tuned(const Op& op, Algorithm algorithm, Promise promise, Options& options) {
   const auto ofCoo = algorithmsForCoo(op);
   const auto nameOfStorage = [](std::size_t place) { return std::string(nameOf(static_cast<Storage>(place))); };
-  Handover way{.storage = static_cast<Storage>(options.variant(algorithm == ofCoo[0] ? 3 : 2, nameOfStorage))};
+  const std::size_t storages = takesCsrOnly(algorithm) ? 1 : (algorithm == ofCoo[0] ? 3 : 2);
+  Handover way{.storage = static_cast<Storage>(options.variant(storages, nameOfStorage))};
   if (way.storage == Storage::kCoo)
     algorithm = ofCoo[options.choose("alg", ofCoo.size(), [](std::size_t place) { return std::to_string(place); })];
   way.preprocesses = options.flag("preprocess");
-  way.turnsB = std::is_same_v<Op, Spmm> && options.flag("turned_b");
+  way.turnsB = std::is_same_v<Op, Spmm> && !takesCsrOnly(algorithm) && options.flag("turned_b");
   return variantOf(op, algorithm, promise, way);
 }
 

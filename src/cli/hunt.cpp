@@ -147,7 +147,7 @@ int huntCommand(const HuntOptions& options) {
   const std::string whyNoGpu = openDevices(workers, options, header);
 
   const auto budget = std::chrono::duration_cast<Clock::duration>(Seconds(60 * options.minutes));
-  Hunt hunt{engine, engineOptions, terrainOf, Clock::now() + budget, options.mostCases};
+  Hunt hunt{engine, options.seed, terrainOf, Clock::now() + budget, options.mostCases};
   HuntLog log(hunt, options, recordsOf(options, header));
   {
     const OnInterruption summary([&](int signal) {

@@ -25,8 +25,8 @@ std::string describeMarks(const std::vector<Mark>& marks, const Finding& finding
     return std::ranges::all_of(marks, [&](const Mark& mark) { return mark.isOn(attempt); });
   };
   return fmt::format("only with {0}: {1} of {1}, against {2} of {3} that passed", fmt::join(texts, " and "),
-                     withCommas(std::min(finding.count, std::ssize(finding.failures))),
-                     withCommas(std::ranges::count_if(passes, hasAll)), withCommas(std::ssize(passes)));
+                     withCommas(std::ssize(finding.failures)), withCommas(std::ranges::count_if(passes, hasAll)),
+                     withCommas(std::ssize(passes)));
 }
 
 void replaceFile(const std::filesystem::path& path, const std::string& text) {
@@ -57,7 +57,7 @@ std::string describeFindings(const Findings& findings) {
   std::string text;
   for (int number = 0; const Finding* finding : findings.all()) {
     const std::vector<Attempt> passes = findings.passesBeside(*finding);
-    const std::vector<Mark> marks = sharedMarks(finding->failures, passes);
+    const std::vector<Mark> marks = findings.marksOf(*finding);
     const Verdict& verdict = finding->smallest.verdict;
     text += fmt::format("\nFinding {}, {}: {}\n  {}\n  smallest failing case: {}\n{}", ++number,
                         counted(finding->count, "failure"), headlineOf(*finding),
@@ -82,8 +82,7 @@ void writeFoundCases(const Findings& findings, const std::filesystem::path& fold
 
 void writeFoundFaults(const Findings& findings, const std::filesystem::path& folder) {
   std::string entries;
-  for (const Finding* finding : findings.all())
-    entries += "\n" + faultEntryOf(*finding, sharedMarks(finding->failures, findings.passesBeside(*finding)));
+  for (const Finding* finding : findings.all()) entries += "\n" + faultEntryOf(*finding, findings.marksOf(*finding));
   replaceFile(folder / kFoundFaultsFile, "version: 1\nfaults:" + (trim(entries).empty() ? " []\n" : entries));
 }
 

@@ -28,7 +28,8 @@ struct Manner {
   std::string variant = {};                ///< if not empty, this one alone
   std::optional<std::uint64_t> draw = {};  ///< in place of the listed ones, some that this draws from its options
   Stresses stresses = {};
-  bool isWatched = true;  ///< by the probes that the worker was opened with
+  bool isWatched = true;         ///< by the probes that the worker was opened with
+  bool explainsFailures = true;  ///< if not, only a known fault has a cause sought, and nothing is dumped
 };
 
 /// A subject for one op and precision, as its worker lists it.

@@ -175,7 +175,7 @@ void Engine::followUp(const Candidate& candidate, SharedCase& sharedCase, const 
       subject, anyCase, verdict,
       {findCause, [&] { return trial ? largestErrorOf(*trial) : HUGE_VAL; },
        [&](Arithmetic other) { return trial ? staysWithin(other, *trial, candidate.standard) : namesItself; }});
-  if (!failsTheRun(verdict.status)) return;
+  if (!failsTheRun(verdict.status) || !subject.manner.explainsFailures) return;
 
   if (!options_.dumpFolder.empty()) {
     const Trial failure = trial.value_or(Trial{sharedCase.reference(), {}});

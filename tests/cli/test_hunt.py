@@ -59,7 +59,7 @@ def test_two_faults_of_one_subject_are_two_findings():
 
 
 def test_a_fault_that_needs_an_option_is_named_by_it():
-    run = hunt("tunable", count=300)
+    run = hunt("tunable")
     assert "tunable plain" not in run.out
     assert "only with option splits" in run.out
     for rerun in reruns(run):

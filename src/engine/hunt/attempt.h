@@ -12,6 +12,7 @@ struct Attempt {
   Case anyCase;
   std::string variant;
   Stresses stresses;
+  Index origin = 0;  ///< the number of the fresh case from which it descends
 };
 
 }  // namespace gpuconform

@@ -47,9 +47,9 @@ Texts causesOf(const Finding& finding) {
 }  // namespace
 
 std::string faultEntryOf(const Finding& finding, std::vector<Mark> marks) {
-  const auto& [attempt, verdict] = finding.smallest;
+  const Verdict& verdict = finding.smallest.verdict;
   if (verdict.status == Status::kReferenceFault) return "";
-  if (marks.empty()) marks = settingsOf(attempt.anyCase);
+  if (marks.empty()) marks = settingsOf(finding.smallest.attempt.anyCase);
   Texts types, options, stresses, conditions;
   for (const Precision type : finding.types) types.emplace_back(nameOf(type));
   for (const auto& [kind, name, values] : marks) {

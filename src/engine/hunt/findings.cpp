@@ -20,7 +20,7 @@ std::string causeOf(const Failure& failure) { return failure.verdict.cause.value
 void count(Finding& finding, const Failure& failure) {
   ++finding.count;
   if (finding.failures.size() < kMostFailuresKept) finding.failures.push_back(failure.attempt);
-  finding.causes.insert(causeOf(failure));
+  if (failure.isExplained) finding.causes.insert(causeOf(failure));
   finding.types.insert(failure.verdict.precision);
   if (failure.verdict.device) finding.devices.insert(*failure.verdict.device);
 }
@@ -36,10 +36,7 @@ bool hasSetting(Case anyCase, Case smallest, std::string_view key) {
   return own.text() != own.impliedText().value_or(findField(fieldsOf(defaults), key).text());
 }
 
-}  // namespace
-
-bool Finding::foretells(const Attempt& attempt) const {
-  const Attempt& least = smallest.attempt;
+bool hasAllOf(const Attempt& attempt, const Attempt& least) {
   const VariantName variant = VariantName::parse(attempt.variant);
   return least.stresses.without(attempt.stresses).without({Stress::kLoad}).empty() &&
          std::ranges::all_of(VariantName::parse(least.variant).options,
@@ -47,6 +44,22 @@ bool Finding::foretells(const Attempt& attempt) const {
          std::ranges::all_of(settingsOf(least.anyCase), [&](const Mark& setting) {
            return hasSetting(attempt.anyCase, least.anyCase, setting.name);
          });
+}
+
+// A fault that shows on a share of the elements shrinks to sizes by chance. What else it needs tells it better.
+bool needsTheSame(const Attempt& one, const Attempt& other) {
+  const auto namesOfNeeds = [](const Attempt& attempt) {
+    std::set<std::string> names;
+    for (const Mark& mark : needsOf(attempt)) names.insert(mark.kind == Mark::Kind::kKey ? mark.text() : mark.name);
+    return names;
+  };
+  return !needsOf(one).empty() && namesOfNeeds(one) == namesOfNeeds(other);
+}
+
+}  // namespace
+
+bool Finding::foretells(const Attempt& attempt) const {
+  return std::ranges::any_of(forms, [&](const Attempt& form) { return hasAllOf(attempt, form); });
 }
 
 Findings::Place Findings::placeOf(const Verdict& verdict) {
@@ -67,7 +80,8 @@ Finding* Findings::explaining(const Failure& failure) {
   std::deque<Finding>& ofVariant = findings_[placeOf(failure.verdict)];
   for (const bool mustFit : {true, ofVariant.size() < kMostFindingsOfVariant}) {
     for (Finding& finding : ofVariant) {
-      const bool fits = finding.causes.contains(causeOf(failure)) && finding.foretells(failure.attempt);
+      const bool fits =
+          (!failure.isExplained || finding.causes.contains(causeOf(failure))) && finding.foretells(failure.attempt);
       if (failsAlike(finding.smallest.verdict, failure.verdict) && (fits || !mustFit)) return &finding;
     }
   }
@@ -86,26 +100,35 @@ const Finding& Findings::add(const Failure& failure, Failure smallest, Platform 
   const auto isSame = [&](const Finding& other) {
     return failsAlike(other.smallest.verdict, smallest.verdict) &&
            (other.causes.contains(causeOf(smallest)) || causeOf(other.smallest).empty() || causeOf(smallest).empty()) &&
-           (other.foretells(smallest.attempt) || Finding{smallest, {}}.foretells(other.smallest.attempt));
+           (other.foretells(smallest.attempt) || hasAllOf(other.smallest.attempt, smallest.attempt) ||
+            needsTheSame(other.smallest.attempt, smallest.attempt));
   };
   auto finding = std::ranges::find_if(ofVariant, isSame);
   if (finding == ofVariant.end()) finding = ofVariant.insert(finding, {smallest, std::move(platform)});
-  finding->failures.push_back(smallest.attempt);
+  finding->forms.push_back(smallest.attempt);
   finding->causes.insert(causeOf(smallest));
-  if (!finding->foretells(smallest.attempt)) finding->smallest = std::move(smallest);
+  if (hasAllOf(finding->smallest.attempt, smallest.attempt)) finding->smallest = std::move(smallest);
   count(*finding, failure);
   return *finding;
 }
 
-Index Findings::lossesLike(const SubjectInfo& subject, const Attempt& attempt) const {
+Findings::Precedents Findings::failuresLike(const SubjectInfo& subject, const Attempt& attempt) const {
+  Precedents precedents;
   const auto ofVariant = findings_.find({subject.name, subject.op, VariantName::parse(attempt.variant).base});
-  if (ofVariant == findings_.end()) return 0;
-  Index losses = 0;
+  if (ofVariant == findings_.end()) return precedents;
   for (const Finding& finding : ofVariant->second) {
+    if (!finding.foretells(attempt)) continue;
     const Status status = finding.smallest.verdict.status;
-    if ((status == Status::kCrash || status == Status::kTimeout) && finding.foretells(attempt)) losses += finding.count;
+    precedents.failures += static_cast<double>(finding.count);
+    if (status == Status::kCrash || status == Status::kTimeout) precedents.losses += static_cast<double>(finding.count);
   }
-  return losses;
+  return precedents;
+}
+
+std::vector<Mark> Findings::marksOf(const Finding& finding) const {
+  std::vector<Attempt> failures = finding.forms;
+  failures.insert(failures.end(), finding.failures.begin(), finding.failures.end());
+  return sharedMarks(finding.smallest.attempt, failures, passesBeside(finding));
 }
 
 std::vector<const Finding*> Findings::all() const {

@@ -18,13 +18,13 @@ struct Finding {
   Failure smallest;
   Platform platform;
   Index count = 0;
-  std::vector<Attempt> failures = {};  ///< the first so many, and the smallest
+  std::vector<Attempt> failures = {};  ///< the first so many
+  std::vector<Attempt> forms = {};     ///< the smallest of each failure that was shrunk
   std::set<std::string> causes = {};   ///< the ids; an empty one for a failure without
   std::set<Precision> types = {};
   std::set<int> devices = {};
 
-  /// Whether the attempt has every stress, option and setting that the smallest failure could not do without, and is no
-  /// smaller.
+  /// Whether the attempt has all that one of the forms could not do without, and is no smaller.
   [[nodiscard]] bool foretells(const Attempt& attempt) const;
 };
 
@@ -39,10 +39,17 @@ class Findings {
   /// Adds a failure that none explained. Its smallest form may still turn out to be known.
   const Finding& add(const Failure& failure, Failure smallest, Platform platform);
 
-  /// How many crashes and hangs like this attempt there have been.
-  [[nodiscard]] Index lossesLike(const SubjectInfo& subject, const Attempt& attempt) const;
+  /// How many there have been in the findings that foretell an attempt.
+  struct Precedents {
+    double losses = 0;  ///< crashes and hangs
+    double failures = 0;
+  };
+  [[nodiscard]] Precedents failuresLike(const SubjectInfo& subject, const Attempt& attempt) const;
 
   [[nodiscard]] std::vector<const Finding*> all() const;
+
+  /// What its failures share.
+  [[nodiscard]] std::vector<Mark> marksOf(const Finding& finding) const;
 
   /// Of the same variant, in the types in which it has failed.
   [[nodiscard]] std::vector<Attempt> passesBeside(const Finding& finding) const;

@@ -11,7 +11,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kMostLeads = 512;
-constexpr int kNeighboursOfFinding = 300;  // which tell what its failures need
+constexpr int kNeighboursOfFinding = 150;  // which tell what its failures need
 constexpr Index kFailuresToFollow = 4;
 constexpr double kLargestBytes = 0x1p26;
 
@@ -31,10 +31,7 @@ std::size_t mostVariantsOn(const SharedCase& sharedCase) {
 }  // namespace
 
 Hunter::Hunter(Hunt& hunt, const std::vector<Subject>& subjects, std::optional<int> device)
-    : hunt_(hunt),
-      device_(device),
-      reducer_(hunt.engine, hunt.options),
-      dice_(hashOf(hunt.options.seed, device.value_or(0))) {
+    : hunt_(hunt), device_(device), dice_(hashOf(hunt.seed, device.value_or(0))) {
   std::map<std::pair<std::string, Precision>, std::vector<Subject>> groups;
   for (const Subject& subject : subjects) groups[{subject.info.op, subject.info.precision}].push_back(subject);
   for (auto& [key, group] : groups) quarries_.push_back({std::move(group), hunt.terrainOf(key.first, key.second)});
@@ -84,7 +81,8 @@ void Hunter::explore(Quarry& quarry) {
   const std::optional<Case> anyCase =
       newestOf(quarry, dice_.oneOf(quarry.subjects), [&](CaseSize size) { return quarry.terrain.draw(size, dice_); });
   if (!anyCase) return;
-  SharedCase sharedCase(*anyCase, hunt_.options.seed, 1);
+  origin_ = cases_;
+  SharedCase sharedCase(*anyCase, hunt_.seed, 1);
   for (Subject& subject : quarry.subjects) {
     if (!subject.takes(*anyCase) || whyNotMet(subject.info.traits.needs, *anyCase)) continue;
     tryVariants(quarry, subject, sharedCase, subject.info.hasOptions ? Manner{.draw = dice_.bits() >> 32} : Manner{});
@@ -94,13 +92,14 @@ void Hunter::explore(Quarry& quarry) {
 // One variant on cases that differ little, one after the other: as a plan or a buffer that is kept by mistake needs it.
 void Hunter::follow(const Lead& lead) {
   const Case& start = lead.attempt.anyCase;
+  origin_ = lead.attempt.origin;
   for (int step = 0; step < lead.neighbours; ++step) {
     const bool changesSizes = step % 2 == 0;
     const std::optional<Case> anyCase = newestOf(*lead.quarry, *lead.subject, [&](CaseSize) {
       return changesSizes ? nearTiles(start, lead.tiles, dice_) : withAnotherValue(start, dice_);
     });
     if (!anyCase) continue;
-    SharedCase sharedCase(*anyCase, hunt_.options.seed, 1);
+    SharedCase sharedCase(*anyCase, hunt_.seed, 1);
     tryVariants(*lead.quarry, *lead.subject, sharedCase,
                 {.variant = lead.attempt.variant, .stresses = dice_.chance(0.5) ? lead.attempt.stresses : Stresses{}});
   }
@@ -112,7 +111,7 @@ void Hunter::tryVariants(Quarry& quarry, Subject& subject, SharedCase& sharedCas
   Listing listing = hunt_.engine.list(subject, sharedCase);
   // That a neighbour does not suit a variant says nothing of the subject.
   if (listing.refusal && (manner.variant.empty() || wasChecked(listing.refusal->status)))
-    take(quarry, subject, {sharedCase.anyCase(), manner.variant, manner.stresses}, *listing.refusal);
+    take(quarry, subject, {sharedCase.anyCase(), manner.variant, manner.stresses, origin_}, *listing.refusal);
   std::vector<VariantInfo>& variants = listing.variants;
   while (variants.size() > mostVariantsOn(sharedCase))
     variants.erase(variants.begin() + static_cast<Index>(dice_.below(variants.size())));
@@ -120,9 +119,8 @@ void Hunter::tryVariants(Quarry& quarry, Subject& subject, SharedCase& sharedCas
     if (isOver()) return;
     const Stresses possible = subject.worker->stressesFor(variant.traits);
     const Stresses kept = manner.stresses.without(manner.stresses.without(possible));
-    const Attempt attempt{sharedCase.anyCase(), variant.name, kept.empty() ? drawStresses(possible) : kept};
-    subject.manner = {variant.name, {}, attempt.stresses, dice_.chance(quarry.novelty.shareToTrace())};
-    if (isWorthALoss(subject, attempt)) take(quarry, subject, attempt, hunt_.engine.test(subject, sharedCase, variant));
+    tryVariant(quarry, subject, sharedCase, variant,
+               {sharedCase.anyCase(), variant.name, kept.empty() ? drawStresses(possible) : kept, origin_});
   }
   hunt_.engine.remember(subject, sharedCase);
 }
@@ -136,13 +134,21 @@ Stresses Hunter::drawStresses(Stresses possible) {
   return stresses;
 }
 
-// A crash costs the start of a worker, and a hang the timeout. So those that are known are left out, and those that
-// were found come ever more seldom.
-bool Hunter::isWorthALoss(const Subject& subject, const Attempt& attempt) {
-  if (hunt_.engine.ledger().expectsLoss(subject, attempt.anyCase, attempt.variant)) return false;
-  const std::scoped_lock lock(hunt_.mutex);
-  const auto losses = static_cast<double>(hunt_.findings.lossesLike(subject.info, attempt));
-  return dice_.chance(1 / (1 + losses * losses / 16));
+// A crash costs the start of a worker, a hang the timeout, and the search for a cause many runs. So known crashes are
+// left out, those that were found come ever more seldom, and so does the search where a finding foretells a failure.
+void Hunter::tryVariant(Quarry& quarry, Subject& subject, SharedCase& sharedCase, const VariantInfo& variant,
+                        const Attempt& attempt) {
+  std::unique_lock lock(hunt_.mutex);
+  const auto [losses, failures] = hunt_.findings.failuresLike(subject.info, attempt);
+  lock.unlock();
+  subject.manner = {.variant = variant.name,
+                    .stresses = attempt.stresses,
+                    .isWatched = dice_.chance(quarry.novelty.shareToTrace()),
+                    .explainsFailures = dice_.chance(4 / (4 + failures))};
+  if (!dice_.chance(4 / (4 + losses * losses)) ||
+      hunt_.engine.ledger().expectsLoss(subject, attempt.anyCase, variant.name))
+    return;
+  take(quarry, subject, attempt, hunt_.engine.test(subject, sharedCase, variant));
 }
 
 void Hunter::take(Quarry& quarry, Subject& subject, const Attempt& attempt, Verdict verdict) {
@@ -156,7 +162,8 @@ void Hunter::take(Quarry& quarry, Subject& subject, const Attempt& attempt, Verd
   if (!wasChecked(verdict.status)) return;
   const bool isNew = quarry.novelty.add(subject.info.name, attempt.variant, verdict.trace);
   const bool isFreshFailure =
-      failsTheRun(verdict.status) && report(quarry, subject, {attempt, verdict}) <= kFailuresToFollow;
+      failsTheRun(verdict.status) &&
+      report(quarry, subject, {attempt, verdict, subject.manner.explainsFailures}) <= kFailuresToFollow;
   const bool lacksLeads = leads_.empty() && dice_.chance(0.08);
   if (verdict.status == Status::kKnownFault || !(isNew || isFreshFailure || lacksLeads)) return;
   // Those of findings come first. If there are too many others, the hunt meets new kernels fast enough anyway.
@@ -173,7 +180,7 @@ Index Hunter::report(Quarry& quarry, Subject& subject, const Failure& failure) {
     hunt_.unreduced[this] = failure;
     lock.unlock();
     const Clock::duration patience = std::clamp<Clock::duration>((hunt_.deadline - Clock::now()) / 8, 5s, 30s);
-    Failure smallest = reducer_.smallestLike(failure, subject, Clock::now() + patience);
+    Failure smallest = smallestLike(failure, hunt_.engine, subject, Clock::now() + patience);
     smallest.verdict.device = device_;
     lock.lock();
     hunt_.unreduced.erase(this);

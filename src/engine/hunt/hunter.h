@@ -17,7 +17,7 @@ class Hunter;
 /// What the hunters of all devices share.
 struct Hunt {
   Engine& engine;
-  EngineOptions options;  ///< of that engine
+  std::uint64_t seed;
   std::function<Terrain(std::string_view op, Precision type)> terrainOf;
   Deadline deadline;
   Index mostCases;  ///< of each hunter
@@ -66,18 +66,19 @@ class Hunter {
   std::optional<Case> newestOf(Quarry& quarry, const Subject& subject, const std::function<Case(CaseSize)>& draw);
   void tryVariants(Quarry& quarry, Subject& subject, SharedCase& sharedCase, const Manner& manner);
   Stresses drawStresses(Stresses possible);
-  bool isWorthALoss(const Subject& subject, const Attempt& attempt);
+  void tryVariant(Quarry& quarry, Subject& subject, SharedCase& sharedCase, const VariantInfo& variant,
+                  const Attempt& attempt);
   void take(Quarry& quarry, Subject& subject, const Attempt& attempt, Verdict verdict);
   Index report(Quarry& quarry, Subject& subject, const Failure& failure);
 
   Hunt& hunt_;
   std::optional<int> device_;
   std::vector<Quarry> quarries_;
-  Reducer reducer_;
   Dice dice_;
   std::deque<Lead> leads_;
   std::map<const WorkerClient*, Index> runsCounted_;
   Index cases_ = 0;
+  Index origin_ = 0;  // of the attempts under way
 };
 
 }  // namespace gpuconform

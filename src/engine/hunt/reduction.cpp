@@ -6,31 +6,26 @@
 namespace gpuconform {
 namespace {
 
-EngineOptions forSearching(EngineOptions options) {
-  options.diagnoses = false;
-  options.dumpFolder.clear();
-  return options;
-}
-
-Verdict verdictOn(Engine& engine, Subject subject, const Attempt& attempt, bool isWatched) {
-  subject.manner = {.variant = attempt.variant, .stresses = attempt.stresses, .isWatched = isWatched};
+Verdict verdictOn(Engine& engine, Subject subject, const Attempt& attempt, bool isToBeShown) {
+  subject.manner = {.variant = attempt.variant,
+                    .stresses = attempt.stresses,
+                    .isWatched = isToBeShown,
+                    .explainsFailures = isToBeShown};
   return engine.test(subject, attempt.anyCase).front();
 }
 
 }  // namespace
 
-Reducer::Reducer(Engine& explaining, EngineOptions options)
-    : explaining_(explaining), searching_(forSearching(std::move(options))) {}
-
-Failure Reducer::smallestLike(const Failure& failure, const Subject& subject, Deadline deadline) {
+Failure smallestLike(const Failure& failure, Engine& engine, const Subject& subject, Deadline deadline) {
   // A failure to draw variants names none, and other cases would take away the state that a failure needs.
   const bool lacksVariant = subject.info.hasOptions && failure.attempt.variant.empty();
   if (lacksVariant || !failure.verdict.earlierCases.empty()) return failure;
   Attempt smallest = failure.attempt;
   bool isSmaller = false;
-  const auto keepIfFailing = [&](const Attempt& attempt) {
+  const auto keepIfFailing = [&](Attempt attempt) {
+    attempt.origin = failure.attempt.origin;
     const bool fails = std::chrono::steady_clock::now() < deadline &&
-                       failsAlike(failure.verdict, verdictOn(searching_, subject, attempt, false));
+                       failsAlike(failure.verdict, verdictOn(engine, subject, attempt, false));
     if (fails) std::tie(smallest, isSmaller) = std::pair(attempt, true);
     return fails;
   };
@@ -44,12 +39,12 @@ Failure Reducer::smallestLike(const Failure& failure, const Subject& subject, De
   shrink(
       smallest.anyCase, [&](const Case& each) { return keepIfFailing({each, smallest.variant, smallest.stresses}); },
       subject.info.traits.needs);
-  if (!isSmaller) return failure;
+  if (!isSmaller && failure.isExplained) return failure;
 
   // A race shows less often on a small case. Under load it gets many runs.
   for (const Stresses more : {Stresses{}, {Stress::kLoad}}) {
     smallest.stresses = smallest.stresses.with(more);
-    Verdict verdict = verdictOn(explaining_, subject, smallest, true);
+    Verdict verdict = verdictOn(engine, subject, smallest, true);
     if (failsAlike(failure.verdict, verdict)) return {smallest, std::move(verdict)};
   }
   return failure;

@@ -9,6 +9,7 @@
 
 #include "gpuconform/ops/case_text.h"
 #include "gpuconform/ops/variant_name.h"
+#include "src/engine/hunt/neighbours.h"
 #include "src/support/text.h"
 #include "src/verdict/condition.h"
 
@@ -68,12 +69,49 @@ Marks marksOfAll(const std::vector<Attempt>& failures) {
   return marks;
 }
 
-// On a key, many variants that fail on one case are one piece of evidence.
-double piecesOfEvidence(const Mark& mark, const std::vector<Attempt>& failures) {
-  std::set<std::string> cases;
-  for (const Attempt& failure : failures) cases.insert(caseText(failure.anyCase));
-  return static_cast<double>(mark.kind == Kind::kKey ? cases.size() : failures.size());
+// The neighbours of a case keep most of its values, so together they are little more evidence than one.
+double piecesOfEvidence(const std::vector<Attempt>& failures) {
+  std::set<Index> origins;
+  for (const Attempt& failure : failures) origins.insert(failure.origin);
+  return static_cast<double>(std::min(origins.size() + 2, failures.size()));
 }
+
+bool areOnOneThing(const Mark& one, const Mark& other) { return one.kind == other.kind && one.name == other.name; }
+
+// The marks that are chosen, and the passes that have them all.
+class Description {
+ public:
+  Description(const std::vector<Attempt>& failures, std::vector<Attempt> passes)
+      : open_(marksOfAll(failures)), left_(std::move(passes)) {}
+
+  /// Chooses the mark that the fewest passes have, among those that `isWanted`, if at most `largestShare` of them do.
+  template <class IsWanted>
+  bool addBest(IsWanted isWanted, double largestShare) {
+    std::optional<Mark> best;
+    for (const Mark& mark : open_) {
+      const double share = isWanted(mark) ? shareWith(mark) : HUGE_VAL;
+      if (share < largestShare || (!best && share == largestShare))
+        std::tie(best, largestShare) = std::pair(mark, share);
+    }
+    if (!best) return false;
+    chosen_.push_back(*best);
+    std::erase_if(open_, [&](const Mark& mark) { return areOnOneThing(mark, chosen_.back()); });
+    std::erase_if(left_, [&](const Attempt& pass) { return !chosen_.back().isOn(pass); });
+    return true;
+  }
+
+  [[nodiscard]] const Marks& chosen() const { return chosen_; }
+
+ private:
+  [[nodiscard]] double shareWith(const Mark& mark) const {
+    const auto count = std::ranges::count_if(left_, [&](const Attempt& pass) { return mark.isOn(pass); });
+    return static_cast<double>(count + 1) / static_cast<double>(left_.size() + 1);
+  }
+
+  Marks open_;
+  std::vector<Attempt> left_;
+  Marks chosen_;
+};
 
 }  // namespace
 
@@ -101,27 +139,29 @@ Marks settingsOf(const Case& anyCase) {
   return marks;
 }
 
-Marks sharedMarks(const std::vector<Attempt>& failures, const std::vector<Attempt>& passes) {
+Marks needsOf(const Attempt& smallest) {
+  Marks needs;
+  for (const std::string_view stress : smallest.stresses.names()) needs.push_back({Kind::kStress, std::string(stress)});
+  for (const auto& [option, value] : VariantName::parse(smallest.variant).options)
+    needs.push_back({Kind::kOption, option, {value}});
+  const Names sizes = sizeKeysOf(smallest.anyCase);
+  std::ranges::copy_if(settingsOf(smallest.anyCase), std::back_inserter(needs),
+                       [&](const Mark& setting) { return std::ranges::count(sizes, setting.name) == 0; });
+  return needs;
+}
+
+Marks sharedMarks(const Attempt& smallest, const std::vector<Attempt>& failures, const std::vector<Attempt>& passes) {
   constexpr double kByChance = 1e-4;  // some hundred marks are tried
-  constexpr double kLargestShareOfPasses = 0.9;
-  Marks open = marksOfAll(failures);
-  Marks shared;
-  for (std::vector<Attempt> left = passes; !left.empty();) {
-    const auto shareWith = [&](const Mark& mark) {
-      const auto count = std::ranges::count_if(left, [&](const Attempt& pass) { return mark.isOn(pass); });
-      return static_cast<double>(count + 1) / static_cast<double>(left.size() + 1);
-    };
-    std::vector<double> shares(open.size());
-    std::ranges::transform(open, shares.begin(), shareWith);
-    const auto least = std::ranges::min_element(shares);
-    if (least == shares.end() || *least > kLargestShareOfPasses) break;
-    const Mark best = open[least - shares.begin()];
-    if (std::pow(*least, piecesOfEvidence(best, failures)) > kByChance) break;
-    shared.push_back(best);
-    std::erase_if(open, [&](const Mark& mark) { return mark.kind == best.kind && mark.name == best.name; });
-    std::erase_if(left, [&](const Attempt& pass) { return !best.isOn(pass); });
+  constexpr double kLargestShareOfPasses = 0.8;
+  Description description(failures, passes);
+  for (const Mark& need : needsOf(smallest))
+    description.addBest([&](const Mark& mark) { return areOnOneThing(mark, need); }, 1);
+  // Which families show a fault says more of them than of it.
+  const auto isOfFault = [](const Mark& mark) { return mark.name != "data" && mark.name != "bits"; };
+  const double largestShare = std::min(std::pow(kByChance, 1 / piecesOfEvidence(failures)), kLargestShareOfPasses);
+  while (description.addBest(isOfFault, largestShare)) {
   }
-  return shared;
+  return description.chosen();
 }
 
 }  // namespace gpuconform

@@ -26,7 +26,12 @@ struct Mark {
 /// The keys of a case that are off their defaults, its sizes included, as conditions.
 std::vector<Mark> settingsOf(const Case& anyCase);
 
-/// What all failures have, and too few passes for that to be chance; the most telling first. At most one for each key.
-std::vector<Mark> sharedMarks(const std::vector<Attempt>& failures, const std::vector<Attempt>& passes);
+/// What a failure that was shrunk could not do without: its stresses, options and settings, less its sizes.
+std::vector<Mark> needsOf(const Attempt& smallest);
+
+/// What all failures have: first of the things that the smallest needs, then of those that too few passes have for it
+/// to be chance. At most one for each key.
+std::vector<Mark> sharedMarks(const Attempt& smallest, const std::vector<Attempt>& failures,
+                              const std::vector<Attempt>& passes);
 
 }  // namespace gpuconform

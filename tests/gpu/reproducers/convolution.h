@@ -10,6 +10,13 @@
 
 using Numbers = std::vector<std::int64_t>;
 
+inline Numbers numbersIn(const std::string& text) {
+  Numbers values;
+  std::istringstream words(text);
+  for (std::string word; std::getline(words, word, ',');) values.push_back(std::stol(word));
+  return values;
+}
+
 enum Role : std::uint8_t { kImages, kFilters, kMaps };
 
 struct TensorShape {
@@ -68,9 +75,7 @@ struct Convolution {
 
  private:
   static Numbers perAxis(const std::string& text, std::size_t axes) {
-    Numbers values;
-    std::istringstream words(text);
-    for (std::string word; std::getline(words, word, ',');) values.push_back(std::stol(word));
+    Numbers values = numbersIn(text);
     values.resize(axes, values.front());
     return values;
   }

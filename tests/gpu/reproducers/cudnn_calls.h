@@ -160,7 +160,8 @@ inline void printNotesOf(Descriptor engine) {
   std::puts("");
 }
 
-inline int runEngine(const Convolution& shape, const Operands& given, long index) {
+/// `knobs` has a type, by its number in cudnnBackendKnobType_t, and then its value, for each.
+inline int runEngine(const Convolution& shape, const Operands& given, long index, const Numbers& knobs) {
   cudnnHandle_t handle = newHandle();
   Descriptor graph = Builder(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
                          .part(CUDNN_ATTR_OPERATIONGRAPH_OPS, operationOf(shape, given))
@@ -171,12 +172,21 @@ inline int runEngine(const Convolution& shape, const Operands& given, long index
                           .numbers(CUDNN_ATTR_ENGINE_GLOBAL_INDEX, {index})
                           .done();
   printNotesOf(engine);
-  Descriptor plan =
-      Builder(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
-          .set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, std::vector{handle})
-          .part(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG,
-                Builder(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR).part(CUDNN_ATTR_ENGINECFG_ENGINE, engine).done())
-          .done();
+  std::vector<Descriptor> choices;
+  for (std::size_t i = 0; i + 1 < knobs.size(); i += 2) {
+    choices.push_back(Builder(CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR)
+                          .set(CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE, CUDNN_TYPE_KNOB_TYPE,
+                               std::vector{static_cast<cudnnBackendKnobType_t>(knobs[i])})
+                          .numbers(CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE, {knobs[i + 1]})
+                          .done());
+  }
+  Builder configuration(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
+  configuration.part(CUDNN_ATTR_ENGINECFG_ENGINE, engine);
+  if (!choices.empty()) configuration.set(CUDNN_ATTR_ENGINECFG_KNOB_CHOICES, CUDNN_TYPE_BACKEND_DESCRIPTOR, choices);
+  Descriptor plan = Builder(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
+                        .set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, std::vector{handle})
+                        .part(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration.done())
+                        .done();
   std::int64_t count = 0, bytes = 0;
   must(cudnnBackendGetAttribute(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1, &count, &bytes));
   Descriptor pack =
