@@ -1,12 +1,21 @@
+add_library(gpuconform_peers STATIC
+  detection/model_peers.cpp detection/peers.cpp detection/row_kernels.cpp detection/specimen.cpp)
+gpuconform_set_flags(gpuconform_peers)
+target_link_libraries(gpuconform_peers PUBLIC
+  gpuconform::oracle gpuconform::worker nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+
 add_executable(gpuconform-specimens
   detection/correct.cpp detection/faults.cpp detection/faulty.cpp detection/main.cpp detection/narrow.cpp detection/pairs.cpp
-  detection/model_peers.cpp detection/peers.cpp detection/row_kernels.cpp detection/rows.cpp detection/specimen.cpp)
+  detection/rows.cpp)
 gpuconform_set_flags(gpuconform-specimens)
-target_link_libraries(gpuconform-specimens PRIVATE
-  gpuconform::oracle gpuconform::worker nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+target_link_libraries(gpuconform-specimens PRIVATE gpuconform_peers)
 add_test(NAME detection.quick
   COMMAND ${GPUCONFORM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/detection/run.py --quick --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set_tests_properties(detection.quick PROPERTIES LABELS benchmark COST 100) # a long test, so it starts early
+
+add_executable(gpuconform-mutants mutation/checkers.cpp mutation/main.cpp mutation/targets.cpp mutation/witness.cpp)
+gpuconform_set_flags(gpuconform-mutants)
+target_link_libraries(gpuconform-mutants PRIVATE gpuconform_peers gpuconform_suites ${gpuconform_fmt} ${CMAKE_DL_LIBS})
 
 add_executable(gpuconform-timer speed/timer.cpp)
 gpuconform_set_flags(gpuconform-timer)

@@ -25,7 +25,8 @@ bool ModelPeer::passes(const Specimen& specimen, const Case& shape, std::mt19937
   std::vector<Array> operands;
   std::normal_distribution normal;
   for (const Operand& operand : operandsOf(shape)) {
-    const Array& array = operands.emplace_back(unsetStorageOf(operand));
+    const Array& array =
+        operands.emplace_back(operand.sparsity ? makeInputs(shape, 1)[operands.size()] : unsetStorageOf(operand));
     for (Index i = 0; i < array.size(); ++i) array.set(i, normal(random));
   }
   const auto reference = makeReference(shape, operands);
@@ -47,8 +48,8 @@ bool ModelPeer::passes(const Specimen& specimen, const Case& shape, std::mt19937
 std::vector<ModelPeer> modelPeersOn(std::string_view op, Precision type) {
   using enum Precision;
   const Case example = defaultCase(op);
-  const bool isOfModels =
-      partOf<RowOp>(example) != nullptr || op == ConvForward::kName || op == ConvBackwardData::kName;
+  const bool isOfModels = partOf<RowOp>(example) != nullptr || op == ConvForward::kName ||
+                          op == ConvBackwardData::kName || op == Spmm::kName;
   if (!isOfModels || (type != kFloat && formatOf(type).bytes != 2)) return {};
   std::vector<ModelPeer> peers = {
       {"PyTorch assert_close", 1e-5, type == kFloat ? 1.3e-6 : (type == kHalf ? 1e-3 : 1.6e-2)}};
