@@ -252,7 +252,7 @@ faults:
   - op: gemm
     precision: [half, bfloat16]
     subject: cublaslt
-    variant: [best_fit, "algo21*", "algo23*", "algo24*"]
+    variant: [best_fit, "algo13*", "algo21*", "algo23*", "algo24*"]
     within_class: narrow_partials
     library: cublaslt
     from: 13.1.0
@@ -263,7 +263,7 @@ faults:
   - op: gemm
     precision: [half, bfloat16]
     subject: cublaslt
-    variant: [best_fit, "algo11*", "algo13*", "algo16*", "algo21_*_compute_type", "algo35*", "algo56*"]
+    variant: [best_fit, "algo11*", "algo13*", "algo14*", "algo16*", "algo21_*_compute_type", "algo35*", "algo56*"]
     within_class: narrow_partials
     library: cublaslt
     from: 13.1.0
@@ -411,7 +411,7 @@ faults:
   - op: conv_forward
     precision: [half, bfloat16]
     subject: cudnn_graph
-    variant: [engine1, engine2, engine3, engine4, engine22, engine23, engine27, engine45, engine47, engine62]
+    variant: [engine1, engine2, engine3, engine4, engine22, engine23, engine27, engine45, engine47, engine58, engine62]
     within_class: narrow_partials
     library: cudnn
     from: 9.14.0
@@ -420,7 +420,7 @@ faults:
     reason: these engines may round the sum to the output's type before they add the old output
 
   - op: conv_forward
-    precision: half
+    precision: [half, bfloat16]
     subject: ["cudnn_precomp_gemm*", "cudnn_fft*"]
     within_class: narrow_partials
     library: cudnn
@@ -499,3 +499,13 @@ faults:
     through: 9.14.0
     when: {ld_pad: "> 0", m: "> 1"}
     reason: the instance mode ignores the stride between rows
+
+  - op: conv_backward_filter
+    precision: bfloat16
+    subject: cudnn_graph
+    variant: [engine1, engine20]
+    options: use_tex=1
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    reason: with the knob USE_TEX, these engines return success and wrong values in bfloat16

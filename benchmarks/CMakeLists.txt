@@ -16,6 +16,13 @@ set_tests_properties(detection.quick PROPERTIES LABELS benchmark COST 100) # a l
 add_executable(gpuconform-mutants mutation/checkers.cpp mutation/main.cpp mutation/targets.cpp mutation/witness.cpp)
 gpuconform_set_flags(gpuconform-mutants)
 target_link_libraries(gpuconform-mutants PRIVATE gpuconform_peers gpuconform_suites ${gpuconform_fmt} ${CMAKE_DL_LIBS})
+add_test(NAME mutation.quick
+  COMMAND ${GPUCONFORM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/mutation/run.py --step 30 --shapes 300 --terms 1e7 --target 0.95
+    --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --work ${CMAKE_CURRENT_BINARY_DIR}/mutants)
+set_tests_properties(mutation.quick PROPERTIES LABELS benchmark)
+if(NOT DEFINED ENV{CI})
+  set_tests_properties(mutation.quick PROPERTIES SKIP_REGULAR_EXPRESSION "No module named 'universalmutator'")
+endif()
 
 add_executable(gpuconform-timer speed/timer.cpp)
 gpuconform_set_flags(gpuconform-timer)

@@ -87,7 +87,9 @@ def build(kernel: str, mutants: list[Mutant], library: Path) -> list[Mutant]:
         checked = subprocess.run(
             [*compiler, "-fsyntax-only"], input=library_source(kernel, mutants), capture_output=True, text=True
         )
-        refused = set(re.findall(r"^(m[0-9a-f]{12}):\d+:\d+: error", checked.stderr, re.MULTILINE))
+        refused = set(
+            re.findall(r"^(m[0-9a-f]{12}):\d+:\d+: +(?:error|required from here)", checked.stderr, re.MULTILINE)
+        )
         if not refused:
             break
         mutants = [each for each in mutants if each.name not in refused]

@@ -13,7 +13,7 @@ from typing import Any
 
 from mutants import SETS, Mutant, build, mutants_of
 
-KERNELS = ["attention", "gemm_float", "convolution", "gemm_bfloat16", "spmm", "softmax", "layer_norm"]
+KERNELS = ["gemm_bfloat16", "attention", "gemm_float", "convolution", "spmm", "softmax", "layer_norm"]  # slowest first
 TARGET = 0.99
 
 

@@ -23,7 +23,7 @@ std::optional<Subjects::Runnable> VariantShelf::tuned(Options options) {
 VariantShelf::Runnables VariantShelf::drawn(std::uint64_t draw) {
   constexpr std::size_t kMostVariants = 100;
   constexpr int kMostAttempts = 1000;
-  constexpr int kMostRepeats = 30;  // which show that the subject has few
+  constexpr int kMostRepeats = 30;  // in a row, which show that the subject has few
   if (!entry_.tune) return listed();
   Runnables found;
   std::set<std::string> names;
@@ -32,7 +32,7 @@ VariantShelf::Runnables VariantShelf::drawn(std::uint64_t draw) {
     const auto runnable = tuned(Options(hashOf(draw, attempt)));
     if (!runnable) continue;
     const bool isNew = names.insert(runnable->name).second;
-    repeats += isNew ? 0 : 1;
+    repeats = isNew ? 0 : repeats + 1;
     if (isNew) found.push_back(tuned_.insert_or_assign(runnable->name, *runnable).first->second);
   }
   return found;

@@ -27,7 +27,7 @@ add_test(NAME kernels.contracts COMMAND gpuconform_contract_tests)
 set_tests_properties(kernels.contracts PROPERTIES LABELS unit)
 
 # Plain library calls that confirm the entries of known-faults.yaml. docs/findings.md says how to run them.
-foreach(name cublaslt cudnn_convolution cudnn_softmax cusparse_narrow cusparse_spmm cusparse_spmm_values)
+foreach(name cublaslt cudnn_convolution cudnn_softmax cusparse cusparse_spmm_values)
   add_executable(reproduce_${name} reproducers/${name}.cpp)
   gpuconform_set_flags(reproduce_${name})
   target_link_libraries(reproduce_${name} PRIVATE CUDA::cudart_static CUDA::cublasLt CUDA::cusparse gpuconform_cudnn)

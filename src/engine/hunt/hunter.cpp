@@ -128,7 +128,7 @@ void Hunter::tryVariants(Quarry& quarry, Subject& subject, SharedCase& sharedCas
 // Each makes a run several times slower.
 Stresses Hunter::drawStresses(Stresses possible) {
   Stresses stresses;
-  if (!dice_.chance(0.2)) return stresses;
+  if (!dice_.chance(0.1)) return stresses;
   for (const Stress stress : possible.values())
     stresses.set(stress, dice_.chance(stress == Stress::kLoad ? 0.05 : 0.25));
   return stresses;

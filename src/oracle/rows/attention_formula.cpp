@@ -75,12 +75,23 @@ class AttentionFormula final : public Formula {
     return error;
   }
 
-  [[nodiscard]] Row errorsOfRoundings(const Query& query, const Leniency& leniency, Effort effort) const {
-    if (effort == Effort::kNone || !followsEachRounding(leniency)) return Row(op_.d);
+  // The weights of the keys that a query sees, and their values. Both are empty unless there is `effort` to spend.
+  struct Seen {
+    WideRow weights;
     std::vector<Row> values;
+  };
+
+  [[nodiscard]] Seen seenBy(const Query& query, Effort effort) const {
+    if (effort == Effort::kNone) return {};
+    Seen seen{defineWeights(defineScores(op_, inputs_, query)), {}};
     for (Index key = query.keys.first; key < query.keys.end; ++key)
-      values.push_back(inputs_.v[query.rowOfKey(op_, key)]);
-    return errorsOfAlikeWeights(defineWeights(defineScores(op_, inputs_, query)), values, errorOfWeights(leniency));
+      seen.values.push_back(inputs_.v[query.rowOfKey(op_, key)]);
+    return seen;
+  }
+
+  [[nodiscard]] Row errorsOfRoundings(const Seen& seen, const Leniency& leniency) const {
+    if (seen.weights.empty() || !followsEachRounding(leniency)) return Row(op_.d);
+    return errorsOfAlikeWeights(seen.weights, seen.values, errorOfWeights(leniency));
   }
 
   // Where the weights are all alike, or one has it all, they can only err together: by this much of the output.
@@ -107,8 +118,9 @@ class AttentionFormula final : public Formula {
     const WideRow values = std::count(isSpoilt, isSpoilt + op_.d, true) > 0 ? define(query.row) : row.o;
     const Index keys = query.keys.end - query.keys.first;
     const double ofSum = std::max(leniency.wide->roundoff * (static_cast<double>(keys) / 16 + 4), leniency.ofSum(keys));
-    const Row ofPlainOrders = errorsOfSums(query, row, leniency, effort);
-    const Row ofRoundings = errorsOfRoundings(query, leniency, effort);
+    const Seen seen = seenBy(query, effort);
+    const Row ofPlainOrders = errorsOfSums(seen, row, leniency);
+    const Row ofRoundings = errorsOfRoundings(seen, leniency);
     const std::optional<double> ofPlainWeights = errorOfPlainWeights(query, row, leniency);
     for (Index i = 0; i < op_.d; ++i) {
       const auto size = static_cast<double>(std::abs(row.o[i]));
@@ -130,18 +142,16 @@ class AttentionFormula final : public Formula {
   }
 
   // Of the sum of each column, and of that of the weights. There are too many to try all orders on.
-  [[nodiscard]] Row errorsOfSums(const Query& query, const Attended& row, const Leniency& leniency,
-                                 Effort effort) const {
+  [[nodiscard]] Row errorsOfSums(const Seen& seen, const Attended& row, const Leniency& leniency) const {
     Row errors(op_.d);
-    if (effort == Effort::kNone) return errors;
-    const WideRow weights = defineWeights(defineScores(op_, inputs_, query));
+    const auto& [weights, values] = seen;
+    if (weights.empty()) return errors;
     const long double largest = std::ranges::max(weights);
     Row powers(weights.size());
     std::vector<Row> terms(op_.d, powers);
     for (std::size_t key = 0; key < weights.size(); ++key) {
       powers[key] = static_cast<double>(weights[key] / largest);
-      const Row v = inputs_.v[query.rowOfKey(op_, query.keys.first) + static_cast<Index>(key)];
-      for (Index i = 0; i < op_.d; ++i) terms[i][key] = powers[key] * v[i];
+      for (Index i = 0; i < op_.d; ++i) terms[i][key] = powers[key] * values[key][i];
     }
     const double ofPowers = leniency.ofPlainOrders(powers, Effort::kUsualOrders);
     for (Index i = 0; i < op_.d; ++i)

@@ -49,7 +49,7 @@ inline int runAlgorithm(const Convolution& shape, const Operands& given, int alg
 
   void *x = given.pointers[kImages], *w = given.pointers[kFilters], *y = given.pointers[kMaps];
   std::size_t bytes = 0;
-  const auto workspace = [&] { return upload(std::vector<char>(bytes)); };
+  const auto workspace = [&] { return dirtyWorkspace(bytes); };
   if (shape.output == kMaps) {
     const auto chosen = static_cast<cudnnConvolutionFwdAlgo_t>(algorithm);
     must(cudnnGetConvolutionForwardWorkspaceSize(handle, ofX, ofW, how, ofY, chosen, &bytes));
@@ -189,11 +189,10 @@ inline int runEngine(const Convolution& shape, const Operands& given, long index
                         .done();
   std::int64_t count = 0, bytes = 0;
   must(cudnnBackendGetAttribute(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1, &count, &bytes));
-  Descriptor pack =
-      Builder(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
-          .numbers(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, {1, 2, 3})
-          .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, given.pointers)
-          .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, std::vector{upload(std::vector<char>(bytes))})
-          .done();
+  Descriptor pack = Builder(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
+                        .numbers(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, {1, 2, 3})
+                        .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, given.pointers)
+                        .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, std::vector{dirtyWorkspace(bytes)})
+                        .done();
   return cudnnBackendExecute(handle, plan, pack);
 }

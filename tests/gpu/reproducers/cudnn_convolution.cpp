@@ -46,8 +46,8 @@ std::vector<T> resultOf(const Convolution& shape, std::array<std::vector<T>, 3> 
 
 template <class T, class Sum = float>
 ExitStatus convolve(const Settings& settings, const Convolution& shape, cudnnDataType_t type) {
-  const auto alpha = static_cast<Sum>(std::stod(settings.text("alpha", "1")));
-  const auto beta = static_cast<Sum>(std::stod(settings.text("beta", "0")));
+  const auto alpha = static_cast<Sum>(settings.real("alpha", 1));
+  const auto beta = static_cast<Sum>(settings.real("beta", 0));
   const long offset = settings.number("offset", 0), offsetBytes = offset * long{sizeof(T)};
   Operands given{
       type, sizeof(Sum) == 8 ? CUDNN_DATA_DOUBLE : CUDNN_DATA_FLOAT, {}, &alpha, &beta, std::gcd(offsetBytes, 32)};
@@ -63,11 +63,11 @@ ExitStatus convolve(const Settings& settings, const Convolution& shape, cudnnDat
   const int status = engine >= 0 ? runEngine(shape, given, engine, numbersIn(settings.text("knobs", "")))
                                  : runAlgorithm(shape, given, settings.number("algorithm", 0), math);
 
-  const bool hasRun = status == 0 && cudaDeviceSynchronize() == cudaSuccess;
-  const std::vector<T> expected = hasRun ? resultOf(shape, std::move(values), alpha, beta) : std::vector<T>();
+  const bool isDone = status == 0 && cudaDeviceSynchronize() == cudaSuccess;
+  const std::vector<T> expected = isDone ? resultOf(shape, std::move(values), alpha, beta) : std::vector<T>();
   const T* result = static_cast<T*>(given.pointers[shape.output]);
   const ExitStatus outcome = report(status, result, expected);
-  if (isAtEnd || !hasRun) return outcome;
+  if (isAtEnd || !isDone) return outcome;
   const auto guard = download(reinterpret_cast<const std::uint8_t*>(result + expected.size()), kGuard * sizeof(T));
   const auto changed = std::ssize(guard) - std::ranges::count(guard, kGuardByte);
   std::printf("%td bytes past the end of the output changed\n", changed);

@@ -33,6 +33,9 @@ struct Settings {
         std::ranges::find_if(words, [&](const std::string& word) { return word.starts_with(key + "="); });
     return found == words.end() ? otherwise : found->substr(key.size() + 1);
   }
+  [[nodiscard]] double real(const std::string& key, double otherwise) const {
+    return std::stod(text(key, std::to_string(otherwise)));
+  }
   [[nodiscard]] int number(const std::string& key, int otherwise) const {
     return static_cast<int>(std::strtol(text(key, std::to_string(otherwise)).c_str(), nullptr, 10));
   }
@@ -45,6 +48,9 @@ T* upload(const std::vector<T>& values) {
   must(cudaMemcpy(memory, values.data(), values.size() * sizeof(T), cudaMemcpyDefault));
   return static_cast<T*>(memory);
 }
+
+/// All ones, which are NaN.
+inline void* dirtyWorkspace(std::size_t bytes) { return upload(std::vector<std::uint8_t>(bytes + 1, 0xFF)); }
 
 /// So that a read past the end faults: the block that follows is given back at once.
 template <class T>
@@ -65,12 +71,17 @@ std::vector<T> download(const T* onDevice, std::size_t count) {
   return values;
 }
 
-/// Prints the library's status and CUDA's, and if both are success, how many of the results are not as expected.
-template <class T>
-ExitStatus report(int status, const T* results, const std::vector<T>& expected) {
+/// Prints the library's status and CUDA's, and returns whether both are success.
+inline bool hasRun(int status) {
   const cudaError_t error = cudaDeviceSynchronize();
   std::printf("status %d, %s\n", status, cudaGetErrorName(error));
-  if (status != 0 || error != cudaSuccess) return kFaulty;
+  return status == 0 && error == cudaSuccess;
+}
+
+/// Then also how many of the results are not as expected.
+template <class T>
+ExitStatus report(int status, const T* results, const std::vector<T>& expected) {
+  if (!hasRun(status)) return kFaulty;
   const std::vector<T> values = download(results, expected.size());
   std::size_t wrong = 0;
   double largest = 0;
