@@ -263,7 +263,8 @@ faults:
   - op: gemm
     precision: [half, bfloat16]
     subject: cublaslt
-    variant: [best_fit, "algo11*", "algo13*", "algo14*", "algo16*", "algo21_*_compute_type", "algo35*", "algo56*"]
+    variant: [best_fit, "algo11*", "algo13*", "algo14*", "algo16*", "algo21_*_compute_type",
+              "algo35*", "algo56*"]
     within_class: narrow_partials
     library: cublaslt
     from: 13.1.0
@@ -500,12 +501,139 @@ faults:
     when: {ld_pad: "> 0", m: "> 1"}
     reason: the instance mode ignores the stride between rows
 
-  - op: conv_backward_filter
+  - op: conv_backward_data
     precision: bfloat16
     subject: cudnn_graph
-    variant: [engine1, engine20]
-    options: use_tex=1
+    variant: [engine27, engine58, engine60, engine65]
     library: cudnn
     from: 9.14.0
     through: 9.14.0
-    reason: with the knob USE_TEX, these engines return success and wrong values in bfloat16
+    when: {data: [subnormal, underflow]}
+    reason: these engines flush subnormal results to zero
+
+  - op: conv_backward_data
+    precision: all
+    subject: cudnn_graph
+    variant: [engine73, engine76]
+    status: timeout
+    avoid: true
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {stride: ">= 4", dilation: "> 1"}
+    reason: these engines never end on some strides with a dilation
+
+  # The rest need options that only a hunt sets.
+  - op: conv_backward_filter
+    precision: [half, bfloat16]
+    subject: cudnn_graph
+    variant: [engine1, engine20]
+    options: use_tex=1
+    status: [fail, crash]
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    reason: with the knob USE_TEX, these engines misread values of 16 bits, and read past their end
+
+  - op: conv_backward_filter
+    precision: all
+    subject: cudnn_graph
+    variant: engine20
+    options: use_tex=1
+    stress: graph
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {groups: "> 1"}
+    reason: with the knob USE_TEX and several groups, a replay from a CUDA graph gives wrong values
+
+  - op: conv_backward_data
+    precision: all
+    subject: cudnn_graph
+    variant: [engine2, engine25]
+    options: use_tex=1
+    stress: graph
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {groups: "> 1"}
+    reason: with the knob USE_TEX and several groups, a replay from a CUDA graph gives wrong values
+
+  - op: conv_forward
+    precision: all
+    subject: cudnn_graph
+    variant: engine28
+    options: use_tex=1
+    stress: graph
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {groups: "> 1"}
+    reason: with the knob USE_TEX and several groups, a replay from a CUDA graph gives wrong values
+
+  - op: conv_backward_filter
+    precision: [half, bfloat16]
+    subject: cudnn_graph
+    variant: [engine24, engine47]
+    options: split_k=*
+    within_class: narrow_sum
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    reason: with the knob SPLIT_K, these engines add up their parts in 16 bits
+
+  - op: conv_backward_filter
+    precision: float
+    subject: cudnn_graph
+    variant: [engine24, engine47]
+    options: split_k=*
+    max_error: 0.05
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    reason: with the knob SPLIT_K, these engines add up their parts in 16 bits
+
+  - op: conv_forward
+    precision: double
+    subject: cudnn_graph
+    variant: engine2
+    options: [tile_size=6, tile_size=7, tile_size=8]
+    status: [fail, crash]
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    reason: engine 2 accepts these tiles in double, and then fails to run or crashes the host
+
+  - op: gemm
+    precision: [half, bfloat16]
+    subject: cublaslt
+    variant: [algo21, algo23, algo24]
+    options: splits=*
+    within_class: narrow_partials
+    library: cublaslt
+    from: 13.1.0
+    through: 13.1.0
+    when: {activation: gelu, out: [half, bfloat16]}
+    reason: with split-K, these algorithms round the value to the output's type before they apply GELU
+
+  - op: gemm
+    precision: [half, bfloat16]
+    subject: cublaslt
+    variant: algo13
+    options: splits=*
+    library: cublaslt
+    from: 13.1.0
+    through: 13.1.0
+    when: {alpha: 0, beta: 1, activation: != none}
+    reason: with split-K, alpha = 0 and beta = 1, algorithm 13 leaves out the activation
+
+  - op: spmm
+    precision: all
+    subject: cusparse_alg3
+    options: preprocess=true
+    status: crash
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {trans: t, n: 1}
+    reason: ALG3 accepts a transposed matrix with one dense column, and crashes if it is preprocessed

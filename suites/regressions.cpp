@@ -1,6 +1,6 @@
 #include "fixtures/case_sets.h"
 
-// Cases from public fault reports. What takes a faulty subject or reference to show is in tests/core/.
+// Cases from public fault reports, and from hunts. What takes a faulty subject or reference to show is in tests/core/.
 
 namespace gpuconform {
 namespace regression_cases {
@@ -66,10 +66,16 @@ std::vector<Case> reportedDivisions() {
   return cases;
 }
 
+// What hunts have found in cuDNN's default configurations. tests/gpu/test_found.py has what needs an option.
+std::vector<Case> foundByHunts() {
+  return grid<ConvBackwardData>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=underflow").only(Precision::kBfloat16);
+}
+
 std::vector<Case> casesOf(Tier tier, std::uint64_t /*seed*/) {
   std::vector<Case> cases;
   if (tier != Tier::kDefault) return cases;
-  for (const auto& group : {systemMl1975, mahout2003, reportedProducts, reportedDivisions}) append(cases, group());
+  for (const auto& group : {systemMl1975, mahout2003, reportedProducts, reportedDivisions, foundByHunts})
+    append(cases, group());
   return cases;
 }
 

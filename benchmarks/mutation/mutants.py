@@ -57,7 +57,8 @@ def keeps_its_brackets(before: str, after: str) -> bool:
 
 
 def mutants_of(kernel: str) -> list[Mutant]:
-    lines = source_of(kernel).splitlines(keepends=True)
+    # universalmutator takes "{-" for the start of a comment, in any language.
+    lines = source_of(kernel).replace("{-", "{ -").splitlines(keepends=True)
     with contextlib.redirect_stdout(io.StringIO()):
         changes = mutator.mutants_regexp(lines, ruleFiles=RULES, ignorePatterns=[])
     found = {}
@@ -68,6 +69,9 @@ def mutants_of(kernel: str) -> list[Mutant]:
                 function = "".join([*lines[start : number - 1], after, *lines[number : end + 1]])
                 mutant = Mutant(kernel, number, before.strip(), " ".join(after.split()), function)
                 found[mutant.name] = mutant
+    for start, body, end in steps_in(lines):
+        if not any(body < each.line <= end for each in found.values()):
+            raise RuntimeError(f"{kernel}.h:{start + 1}: the step has no mutant")
     return list(found.values())
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from mutants import SETS, Mutant, build, mutants_of
 
-KERNELS = ["gemm_bfloat16", "attention", "gemm_float", "convolution", "spmm", "softmax", "layer_norm"]  # slowest first
+KERNELS = ["attention", "gemm_bfloat16", "gemm_float", "convolution", "spmm", "softmax", "layer_norm"]  # slowest first
 TARGET = 0.99
 
 
@@ -104,7 +104,7 @@ def main() -> int:
     parser.add_argument("--kernels", type=lambda text: text.split(","), default=KERNELS, help="some of them")
     parser.add_argument("--draw", type=int, choices=range(SETS // 2), default=0, help="which share of the mutants")
     parser.add_argument("--step", type=int, default=1, help="take every STEPth of those")
-    parser.add_argument("--shapes", type=int, default=4000, help="on which a witness is sought")
+    parser.add_argument("--shapes", type=int, default=2500, help="on which a witness is sought")
     parser.add_argument("--terms", type=float, default=3e8, help="leave out the tier's cases with more")
     parser.add_argument("--show", choices=["open", "all", "unwitnessed"], default="open", help="which survivors")
     parser.add_argument("--target", type=float, default=TARGET, help="the rate below which it exits with 1")

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <random>
 
+#include "checkers.h"
 #include "fixtures/random_cases.h"
 #include "gpuconform/ops/case_text.h"
 #include "src/engine/hunt/neighbours.h"
@@ -37,6 +38,18 @@ constexpr std::array<Distribution, 11> kDistributions = {
      {"far above zero", [](Random& random) { return 200 + 4 * normal(random); }},
      {"far below zero", [](Random& random) { return -30'000 + 400 * normal(random); }},
      {"outliers", [](Random& random) { return normal(random) * (random() % 64 == 0 ? 100 : 1); }}}};
+
+// Where counts of blocks and narrow indices go wrong. The other sizes stay tiny, unless the long one takes them along.
+Case withOneLongSize(Case anyCase, Dice& dice) {
+  constexpr std::array<Index, 10> kLengths = {256, 512, 768, 1024, 1280, 2048, 3072, 8192, 32'800, 65'600};
+  const Index length = dice.oneOf(kLengths) + static_cast<Index>(dice.below(3)) - 1;
+  const Fields fields = fieldsOf(anyCase);
+  const Names keys = sizeKeysOf(anyCase);
+  for (const std::string_view key : keys) *findField(fields, key).as<Index>() = 1 + static_cast<Index>(dice.below(3));
+  *findField(fields, dice.oneOf(keys)).as<Index>() = length;
+  if (auto* op = partOf<Convolution>(anyCase); op != nullptr && op->groups > 1) op->k = op->groups = op->c;
+  return anyCase;
+}
 
 Indices placesOf(const Layout& layout) {
   const Array numbering(Precision::kFloat, layout.withoutGaps(), nullptr);
@@ -73,12 +86,16 @@ WitnessSearch::WitnessSearch(const Target& target, int shapes) : original_(targe
   // The cheap ones first, since most mutants end there.
   while (std::ssize(trials_) < shapes) {
     const double done = static_cast<double>(trials_.size()) / shapes;
-    const CaseSize size = done < 0.85 ? CaseSize::kTiny : (done < 0.995 ? CaseSize::kSmall : CaseSize::kMedium);
+    const bool isLong = done >= 0.88;
+    const CaseSize size =
+        done < 0.78 || isLong ? CaseSize::kTiny : (done < 0.875 ? CaseSize::kSmall : CaseSize::kMedium);
     Case anyCase = terrain.draw(size, dice);
     if (dice.chance(0.5)) anyCase = nearTiles(anyCase, tiles, dice);
     while (dice.chance(0.6)) anyCase = withAnotherValue(anyCase, dice);
     partOf<Op>(anyCase)->fence = Fence::kNone;
-    if (isValid(anyCase) && target.takes(anyCase) && terrain.isWithin(anyCase, size)) add(anyCase, dice.bits());
+    if (isLong) anyCase = withOneLongSize(anyCase, dice);
+    if (!isValid(anyCase) || !target.takes(anyCase)) continue;
+    if (isLong ? workOf(anyCase) <= 5e6 : terrain.isWithin(anyCase, size)) add(anyCase, dice.bits());
   }
 }
 
@@ -89,13 +106,18 @@ void WitnessSearch::add(const Case& anyCase, std::uint64_t seed) {
   if (places.empty()) return;
   Random random(seed);
   const Distribution* own = random() % 2 == 0 ? &kDistributions.at(random() % kDistributions.size()) : nullptr;
-  Trial trial{anyCase, own != nullptr ? own->name : "its family"};
-  for (Index elements = 0; elements < kFewestElements; elements += std::max(std::ssize(places), Index{4})) {
+  const bool hasOutlier = own != nullptr && random() % 4 == 0;
+  Trial trial{anyCase, std::string(own != nullptr ? own->name : "its family") + (hasOutlier ? ", the last 1000" : "")};
+  for (Index elements = 0; elements < kFewestElements;
+       elements += std::max(std::ssize(places), Index{sumLengthOf(anyCase) > 4096 ? 16 : 4})) {
     Input& input = trial.inputs.emplace_back(Input{makeInputs(anyCase, random()), {}, {}});
     for (std::size_t i = 0; own != nullptr && i < specifications.size(); ++i) {
       const Array& array = input.operands[i];
       for (const Index place : specifications[i].isRead() ? placesOf(array.layout()) : Indices{})
         array.set(place, own->draw(random));
+      // One value of thousands may be lost unseen, unless it stands out.
+      if (hasOutlier && specifications[i].isRead() && array.layout().count() > 0)
+        array.set(placesOf(array.layout()).back(), 1000);
     }
     const Array exact = exactResultOf(anyCase, input.operands);
     const Indices ofExact = placesOf(exact.layout());

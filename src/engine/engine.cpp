@@ -22,7 +22,8 @@ Reply listVariants(const Subject& subject, const SharedCase& sharedCase) {
   Reply listing = subject.info.hasVariants
                       ? subject.worker->listVariants(subject.info.name, sharedCase.anyCase(), sharedCase.id(), manner)
                       : Reply{.variants = {{"", subject.info.traits}}};
-  if (!manner.variant.empty())
+  // A subject with options answers with the one variant, and completes its name.
+  if (!manner.variant.empty() && !subject.info.hasOptions)
     std::erase_if(listing.variants, [&](const VariantInfo& each) { return each.name != manner.variant; });
   if (listing.outcome != Reply::Outcome::kOk || !listing.variants.empty()) return listing;
   return {Reply::Outcome::kUnsupported, manner.variant.empty()
@@ -39,13 +40,16 @@ Verdict blankFor(const Subject& subject, const SharedCase& sharedCase) {
 }
 
 // What keeps a variant from running, if anything.
-std::optional<std::pair<Status, std::string>> hindranceOf(const Candidate& candidate, const Case& anyCase) {
+std::optional<std::pair<Status, std::string>> hindranceOf(const Candidate& candidate, const Case& anyCase,
+                                                          const FaultLedger& ledger) {
   const Subject& subject = candidate.subject;
   const Stresses lacking = subject.manner.stresses.without(subject.worker->stressesFor(candidate.standard.traits));
   if (!lacking.empty()) {
     return {{Status::kUnsupported,
              fmt::format("the subject or its worker does not take the stress {}", fmt::join(lacking.names(), ", "))}};
   }
+  if (const KnownFault* fault = ledger.warningOf(subject, anyCase, candidate.variant, false))
+    return {{Status::kSkipped, fmt::format("not run, for a known fault: {} ({})", fault->reason, fault->place)}};
   if (const auto why = whyNotJudged(anyCase, candidate.standard)) return {{Status::kSkipped, *why}};
   return std::nullopt;
 }
@@ -126,7 +130,7 @@ Verdict Engine::runVariant(const Subject& subject, SharedCase& sharedCase, const
   const Candidate candidate{subject, variant.name, {thresholdsFor(subject.info), variant.traits}};
   Sequence sequence{{subject.info.name}, {sharedCase.anyCase()}};
   try {
-    const auto hindrance = hindranceOf(candidate, sharedCase.anyCase());
+    const auto hindrance = hindranceOf(candidate, sharedCase.anyCase(), ledger_);
     if (hindrance) std::tie(verdict.status, verdict.reason) = *hindrance;
     const std::optional<Trial> trial = hindrance ? std::nullopt : runTwice(candidate, sharedCase, verdict);
     if (followsUp) followUp(candidate, sharedCase, trial, verdict, sequence);

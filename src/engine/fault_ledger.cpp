@@ -58,14 +58,17 @@ void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& ve
   verdict.status = Status::kKnownFault;
 }
 
-bool FaultLedger::expectsLoss(const Subject& subject, const Case& anyCase, const std::string& variant) const {
+const KnownFault* FaultLedger::warningOf(const Subject& subject, const Case& anyCase, const std::string& variant,
+                                         bool orAnyLoss) const {
   Verdict run;
   std::tie(run.op, run.precision, run.subject) = std::tie(subject.info.op, subject.info.precision, subject.info.name);
   std::tie(run.variant, run.stresses) = std::tie(variant, subject.manner.stresses);
-  return !isStrict_ && std::ranges::any_of(faults_, [&](const KnownFault& fault) {
-    return fault.op == run.op && fault.statuses != std::vector{Status::kFail} &&
+  const auto warning = std::ranges::find_if(faults_, [&](const KnownFault& fault) {
+    const bool isLoss = std::ranges::count(fault.statuses, Status::kFail) < std::ssize(fault.statuses);
+    return (fault.avoids || (orAnyLoss && isLoss)) && fault.op == run.op &&
            fault.covers(anyCase, run, platformOf(*subject.worker));
   });
+  return isStrict_ || warning == faults_.end() ? nullptr : &*warning;
 }
 
 std::vector<KnownFault> FaultLedger::stale() const {

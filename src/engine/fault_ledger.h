@@ -29,8 +29,9 @@ class FaultLedger {
   /// Turns a failure that an entry covers into a known fault; if strict, only says that it is one.
   void apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry);
 
-  /// Whether an entry says that this run may crash or hang, and would excuse it.
-  [[nodiscard]] bool expectsLoss(const Subject& subject, const Case& anyCase, const std::string& variant) const;
+  /// An entry that says that this run may crash or hang, and that is to be avoided unless `orAnyLoss`. Null if strict.
+  [[nodiscard]] const KnownFault* warningOf(const Subject& subject, const Case& anyCase, const std::string& variant,
+                                            bool orAnyLoss) const;
 
   [[nodiscard]] const std::vector<KnownFault>& faults() const { return faults_; }
 

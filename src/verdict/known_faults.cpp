@@ -131,7 +131,7 @@ KnownFault readFault(const YamlValue& item) {
   fault.fileName = item.fileName();
   fault.place = item.place();
   const auto entries =
-      item.entries({"op", "precision", "subject", "variant", "options", "stress", "device", "status", "cause",
+      item.entries({"op", "precision", "subject", "variant", "options", "stress", "device", "status", "avoid", "cause",
                     "max_error", "within_class", "library", "from", "through", "when", "reason"});
   for (const auto& [key, value] : entries) {
     if (key == "op") fault.op = opNameOf(value.read(defaultCase));
@@ -142,6 +142,8 @@ KnownFault readFault(const YamlValue& item) {
     if (key == "stress") fault.stresses = readStresses(value);
     if (key == "device") fault.devices = textsOf(value);
     if (key == "status") fault.statuses = readStatuses(value);
+    if (key == "avoid")
+      fault.avoids = value.read([](const auto& text) { return findName({"false", "true"}, text, "value") == 1; });
     if (key == "cause") fault.causes = readCauses(value);
     if (key == "max_error") fault.maxError = value.read(readMaxError);
     if (key == "within_class") fault.withinClass = value.read(readClass);
@@ -153,6 +155,8 @@ KnownFault readFault(const YamlValue& item) {
   if (fault.op.empty() || fault.subjects.empty() || fault.reason.empty()) {
     item.refuse("a known fault needs an op, a subject and a reason; add what is missing");
   }
+  if (fault.avoids && std::ranges::count(fault.statuses, Status::kFail) > 0)
+    item.refuse("only a crash or a hang is avoided; add 'status: crash' or 'status: timeout'");
   if (fault.library.empty() && !(fault.firstVersion.empty() && fault.lastVersion.empty())) {
     item.refuse("from and through are versions of a library; add one, as in 'library: cusparse'");
   }

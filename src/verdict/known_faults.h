@@ -31,6 +31,7 @@ struct KnownFault {
   Stresses stresses;                                        ///< that the run must be under
   std::vector<Status> statuses = {Status::kFail};
   std::vector<std::string> causes;  ///< without any, the entry is not for a failure that names itself, as a stray write
+  bool avoids = false;              ///< the runs that it covers are not made
   std::optional<double> maxError;
   std::optional<Arithmetic> withinClass;  ///< whose rule the values must still pass
   std::string library;

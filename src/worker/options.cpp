@@ -40,25 +40,22 @@ std::size_t drawnPlace(std::uint64_t bits, std::size_t count, std::size_t usual)
 std::uint64_t Options::nextBits() { return *(draw_ = hashOf(draw_.value(), 0)); }
 
 std::size_t Options::variant(std::size_t count, const NameOfValue& nameOfValue) {
-  hasVariant_ = true;
-  if (!draw_) return placeOf(name_.base, count, nameOfValue, "variant");
   if (count == 0) throw Unsupported("no variant takes the case");
-  const std::size_t place = nextBits() % count;
-  name_.base = nameOfValue(place);
+  const std::size_t place = draw_ ? nextBits() % count : placeOf(wanted_.base, count, nameOfValue, "variant");
+  chosen_.base = nameOfValue(place);
   return place;
 }
 
 std::size_t Options::choose(std::string_view option, std::size_t count, const NameOfValue& nameOfValue,
                             std::size_t usual) {
-  if (draw_) {
-    const std::size_t place = drawnPlace(nextBits(), count, usual);
-    std::string value = nameOfValue(place);
-    if (place != usual || !isOff(value)) name_.options.emplace_back(option, std::move(value));
-    return place;
+  std::size_t place = draw_ ? drawnPlace(nextBits(), count, usual) : usual;
+  if (const std::optional<std::string> wanted = wanted_.valueOf(option)) {
+    place = placeOf(*wanted, count, nameOfValue, option);
+    ++optionsRead_;
   }
-  const std::optional<std::string> wanted = name_.valueOf(option);
-  optionsRead_ += wanted ? 1 : 0;
-  return wanted ? placeOf(*wanted, count, nameOfValue, option) : usual;
+  std::string value = nameOfValue(place);
+  if (place != usual || !isOff(value)) chosen_.options.emplace_back(option, std::move(value));
+  return place;
 }
 
 Index Options::number(std::string_view option, const Indices& values) {
@@ -70,9 +67,9 @@ bool Options::flag(std::string_view option) {
 }
 
 std::string Options::name() const {
-  if (!draw_ && (optionsRead_ < name_.options.size() || (!hasVariant_ && name_.base != kTuned)))
-    throw Unsupported("the subject has no variant " + quote(name_.text()));
-  return name_.text();
+  if (!draw_ && (optionsRead_ < wanted_.options.size() || chosen_.base != wanted_.base))
+    throw Unsupported("the subject has no variant " + quote(wanted_.text()));
+  return chosen_.text();
 }
 
 }  // namespace gpuconform

@@ -22,17 +22,14 @@ std::optional<Subjects::Runnable> VariantShelf::tuned(Options options) {
 
 VariantShelf::Runnables VariantShelf::drawn(std::uint64_t draw) {
   constexpr std::size_t kMostVariants = 100;
-  constexpr int kMostAttempts = 1000;
-  constexpr int kMostRepeats = 30;  // in a row, which show that the subject has few
+  constexpr int kMostInVain = 100;  // in a row, which show that the case has few
   if (!entry_.tune) return listed();
   Runnables found;
   std::set<std::string> names;
-  for (int attempt = 0, repeats = 0; attempt < kMostAttempts && found.size() < kMostVariants && repeats < kMostRepeats;
-       ++attempt) {
+  for (int attempt = 0, inVain = 0; found.size() < kMostVariants && inVain < kMostInVain; ++attempt) {
     const auto runnable = tuned(Options(hashOf(draw, attempt)));
-    if (!runnable) continue;
-    const bool isNew = names.insert(runnable->name).second;
-    repeats = isNew ? 0 : repeats + 1;
+    const bool isNew = runnable && names.insert(runnable->name).second;
+    inVain = isNew ? 0 : inVain + 1;
     if (isNew) found.push_back(tuned_.insert_or_assign(runnable->name, *runnable).first->second);
   }
   return found;
@@ -47,7 +44,7 @@ const Subjects::Runnable& VariantShelf::named(const std::string& name) {
   }
   const auto runnable = entry_.tune ? tuned(Options(parsed)) : std::nullopt;
   if (!runnable) throw Unsupported("the variant " + quote(name) + " is not on offer for this case");
-  return tuned_[name] = *runnable;
+  return tuned_[runnable->name] = *runnable;
 }
 
 }  // namespace gpuconform

@@ -106,3 +106,18 @@ def test_within_class_excuses_what_that_class_allows_and_no_more() -> None:
 @pytest.mark.parametrize("subject", ["trusts_workspace", "throws", "idle"])
 def test_a_bound_excuses_no_nan_and_no_missing_output(subject: str, bound: str) -> None:
     assert gpuconform(*bad(subject, TRIGGER), *known(bound)).status == 1
+
+
+def test_a_hang_that_is_avoided_is_skipped_unless_strict():
+    flags = [*bad("hangs", HARMLESS, TRIGGER), *known("status: timeout, avoid: true, when: {m: 3}"), "--timeout", "0.5"]
+    run = recorded(*flags)
+    assert (run.status, run.statuses) == (0, ["pass", "skipped"])
+    assert "not run, for a known fault: row 2 is off" in run.out
+    assert not Path("hanging").exists()
+    assert recorded(*flags, "--strict").statuses == ["pass", "timeout"]
+
+
+def test_a_wrong_result_cannot_be_avoided():
+    run = recorded(*bad("wrong", TRIGGER), *known("avoid: true"))
+    assert run.status == 2
+    assert "only a crash or a hang" in run.err

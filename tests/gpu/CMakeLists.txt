@@ -12,7 +12,7 @@ foreach(function cudaDeviceGetAttribute cudaDeviceGetDefaultMemPool cudaFuncGetA
   target_link_options(gpuconform-limited-cuda-worker PRIVATE LINKER:--wrap=${function})
 endforeach()
 
-foreach(topic libraries real_faults stresses trace)
+foreach(topic found libraries real_faults stresses trace)
   add_test(NAME gpu.${topic} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(gpu.${topic} PROPERTIES
     LABELS gpu RESOURCE_GROUPS gpus:1 ENVIRONMENT GPUCONFORM=$<TARGET_FILE:gpuconform> SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")

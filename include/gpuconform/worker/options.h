@@ -20,7 +20,7 @@ class Options {
   using NameOfValue = std::function<std::string(std::size_t)>;
 
   explicit Options(std::uint64_t draw) : draw_(draw) {}
-  explicit Options(VariantName wanted) : name_(std::move(wanted)) {}
+  explicit Options(VariantName wanted) : wanted_(std::move(wanted)) {}
 
   /// Which of `count` variants the options are for. It comes first; without it, the variant is named "tuned".
   std::size_t variant(std::size_t count, const NameOfValue& nameOfValue);
@@ -30,18 +30,16 @@ class Options {
   Index number(std::string_view option, const Indices& values);
   bool flag(std::string_view option);
 
-  /// Of what was chosen. Throws Unsupported if the name has an option that nobody asked for.
+  /// Of what was chosen, in full. Throws Unsupported if the wanted name has an option that nobody asked for.
   [[nodiscard]] std::string name() const;
 
  private:
-  static constexpr const char* kTuned = "tuned";
-
   std::uint64_t nextBits();
 
   std::optional<std::uint64_t> draw_;
-  VariantName name_{kTuned};
+  VariantName wanted_;
+  VariantName chosen_{"tuned"};
   std::size_t optionsRead_ = 0;
-  bool hasVariant_ = false;
 };
 
 }  // namespace gpuconform

@@ -25,41 +25,33 @@ void count(Finding& finding, const Failure& failure) {
   if (failure.verdict.device) finding.devices.insert(*failure.verdict.device);
 }
 
-// A fault that needs a number off its default seldom needs that very number, and most show on many input families.
-bool hasSetting(Case anyCase, Case smallest, std::string_view key) {
-  if (key == "data" || key == "bits") return true;
-  Case defaults = defaultsLike(anyCase);
-  const Field own = findField(fieldsOf(anyCase), key);
-  const Field needed = findField(fieldsOf(smallest), key);
-  if (std::holds_alternative<Choice>(own.member)) return own.text() == needed.text();
-  if (std::ranges::count(sizeKeysOf(anyCase), key) > 0) return own.size() >= needed.size();
-  return own.text() != own.impliedText().value_or(findField(fieldsOf(defaults), key).text());
+bool isNoSmaller(Case anyCase, Case other) {
+  return std::ranges::all_of(sizeKeysOf(anyCase), [&](std::string_view key) {
+    return findField(fieldsOf(anyCase), key).size() >= findField(fieldsOf(other), key).size();
+  });
 }
 
-bool hasAllOf(const Attempt& attempt, const Attempt& least) {
-  const VariantName variant = VariantName::parse(attempt.variant);
-  return least.stresses.without(attempt.stresses).without({Stress::kLoad}).empty() &&
-         std::ranges::all_of(VariantName::parse(least.variant).options,
-                             [&](const auto& option) { return variant.valueOf(option.first).has_value(); }) &&
-         std::ranges::all_of(settingsOf(least.anyCase), [&](const Mark& setting) {
-           return hasSetting(attempt.anyCase, least.anyCase, setting.name);
-         });
+// Shrinking ends at a local minimum, so the forms of one fault differ in all but what it really needs.
+std::vector<Mark> inBoth(std::vector<Mark> needs, const std::vector<Mark>& others) {
+  std::erase_if(needs, [&](const Mark& need) { return std::ranges::count(others, need) == 0; });
+  return needs;
 }
 
-// A fault that shows on a share of the elements shrinks to sizes by chance. What else it needs tells it better.
-bool needsTheSame(const Attempt& one, const Attempt& other) {
-  const auto namesOfNeeds = [](const Attempt& attempt) {
-    std::set<std::string> names;
-    for (const Mark& mark : needsOf(attempt)) names.insert(mark.kind == Mark::Kind::kKey ? mark.text() : mark.name);
-    return names;
-  };
-  return !needsOf(one).empty() && namesOfNeeds(one) == namesOfNeeds(other);
+// The same fault may be named otherwise, or not at all, in another type or on other data.
+bool isOneFault(const Finding& finding, const Failure& smallest, const std::vector<Mark>& needs) {
+  const bool mayShareCause =
+      finding.causes.contains(causeOf(smallest)) || causeOf(finding.smallest).empty() || causeOf(smallest).empty();
+  if (!failsAlike(finding.smallest.verdict, smallest.verdict) || !mayShareCause) return false;
+  if (!needs.empty() && !finding.needs.empty()) return !inBoth(needs, finding.needs).empty();
+  return needs.empty() && (finding.foretells(smallest.attempt) ||
+                           isNoSmaller(finding.smallest.attempt.anyCase, smallest.attempt.anyCase));
 }
 
 }  // namespace
 
 bool Finding::foretells(const Attempt& attempt) const {
-  return std::ranges::any_of(forms, [&](const Attempt& form) { return hasAllOf(attempt, form); });
+  if (!needs.empty()) return std::ranges::all_of(needs, [&](const Mark& need) { return need.isOn(attempt); });
+  return std::ranges::any_of(forms, [&](const Attempt& form) { return isNoSmaller(attempt.anyCase, form.anyCase); });
 }
 
 Findings::Place Findings::placeOf(const Verdict& verdict) {
@@ -96,18 +88,16 @@ const Finding* Findings::join(const Failure& failure) {
 
 const Finding& Findings::add(const Failure& failure, Failure smallest, Platform platform) {
   std::deque<Finding>& ofVariant = findings_[placeOf(failure.verdict)];
-  // The same fault may be named otherwise, or not at all, in another type or on other data.
-  const auto isSame = [&](const Finding& other) {
-    return failsAlike(other.smallest.verdict, smallest.verdict) &&
-           (other.causes.contains(causeOf(smallest)) || causeOf(other.smallest).empty() || causeOf(smallest).empty()) &&
-           (other.foretells(smallest.attempt) || hasAllOf(other.smallest.attempt, smallest.attempt) ||
-            needsTheSame(other.smallest.attempt, smallest.attempt));
-  };
-  auto finding = std::ranges::find_if(ofVariant, isSame);
-  if (finding == ofVariant.end()) finding = ofVariant.insert(finding, {smallest, std::move(platform)});
+  const std::vector<Mark> needs = needsOf(smallest.attempt, smallest.isSmallest);
+  auto finding =
+      std::ranges::find_if(ofVariant, [&](const Finding& each) { return isOneFault(each, smallest, needs); });
+  if (finding == ofVariant.end())
+    finding = ofVariant.insert(finding, {.smallest = smallest, .platform = std::move(platform), .needs = needs});
   finding->forms.push_back(smallest.attempt);
   finding->causes.insert(causeOf(smallest));
-  if (hasAllOf(finding->smallest.attempt, smallest.attempt)) finding->smallest = std::move(smallest);
+  finding->needs = inBoth(finding->needs, needs);
+  if (smallest.verdict.caseText.size() < finding->smallest.verdict.caseText.size())
+    finding->smallest = std::move(smallest);
   count(*finding, failure);
   return *finding;
 }
@@ -128,7 +118,7 @@ Findings::Precedents Findings::failuresLike(const SubjectInfo& subject, const At
 std::vector<Mark> Findings::marksOf(const Finding& finding) const {
   std::vector<Attempt> failures = finding.forms;
   failures.insert(failures.end(), finding.failures.begin(), finding.failures.end());
-  return sharedMarks(finding.smallest.attempt, failures, passesBeside(finding));
+  return sharedMarks(finding.needs, failures, passesBeside(finding));
 }
 
 std::vector<const Finding*> Findings::all() const {

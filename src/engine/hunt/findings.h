@@ -20,11 +20,12 @@ struct Finding {
   Index count = 0;
   std::vector<Attempt> failures = {};  ///< the first so many
   std::vector<Attempt> forms = {};     ///< the smallest of each failure that was shrunk
+  std::vector<Mark> needs = {};        ///< of every form
   std::set<std::string> causes = {};   ///< the ids; an empty one for a failure without
   std::set<Precision> types = {};
   std::set<int> devices = {};
 
-  /// Whether the attempt has all that one of the forms could not do without, and is no smaller.
+  /// Whether the attempt has the needs; without any, whether it is no smaller than one of the forms.
   [[nodiscard]] bool foretells(const Attempt& attempt) const;
 };
 

@@ -11,7 +11,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kMostLeads = 512;
-constexpr int kNeighboursOfFinding = 150;  // which tell what its failures need
 constexpr Index kFailuresToFollow = 4;
 constexpr double kLargestBytes = 0x1p26;
 
@@ -93,6 +92,11 @@ void Hunter::explore(Quarry& quarry) {
 void Hunter::follow(const Lead& lead) {
   const Case& start = lead.attempt.anyCase;
   origin_ = lead.attempt.origin;
+  if (lead.neighbours > kNeighboursOfLead && lead.subject->info.hasOptions) {
+    SharedCase sharedCase(start, hunt_.seed, 1);
+    tryVariants(*lead.quarry, *lead.subject, sharedCase,
+                {.draw = dice_.bits() >> 32, .stresses = lead.attempt.stresses});
+  }
   for (int step = 0; step < lead.neighbours; ++step) {
     const bool changesSizes = step % 2 == 0;
     const std::optional<Case> anyCase = newestOf(*lead.quarry, *lead.subject, [&](CaseSize) {
@@ -145,8 +149,8 @@ void Hunter::tryVariant(Quarry& quarry, Subject& subject, SharedCase& sharedCase
                     .stresses = attempt.stresses,
                     .isWatched = dice_.chance(quarry.novelty.shareToTrace()),
                     .explainsFailures = dice_.chance(4 / (4 + failures))};
-  if (!dice_.chance(4 / (4 + losses * losses)) ||
-      hunt_.engine.ledger().expectsLoss(subject, attempt.anyCase, variant.name))
+  if (!dice_.chance(2 / (2 + losses * losses)) ||
+      hunt_.engine.ledger().warningOf(subject, attempt.anyCase, variant.name, true) != nullptr)
     return;
   take(quarry, subject, attempt, hunt_.engine.test(subject, sharedCase, variant));
 }
@@ -185,8 +189,10 @@ Index Hunter::report(Quarry& quarry, Subject& subject, const Failure& failure) {
     lock.lock();
     hunt_.unreduced.erase(this);
     finding = &hunt_.findings.add(failure, std::move(smallest), platformOf(*subject.worker));
+    // They tell what its failures need.
+    const int neighbours = failure.verdict.status == Status::kFail ? 150 : 12;
     if (const Attempt& least = finding->smallest.attempt; finding->count == 1)
-      leads_.push_front({&quarry, &subject, least, tilesOf(least.variant, {}), kNeighboursOfFinding});
+      leads_.push_front({&quarry, &subject, least, tilesOf(least.variant, {}), neighbours});
   }
   hunt_.onFailure(*finding, failure.verdict);
   return finding->count;

@@ -51,13 +51,15 @@ class Hunter {
     Novelty novelty = {};
   };
 
+  static constexpr int kNeighboursOfLead = 4;
+
   /// A run whose neighbours are worth trying.
   struct Lead {
     Quarry* quarry;
     Subject* subject;
     Attempt attempt;
     Indices tiles;
-    int neighbours = 8;
+    int neighbours = kNeighboursOfLead;
   };
 
   [[nodiscard]] bool isOver() const;

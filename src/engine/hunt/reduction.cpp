@@ -22,30 +22,36 @@ Failure smallestLike(const Failure& failure, Engine& engine, const Subject& subj
   if (lacksVariant || !failure.verdict.earlierCases.empty()) return failure;
   Attempt smallest = failure.attempt;
   bool isSmaller = false;
-  const auto keepIfFailing = [&](Attempt attempt) {
-    attempt.origin = failure.attempt.origin;
-    const bool fails = std::chrono::steady_clock::now() < deadline &&
-                       failsAlike(failure.verdict, verdictOn(engine, subject, attempt, false));
-    if (fails) std::tie(smallest, isSmaller) = std::pair(attempt, true);
-    return fails;
+  bool isOutOfTime = false;
+  const auto keepIfFailing = [&](const Attempt& attempt) {
+    isOutOfTime = std::chrono::steady_clock::now() >= deadline;
+    if (isOutOfTime) return false;
+    const Verdict verdict = verdictOn(engine, subject, attempt, false);
+    if (!failsAlike(failure.verdict, verdict)) return false;
+    smallest = {attempt.anyCase, verdict.variant, attempt.stresses, failure.attempt.origin};
+    return isSmaller = true;
   };
-  for (const Stress stress : smallest.stresses.values())
-    keepIfFailing({smallest.anyCase, smallest.variant, smallest.stresses.without({stress})});
-  for (const auto& option : VariantName::parse(smallest.variant).options) {
-    VariantName shorter = VariantName::parse(smallest.variant);
-    std::erase(shorter.options, option);
-    keepIfFailing({smallest.anyCase, shorter.text(), smallest.stresses});
-  }
+  const auto dropStressesAndOptions = [&] {
+    for (const Stress stress : smallest.stresses.values())
+      keepIfFailing({smallest.anyCase, smallest.variant, smallest.stresses.without({stress})});
+    for (const auto& option : VariantName::parse(smallest.variant).options) {
+      VariantName shorter = VariantName::parse(smallest.variant);
+      std::erase(shorter.options, option);
+      keepIfFailing({smallest.anyCase, shorter.text(), smallest.stresses});
+    }
+  };
+  dropStressesAndOptions();
   shrink(
       smallest.anyCase, [&](const Case& each) { return keepIfFailing({each, smallest.variant, smallest.stresses}); },
       subject.info.traits.needs);
-  if (!isSmaller && failure.isExplained) return failure;
+  dropStressesAndOptions();
+  if (!isSmaller && failure.isExplained) return {failure.attempt, failure.verdict, true, !isOutOfTime};
 
   // A race shows less often on a small case. Under load it gets many runs.
   for (const Stresses more : {Stresses{}, {Stress::kLoad}}) {
     smallest.stresses = smallest.stresses.with(more);
     Verdict verdict = verdictOn(engine, subject, smallest, true);
-    if (failsAlike(failure.verdict, verdict)) return {smallest, std::move(verdict)};
+    if (failsAlike(failure.verdict, verdict)) return {smallest, std::move(verdict), true, !isOutOfTime};
   }
   return failure;
 }

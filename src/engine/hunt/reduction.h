@@ -13,6 +13,7 @@ struct Failure {
   Attempt attempt;
   Verdict verdict;
   bool isExplained = true;  ///< whether its cause was sought
+  bool isSmallest = false;  ///< whether shrinking came to its end, so that it needs each of its settings
 };
 
 /// With fewer stresses, a smaller case and fewer options, as far as it gets by the deadline. The failure itself, if no

@@ -139,27 +139,38 @@ Marks settingsOf(const Case& anyCase) {
   return marks;
 }
 
-Marks needsOf(const Attempt& smallest) {
+Marks needsOf(const Attempt& smallest, bool withSettings) {
   Marks needs;
-  for (const std::string_view stress : smallest.stresses.names()) needs.push_back({Kind::kStress, std::string(stress)});
+  for (const std::string_view stress : smallest.stresses.without({Stress::kLoad}).names())
+    needs.push_back({Kind::kStress, std::string(stress)});
   for (const auto& [option, value] : VariantName::parse(smallest.variant).options)
-    needs.push_back({Kind::kOption, option, {value}});
+    needs.push_back({Kind::kOption, option});
   const Names sizes = sizeKeysOf(smallest.anyCase);
-  std::ranges::copy_if(settingsOf(smallest.anyCase), std::back_inserter(needs),
-                       [&](const Mark& setting) { return std::ranges::count(sizes, setting.name) == 0; });
+  Case defaults = defaultsLike(smallest.anyCase);
+  for (Mark setting : withSettings ? settingsOf(smallest.anyCase) : Marks{}) {
+    const Field field = findField(fieldsOf(defaults), setting.name);
+    if (std::ranges::count(sizes, setting.name) > 0 || setting.name == "bits" || field.impliedNumber) continue;
+    if (!std::holds_alternative<Choice>(field.member) && field.as<bool>() == nullptr)
+      setting.values = {"!= " + field.text()};
+    needs.push_back(setting);
+  }
   return needs;
 }
 
-Marks sharedMarks(const Attempt& smallest, const std::vector<Attempt>& failures, const std::vector<Attempt>& passes) {
+Marks sharedMarks(const Marks& needs, const std::vector<Attempt>& failures, const std::vector<Attempt>& passes) {
   constexpr double kByChance = 1e-4;  // some hundred marks are tried
   constexpr double kLargestShareOfPasses = 0.8;
+  const double telling = std::min(std::pow(kByChance, 1 / piecesOfEvidence(failures)), kLargestShareOfPasses);
   Description description(failures, passes);
-  for (const Mark& need : needsOf(smallest))
-    description.addBest([&](const Mark& mark) { return areOnOneThing(mark, need); }, 1);
+  for (const Mark& need : needs) {
+    // An option that has no "off" is on every run.
+    const double largestShare = need.kind == Kind::kOption && !passes.empty() ? 0.95 : 1;
+    if (!description.addBest([&](const Mark& mark) { return areOnOneThing(mark, need); }, telling))
+      description.addBest([&](const Mark& mark) { return mark == need; }, largestShare);
+  }
   // Which families show a fault says more of them than of it.
   const auto isOfFault = [](const Mark& mark) { return mark.name != "data" && mark.name != "bits"; };
-  const double largestShare = std::min(std::pow(kByChance, 1 / piecesOfEvidence(failures)), kLargestShareOfPasses);
-  while (description.addBest(isOfFault, largestShare)) {
+  while (description.addBest(isOfFault, telling)) {
   }
   return description.chosen();
 }

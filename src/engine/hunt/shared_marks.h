@@ -17,6 +17,8 @@ struct Mark {
   std::vector<std::string> values =
       {};  ///< the alternatives of a key's condition; the values of an option, or none for any
 
+  bool operator==(const Mark&) const = default;
+
   [[nodiscard]] bool isOn(const Attempt& attempt) const;
 
   /// "k no multiple of 8", "option splits"
@@ -26,12 +28,12 @@ struct Mark {
 /// The keys of a case that are off their defaults, its sizes included, as conditions.
 std::vector<Mark> settingsOf(const Case& anyCase);
 
-/// What a failure that was shrunk could not do without: its stresses, options and settings, less its sizes.
-std::vector<Mark> needsOf(const Attempt& smallest);
+/// What a failure that was shrunk could not do without: its stresses and options, and `withSettings` its keys that are
+/// off their defaults, less the sizes. A fault that needs a number seldom needs that very number.
+std::vector<Mark> needsOf(const Attempt& smallest, bool withSettings);
 
-/// What all failures have: first of the things that the smallest needs, then of those that too few passes have for it
-/// to be chance. At most one for each key.
-std::vector<Mark> sharedMarks(const Attempt& smallest, const std::vector<Attempt>& failures,
+/// What all failures have: the `needs`, and what too few passes have for it to be chance. At most one for each key.
+std::vector<Mark> sharedMarks(const std::vector<Mark>& needs, const std::vector<Attempt>& failures,
                               const std::vector<Attempt>& passes);
 
 }  // namespace gpuconform

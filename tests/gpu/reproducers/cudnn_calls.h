@@ -161,7 +161,8 @@ inline void printNotesOf(Descriptor engine) {
 }
 
 /// `knobs` has a type, by its number in cudnnBackendKnobType_t, and then its value, for each.
-inline int runEngine(const Convolution& shape, const Operands& given, long index, const Numbers& knobs) {
+inline int runEngine(const Convolution& shape, const Operands& given, long index, const Numbers& knobs,
+                     bool isInGraph) {
   cudnnHandle_t handle = newHandle();
   Descriptor graph = Builder(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
                          .part(CUDNN_ATTR_OPERATIONGRAPH_OPS, operationOf(shape, given))
@@ -194,5 +195,15 @@ inline int runEngine(const Convolution& shape, const Operands& given, long index
                         .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, given.pointers)
                         .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, std::vector{dirtyWorkspace(bytes)})
                         .done();
-  return cudnnBackendExecute(handle, plan, pack);
+  if (!isInGraph) return cudnnBackendExecute(handle, plan, pack);
+  cudaStream_t stream = nullptr;
+  cudaGraph_t captured = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  must(cudaStreamCreate(&stream));
+  must(cudnnSetStream(handle, stream));
+  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  must(cudnnBackendExecute(handle, plan, pack));
+  must(cudaStreamEndCapture(stream, &captured));
+  must(cudaGraphInstantiate(&replay, captured));
+  return cudaGraphLaunch(replay, stream);
 }

@@ -60,7 +60,8 @@ ExitStatus convolve(const Settings& settings, const Convolution& shape, cudnnDat
   }
   const auto math = settings.text("math", "fma") == "default" ? CUDNN_DEFAULT_MATH : CUDNN_FMA_MATH;
   const int engine = settings.number("engine", -1);
-  const int status = engine >= 0 ? runEngine(shape, given, engine, numbersIn(settings.text("knobs", "")))
+  const int status = engine >= 0 ? runEngine(shape, given, engine, numbersIn(settings.text("knobs", "")),
+                                             settings.text("graph", "") == "true")
                                  : runAlgorithm(shape, given, settings.number("algorithm", 0), math);
 
   const bool isDone = status == 0 && cudaDeviceSynchronize() == cudaSuccess;
@@ -89,7 +90,7 @@ int main(int argc, char** argv) {
   }
   std::puts(
       "arguments: the case of a convolution, whose sizes are 1 unless given, and then\n"
-      "           engine=N [knobs=TYPE,VALUE,...], or algorithm=N [math=fma|default]\n"
+      "           engine=N [knobs=TYPE,VALUE,...] [graph=true], or algorithm=N [math=fma|default]\n"
       "           [data=channels|ones|integers] [largest=3, of the integers] [exponent=0, of all values]");
   return kNotRun;
 }

@@ -23,12 +23,14 @@ struct Pattern {
 };
 
 // The arrays of a matrix in CSR are those of its transpose in CSC.
-cusparseSpMatDescr_t describe(const Pattern& a, const std::string& format, void* values, cudaDataType type) {
+cusparseSpMatDescr_t describe(const Pattern& a, const std::string& format, bool isAtEnd, void* values,
+                              cudaDataType type) {
   constexpr auto kIndex = CUSPARSE_INDEX_32I;
   constexpr auto kBase = CUSPARSE_INDEX_BASE_ZERO;
   cusparseSpMatDescr_t made = nullptr;
   const long count = std::ssize(a.ofRows);
-  int *starts = upload(a.starts), *columns = upload(a.ofColumns);
+  const auto place = isAtEnd ? uploadAtEndOfBlock<int> : upload<int>;
+  int *starts = place(a.starts), *columns = place(a.ofColumns);
   if (format == "csr")
     must(cusparseCreateCsr(&made, a.rows, a.columns, count, starts, columns, values, kIndex, kIndex, kBase, type));
   if (format == "csc")
@@ -62,7 +64,7 @@ ExitStatus multiply(const Settings& settings, bool isOfVector, const std::string
   cusparseHandle_t handle = nullptr;
   must(cusparseCreate(&handle));
   const std::string format = settings.text("format", "csr");
-  cusparseSpMatDescr_t left = describe(pattern, format, a.toDevice(), in.code);
+  cusparseSpMatDescr_t left = describe(pattern, format, settings.text("fence", "") == "end", a.toDevice(), in.code);
   const auto operation = [](bool turns) {
     return turns ? CUSPARSE_OPERATION_TRANSPOSE : CUSPARSE_OPERATION_NON_TRANSPOSE;
   };

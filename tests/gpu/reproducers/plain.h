@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <source_location>
 #include <string>
+#include <utility>
 #include <vector>
 
 // All that the reproducers share. They use nothing of gpuconform, and leave freeing to the end of the process.
@@ -49,19 +50,25 @@ T* upload(const std::vector<T>& values) {
   return static_cast<T*>(memory);
 }
 
-/// All ones, which are NaN.
-inline void* dirtyWorkspace(std::size_t bytes) { return upload(std::vector<std::uint8_t>(bytes + 1, 0xFF)); }
+inline std::vector<void*> blocksBehindFences;
 
-/// So that a read past the end faults: the block that follows is given back at once.
+/// So that a read past the end faults, once dirtyWorkspace() has given back the block that follows.
 template <class T>
 T* uploadAtEndOfBlock(const std::vector<T>& values) {
   constexpr std::size_t kBlock = std::size_t{32} << 20;
   char* first = upload(std::vector<char>(kBlock));
   char* second = upload(std::vector<char>(kBlock));
-  must(cudaFree(std::max(first, second)));
+  blocksBehindFences.push_back(std::max(first, second));
   char* start = std::min(first, second) + kBlock - values.size() * sizeof(T);
   must(cudaMemcpy(start, values.data(), values.size() * sizeof(T), cudaMemcpyDefault));
   return reinterpret_cast<T*>(start);
+}
+
+/// All ones, which are NaN. It must be the last allocation before the call under test.
+inline void* dirtyWorkspace(std::size_t bytes) {
+  void* workspace = upload(std::vector<std::uint8_t>(bytes + 1, 0xFF));
+  for (void* block : std::exchange(blocksBehindFences, {})) must(cudaFree(block));
+  return workspace;
 }
 
 template <class T>

@@ -1,0 +1,34 @@
+"""What hunts have found, and no tier can reach since it needs an option or a stress. Without a GPU these are skipped.
+
+Each stays a known fault on the releases in which it was found. On any other it must pass, or get an entry.
+"""
+
+import pytest
+
+FOUND_IN = {"cudnn": "9.14.0", "cublaslt": "13.1.0", "cusparse": "12.6.3"}
+GROUPS = "n=1 c=64 h=3 w=3 k=4 r=1 s=1 groups=2"
+FINDINGS = [
+    ("cublaslt", "algo13:splits=126", "", "gemm bfloat16 m=1 n=64 k=126 alpha=0 beta=1 activation=gelu"),
+    ("cublaslt", "algo13:splits=10", "", "gemm bfloat16 m=1 n=64 k=10 bias_axis=m"),
+    ("cublaslt", "algo14", "", "gemm bfloat16 m=1 n=64 k=129 activation=gelu"),
+    ("cublaslt", "algo24:tile=128x64,splits=3,reduction=compute_type", "", "gemm half m=1 n=64 k=3 activation=gelu"),
+    ("cudnn_graph", "engine1:use_tex=1", "", "conv_backward_filter bfloat16 n=1 c=1 h=1 w=1 k=1 r=1 s=1"),
+    ("cudnn_graph", "engine20:use_tex=1", "graph", f"conv_backward_filter double {GROUPS}"),
+    ("cudnn_graph", "engine25:use_tex=1", "graph", f"conv_backward_data double {GROUPS}"),
+    ("cudnn_graph", "engine28:use_tex=1", "graph", f"conv_forward double {GROUPS}"),
+    ("cudnn_graph", "engine24:split_k=946", "", "conv_backward_filter bfloat16 n=330 c=8 h=1 w=1 k=8 r=1 s=1"),
+    ("cudnn_graph", "engine2:tile_size=7", "", "conv_forward double n=1 c=1 h=1 w=1 k=1 r=1 s=1"),
+    ("cusparse_alg3", "csr:preprocess=true", "", "spmm bfloat16 m=243 k=12 n=1 trans=t density=0.5 fence=start"),
+]
+
+
+@pytest.mark.parametrize(("subject", "variant", "stress", "case"), FINDINGS)
+def test_a_finding_is_known_or_mended(on_gpu, subject, variant, stress, case):
+    run = on_gpu(["--subject", subject, "--variant", variant, *(["--stress", stress] if stress else [])], [case])
+    library = subject.partition("_")[0]
+    versions = {each["name"]: each["version"] for each in run.header["libraries"]}
+    is_as_found = versions[library] == FOUND_IN[library]
+    is_hopper = run.header["devices"][0]["compute_capability"] == "9.0"
+    (verdict,) = run.verdicts
+    expected = {"known_fault"} if is_as_found and is_hopper else {"pass", "unsupported", "known_fault"}
+    assert verdict["status"] in expected
