@@ -626,14 +626,3 @@ faults:
     through: 13.1.0
     when: {alpha: 0, beta: 1, activation: != none}
     reason: with split-K, alpha = 0 and beta = 1, algorithm 13 leaves out the activation
-
-  - op: spmm
-    precision: all
-    subject: cusparse_alg3
-    options: preprocess=true
-    status: crash
-    library: cusparse
-    from: 12.6.3
-    through: 12.6.3
-    when: {trans: t, n: 1}
-    reason: ALG3 accepts a transposed matrix with one dense column, and crashes if it is preprocessed

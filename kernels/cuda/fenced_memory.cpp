@@ -57,6 +57,7 @@ Device::Block allocateFencedOnGpu(std::size_t bytes) {
   const CUdeviceptr start = reserved + granule;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver deals in integers
   const std::shared_ptr<std::byte> owner(reinterpret_cast<std::byte*>(start), [=](std::byte*) {
+    cudaDeviceSynchronize();  // a subject that throws may leave transfers or kernels under way
     driver().unmap(start, size);
     driver().unreserve(reserved, size + 2 * granule);
   });

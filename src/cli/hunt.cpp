@@ -21,6 +21,15 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+std::string describeLeftOut(const Hunt& hunt) {
+  std::string text;
+  for (const auto& [fault, count] : hunt.leftOut) {
+    text += fmt::format("\n{}: {} left out as they may crash or hang; --strict tries them\n", printable(fault->place),
+                        counted(count, "run"));
+  }
+  return text;
+}
+
 // Shows and stores what the hunters bring. Every function needs the hunt's mutex held.
 class HuntLog {
  public:
@@ -46,7 +55,7 @@ class HuntLog {
     const std::string pace =
         fmt::format("\nTried {} in {:.0f} s: {}, {} a second.\n", counted(hunt_.cases, "case"), seconds,
                     counted(hunt_.runs, "run"), withCommas(std::llround(static_cast<double>(hunt_.runs) / seconds)));
-    fmt::print("{}{}", describeChecks(tally_, pace), describeFindings(hunt_.findings));
+    fmt::print("{}{}{}", describeChecks(tally_, pace), describeLeftOut(hunt_), describeFindings(hunt_.findings));
   }
 
   void close(ExitStatus status, const Caveats& caveats) {
@@ -163,6 +172,7 @@ int huntCommand(const HuntOptions& options) {
   }
   log.finish();
   Caveats caveats = caveatsOf(log.tally(), options, engine);
+  for (const auto& [fault, count] : hunt.leftOut) caveats.looseningFiles.insert(fault->fileName);
   addUnreached(workers, log.tally(), caveats);
   const ExitStatus status = conclude(log.tally(), caveats, options.requiresGpu, whyNoGpu);
   log.close(status, caveats);

@@ -5,10 +5,13 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <csignal>
 
 namespace gpuconform {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 // Slurm warns of its time limit with SIGUSR1 or SIGUSR2.
 constexpr std::array kRequestsToStop = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
@@ -17,11 +20,17 @@ constexpr std::array kSuddenEnds = {SIGPIPE, SIGABRT, SIGSEGV, SIGBUS, SIGILL, S
 std::array<std::atomic<pid_t>, 256> groups;
 std::atomic<bool> isWatched = false;
 std::atomic<int> firstSignal = 0;
+std::atomic<Clock::time_point> firstRequest;
 sem_t wakeUp;
 
 void onSuddenEnd(int signal) { dieOf(firstSignal != 0 ? firstSignal.load() : signal); }
 
 void onRequestToStop(int signal) {
+  using namespace std::chrono_literals;
+  const Clock::time_point now = Clock::now();
+  Clock::time_point first = {};
+  // `timeout` signals the process and then its group.
+  if (!firstRequest.compare_exchange_strong(first, now) && now - first < 200ms) return;
   if (int none = 0; !firstSignal.compare_exchange_strong(none, signal) || !isWatched) dieOf(firstSignal);
   sem_post(&wakeUp);
   alarm(10);  // the action may be stuck on a pipe that nobody reads

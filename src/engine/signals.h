@@ -14,7 +14,7 @@ void killGroupOnSignal(pid_t group);
 void forgetGroup(pid_t group);
 
 /// While one exists, a signal that asks this process to stop first runs `action`, on a thread of its own. The workers
-/// live until it returns. A second signal, or ten seconds, cut it short.
+/// live until it returns. A later signal, or ten seconds, cut it short.
 class OnInterruption {
  public:
   explicit OnInterruption(std::function<void(int signal)> action);

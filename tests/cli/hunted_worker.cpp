@@ -38,6 +38,15 @@ Subjects huntedSubjects() {
   add("twice_wrong", [](const GemmCall& call) {
     if (call.op.trans == Transposes::kTT || (call.op.ldPad > 0 && call.op.trans == Transposes::kNN)) call.c[0] = 12345;
   });
+  add("twice_wrong_with_beta", [](const GemmCall& call) {
+    if (call.op.beta != 0 && (call.op.trans == Transposes::kTN || call.op.ldPad > 0)) call.c[0] = 12345;
+  });
+  add("wrong_when_deep", [](const GemmCall& call) { call.c[0] = call.op.k >= 9 ? 12345 : call.c[0]; });
+  add("keeps_a_plan", [](const GemmCall& call) {
+    static Gemm planned;
+    if (std::tie(planned.m, planned.n, planned.k) != std::tie(call.op.m, call.op.n, call.op.k)) planned = call.op;
+    if (planned.trans != call.op.trans) call.c[0] = 12345;
+  });
   add("crashes", [](const GemmCall& call) {
     if (call.op.trans == Transposes::kNT && call.op.n > 8) std::raise(SIGSEGV);
   });

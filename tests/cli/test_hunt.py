@@ -58,6 +58,30 @@ def test_two_faults_of_one_subject_are_two_findings():
     assert sorted(case.split()[5:] for case in found_cases()) == [["ld_pad=1"], ["trans=tt"]]
 
 
+def test_two_faults_that_share_a_key_are_two_findings():
+    hunt("twice_wrong_with_beta")
+    assert sorted(("trans=tn" in case, "ld_pad" in case) for case in found_cases()) == [(False, True), (True, False)]
+
+
+def test_empty_products_that_pass_add_no_condition():
+    assert "only with k >= 9:" in hunt("wrong_when_deep").out
+
+
+def test_a_plan_that_is_kept_for_other_transposes_is_found():
+    run = hunt("keeps_a_plan", count=6000)
+    assert run.status == 1
+
+
+def test_what_a_known_crash_leaves_out_is_counted():
+    Path("known.yaml").write_text(
+        "version: 1\nfaults: [{op: gemm, subject: crashes, status: crash, when: {trans: nt}, reason: it does}]"
+    )
+    run = hunt("crashes", "--known-faults", "known.yaml", count=200)
+    assert run.status == 0
+    assert re.search(r"known.yaml:2: \d+ runs left out", run.out)
+    assert "loosened by: known.yaml" in run.last_line
+
+
 def test_a_fault_that_needs_an_option_is_named_by_it():
     run = hunt("tunable")
     assert "tunable plain" not in run.out
@@ -108,7 +132,8 @@ def test_an_interrupted_hunt_keeps_its_findings():
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         next(line for line in process.stdout if line.startswith("found:"))
         assert found_cases()
-        process.send_signal(signal.SIGINT)
+        for _ in range(2):  # as `timeout` does
+            process.send_signal(signal.SIGINT)
         rest = process.stdout.read()
     assert "Finding 1" in rest
     assert "INTERRUPTED" in rest

@@ -42,3 +42,8 @@ def test_the_libraries_take_the_stresses_on_drawn_variants(on_gpu, stress):
         each for each in on_gpu([*subjects, "--draw=1", "--stress", stress], cases).verdicts if each["status"] == "pass"
     ]
     assert {each["subject"] for each in passes if ":" in each["variant"]} == {"cublaslt", "cusparse", "cudnn_graph"}
+
+
+def test_a_refusal_does_not_unmap_operands_that_are_still_on_their_way(on_gpu):
+    case = "spmm bfloat16 m=243 k=12 n=1 trans=t beta=1.3 density=0.5 offset=4 data=spike_a fence=start"
+    assert statuses(on_gpu(["--subject", "cusparse_alg3", "--gtest_repeat=50"], [case])) <= {"unsupported", "pass"}

@@ -31,10 +31,23 @@ bool isNoSmaller(Case anyCase, Case other) {
   });
 }
 
+bool hasEmptySize(Case anyCase) {
+  const Fields fields = fieldsOf(anyCase);
+  return std::ranges::any_of(sizeKeysOf(anyCase),
+                             [&](std::string_view key) { return findField(fields, key).size() == 0; });
+}
+
 // Shrinking ends at a local minimum, so the forms of one fault differ in all but what it really needs.
 std::vector<Mark> inBoth(std::vector<Mark> needs, const std::vector<Mark>& others) {
   std::erase_if(needs, [&](const Mark& need) { return std::ranges::count(others, need) == 0; });
   return needs;
+}
+
+// One key in common, such as beta, may be chance. An option or a stress is too rare for that.
+bool areAlike(const std::vector<Mark>& needs, const std::vector<Mark>& others) {
+  const std::vector<Mark> shared = inBoth(needs, others);
+  return shared.size() == std::min(needs.size(), others.size()) ||
+         std::ranges::any_of(shared, [](const Mark& need) { return need.kind != Mark::Kind::kKey; });
 }
 
 // The same fault may be named otherwise, or not at all, in another type or on other data.
@@ -42,7 +55,7 @@ bool isOneFault(const Finding& finding, const Failure& smallest, const std::vect
   const bool mayShareCause =
       finding.causes.contains(causeOf(smallest)) || causeOf(finding.smallest).empty() || causeOf(smallest).empty();
   if (!failsAlike(finding.smallest.verdict, smallest.verdict) || !mayShareCause) return false;
-  if (!needs.empty() && !finding.needs.empty()) return !inBoth(needs, finding.needs).empty();
+  if (!needs.empty() && !finding.needs.empty()) return areAlike(needs, finding.needs);
   return needs.empty() && (finding.foretells(smallest.attempt) ||
                            isNoSmaller(finding.smallest.attempt.anyCase, smallest.attempt.anyCase));
 }
@@ -59,6 +72,7 @@ Findings::Place Findings::placeOf(const Verdict& verdict) {
 }
 
 void Findings::addPass(const SubjectInfo& subject, const Attempt& attempt) {
+  if (hasEmptySize(attempt.anyCase)) return;  // it passes whatever the fault
   Sample& sample = passes_[{{subject.name, subject.op, VariantName::parse(attempt.variant).base}, subject.precision}];
   const std::size_t place = dice_.below(++sample.seen);
   if (sample.attempts.size() < kMostPassesKept) {
@@ -72,8 +86,8 @@ Finding* Findings::explaining(const Failure& failure) {
   std::deque<Finding>& ofVariant = findings_[placeOf(failure.verdict)];
   for (const bool mustFit : {true, ofVariant.size() < kMostFindingsOfVariant}) {
     for (Finding& finding : ofVariant) {
-      const bool fits =
-          (!failure.isExplained || finding.causes.contains(causeOf(failure))) && finding.foretells(failure.attempt);
+      const bool fits = finding.types.contains(failure.verdict.precision) && finding.foretells(failure.attempt) &&
+                        (!failure.isExplained || finding.causes.contains(causeOf(failure)));
       if (failsAlike(finding.smallest.verdict, failure.verdict) && (fits || !mustFit)) return &finding;
     }
   }

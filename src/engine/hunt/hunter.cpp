@@ -98,7 +98,7 @@ void Hunter::follow(const Lead& lead) {
                 {.draw = dice_.bits() >> 32, .stresses = lead.attempt.stresses});
   }
   for (int step = 0; step < lead.neighbours; ++step) {
-    const bool changesSizes = step % 2 == 0;
+    const bool changesSizes = step < lead.neighbours / 2;  // the others keep the sizes of the case before
     const std::optional<Case> anyCase = newestOf(*lead.quarry, *lead.subject, [&](CaseSize) {
       return changesSizes ? nearTiles(start, lead.tiles, dice_) : withAnotherValue(start, dice_);
     });
@@ -149,9 +149,12 @@ void Hunter::tryVariant(Quarry& quarry, Subject& subject, SharedCase& sharedCase
                     .stresses = attempt.stresses,
                     .isWatched = dice_.chance(quarry.novelty.shareToTrace()),
                     .explainsFailures = dice_.chance(4 / (4 + failures))};
-  if (!dice_.chance(2 / (2 + losses * losses)) ||
-      hunt_.engine.ledger().warningOf(subject, attempt.anyCase, variant.name, true) != nullptr)
+  if (!dice_.chance(2 / (2 + losses * losses))) return;
+  if (const KnownFault* fault = hunt_.engine.ledger().warningOf(subject, attempt.anyCase, variant.name, true)) {
+    lock.lock();
+    ++hunt_.leftOut[fault];
     return;
+  }
   take(quarry, subject, attempt, hunt_.engine.test(subject, sharedCase, variant));
 }
 

@@ -29,6 +29,7 @@ struct Hunt {
   std::mutex mutex = {};  ///< for what follows
   Findings findings = {};
   std::map<const Hunter*, Failure> unreduced = {};  ///< that are in no finding yet, since they are being shrunk
+  std::map<const KnownFault*, Index> leftOut = {};  ///< attempts that each says may crash or hang
   Index cases = 0;
   Index runs = 0;
   std::atomic<bool> isStopping = false;

@@ -45,7 +45,9 @@ Failure smallestLike(const Failure& failure, Engine& engine, const Subject& subj
       smallest.anyCase, [&](const Case& each) { return keepIfFailing({each, smallest.variant, smallest.stresses}); },
       subject.info.traits.needs);
   dropStressesAndOptions();
-  if (!isSmaller && failure.isExplained) return {failure.attempt, failure.verdict, true, !isOutOfTime};
+  // A failure that never repeats would seem to need all that it has. But a hang is too slow to show again.
+  if (!isSmaller && failure.isExplained && failure.verdict.status == Status::kTimeout)
+    return {failure.attempt, failure.verdict, true, !isOutOfTime};
 
   // A race shows less often on a small case. Under load it gets many runs.
   for (const Stresses more : {Stresses{}, {Stress::kLoad}}) {

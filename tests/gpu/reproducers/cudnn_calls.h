@@ -201,7 +201,7 @@ inline int runEngine(const Convolution& shape, const Operands& given, long index
   cudaGraphExec_t replay = nullptr;
   must(cudaStreamCreate(&stream));
   must(cudnnSetStream(handle, stream));
-  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
   must(cudnnBackendExecute(handle, plan, pack));
   must(cudaStreamEndCapture(stream, &captured));
   must(cudaGraphInstantiate(&replay, captured));
