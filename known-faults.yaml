@@ -504,7 +504,7 @@ faults:
   - op: conv_backward_data
     precision: bfloat16
     subject: cudnn_graph
-    variant: [engine27, engine58, engine60, engine65]
+    variant: [engine24, engine27, engine57, engine58, engine59, engine60, engine64, engine65]
     library: cudnn
     from: 9.14.0
     through: 9.14.0
@@ -523,6 +523,16 @@ faults:
     when: {stride: ">= 4", dilation: "> 1"}
     reason: these engines never end on some strides with a dilation
 
+  - op: conv_backward_data
+    precision: all
+    subject: cudnn_graph
+    variant: [engine27, engine60, engine65]
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {flip: true, stride: ">= 3", pad: ">= 2"}
+    reason: these engines leave positions unwritten where the padding is wider than a flipped filter, and the stride wider still
+
   # The rest need options that only a hunt sets.
   - op: conv_backward_filter
     precision: [half, bfloat16]
@@ -536,9 +546,21 @@ faults:
     reason: with the knob USE_TEX, these engines misread values of 16 bits, and read past their end
 
   - op: conv_backward_filter
+    precision: [float, double]
+    subject: cudnn_graph
+    variant: [engine1, engine20]
+    options: use_tex=1
+    status: crash
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {groups: "> 1", fence: end}
+    reason: with the knob USE_TEX and several groups, these engines read past the end of an operand
+
+  - op: conv_backward_filter
     precision: all
     subject: cudnn_graph
-    variant: engine20
+    variant: [engine1, engine20]
     options: use_tex=1
     stress: graph
     library: cudnn
@@ -562,7 +584,7 @@ faults:
   - op: conv_forward
     precision: all
     subject: cudnn_graph
-    variant: engine28
+    variant: [engine2, engine28]
     options: use_tex=1
     stress: graph
     library: cudnn
@@ -597,7 +619,7 @@ faults:
     precision: double
     subject: cudnn_graph
     variant: engine2
-    options: [tile_size=6, tile_size=7, tile_size=8]
+    options: [tile_size=5, tile_size=6, tile_size=7, tile_size=8]
     status: [fail, crash]
     library: cudnn
     from: 9.14.0
@@ -617,7 +639,7 @@ faults:
     reason: with split-K, these algorithms round the value to the output's type before they apply GELU
 
   - op: gemm
-    precision: [half, bfloat16]
+    precision: all
     subject: cublaslt
     variant: algo13
     options: splits=*
@@ -626,3 +648,49 @@ faults:
     through: 13.1.0
     when: {alpha: 0, beta: 1, activation: != none}
     reason: with split-K, alpha = 0 and beta = 1, algorithm 13 leaves out the activation
+
+  - op: gemm
+    precision: all
+    subject: cublaslt
+    variant: algo13
+    options: splits=*
+    library: cublaslt
+    from: 13.1.0
+    through: 13.1.0
+    when: {alpha: 0, beta: 1, bias_axis: != none}
+    reason: with split-K, alpha = 0 and beta = 1, algorithm 13 leaves out the bias
+
+  - op: spmm
+    precision: all
+    subject: cusparse
+    variant: coo
+    options: alg=3
+    status: crash
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {fence: end}
+    reason: COO_ALG3 takes the arrays of the matrix for aligned to more than an element
+
+  - op: spmv
+    precision: [half, bfloat16]
+    subject: cusparse
+    variant: coo
+    options: alg=2
+    within_class: narrow_partials
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {beta: != 0}
+    reason: COO_ALG2 rounds the scaled old output to the output's type
+
+  - op: spmm
+    precision: all
+    subject: cusparse_alg3
+    options: preprocess=true
+    cause: not_repeatable
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {k: "> 512"}
+    reason: after preprocessing, ALG3 gives other bits from run to run on far shorter rows

@@ -20,10 +20,13 @@ Cases<Op> lineKinds() {
   return inEveryType(grid<Op>().vary({"m=17 n=5", "m=33 n=65", "m=16 n=1024", "m=9 n=5003"}));
 }
 
-/// Lengths on both sides of the edges of warps and blocks, where remainder loops go wrong.
+/// Where remainder loops go wrong: at the edges of warps and blocks, and in lines that start with a whole vector's
+/// alignment but end within one.
 template <class Op>
 Cases<Op> lineEdges() {
-  return inEveryType(grid<Op>("m=5").vary(&Op::n, {1, 2, 3, 31, 32, 33, 127, 129, 1023, 1025, 4097}));
+  const auto lines = grid<Op>("m=5");
+  return inEveryType(lines.vary(&Op::n, {1, 2, 3, 31, 32, 33, 65, 127, 129, 257, 513, 1023, 1025, 2049, 4097}) +
+                     lines.vary({"n=3 ld_pad=13", "n=13 ld_pad=3", "n=70 ld_pad=10"}));
 }
 
 template <class Op>

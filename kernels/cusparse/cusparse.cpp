@@ -27,7 +27,8 @@ void expectSupportedSizes(const Operands& operands) {
 template <class Op, class Algorithm>
 Variant<Op> variantOf(const Op& op, Algorithm algorithm, Promise promise, const Handover& way) {
   expectSupportedSizes(op.operands());
-  const bool transposes = op.transposesA() != (way.storage == Storage::kCsc);
+  // The promise is for CSR as it is stored. In CSC, either the flag or the storage is a transpose.
+  const bool transposes = op.transposesA() || way.storage == Storage::kCsc;
   const bool repeats = promise == Promise::kRepeats || (promise == Promise::kRepeatsUnlessTransposed && !transposes);
   // Indices are converted on the default stream, and SpGEMM waits for the size of its result.
   const Traits traits{.repeatable = repeats,

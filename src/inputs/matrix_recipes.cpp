@@ -62,8 +62,9 @@ double lowValueOf(const Format& input, const RowDraw& at) {
   return at.line % 4 == 1 ? -input.largest / 2 * (1 + at.positive()) : -1 - at.positive();
 }
 
-double logitOf(Family family, const Format& accumulator, const RowDraw& at) {
-  constexpr double kNearLowestHalf = 60000;          // beyond the numbers by which kernels mean minus infinity
+double logitOf(Family family, const Format& input, const Format& accumulator, const RowDraw& at) {
+  // Beyond the numbers by which kernels mean minus infinity, and if the type allows, beyond the range of half.
+  const double farBelow = input.largest > 1e6 ? -200'000 : -60'000;
   const double beyondExp = accumulator.maxExponent;  // whose exp overflows, and underflows whole if it is negative
   switch (family) {
     case Family::kLarge:
@@ -71,7 +72,7 @@ double logitOf(Family family, const Format& accumulator, const RowDraw& at) {
     case Family::kShifted:
       return beyondExp + 4 * at.anySign();
     case Family::kNegative:
-      return 4 * at.anySign() - (at.line % 4 == 3 ? kNearLowestHalf : beyondExp);
+      return 4 * at.anySign() + (at.line % 4 == 3 ? farBelow : -beyondExp);
     case Family::kOnes:
       return 1;
     case Family::kAscending:
@@ -122,8 +123,9 @@ Array generate(const Reduce& op, const Operand& input, std::uint64_t key) {
 Array generate(const Scan& op, const Operand& input, std::uint64_t key) { return generateTerms(op, input, 1, key); }
 
 Array generate(const Softmax& op, const Operand& input, std::uint64_t key) {
-  return generateRows(input, static_cast<int>(op.axis), key,
-                      [&](const RowDraw& at) { return logitOf(op.data, formatOf(wideTypeOf(op.precision)), at); });
+  return generateRows(input, static_cast<int>(op.axis), key, [&](const RowDraw& at) {
+    return logitOf(op.data, formatOf(op.precision), formatOf(wideTypeOf(op.precision)), at);
+  });
 }
 
 Array generate(const NormOp& op, const Operand& input, std::uint64_t key) {

@@ -1,22 +1,39 @@
-"""What hunts have found, and no tier can reach since it needs an option or a stress. Without a GPU these are skipped.
+"""What hunts have found, with the options and stresses that no tier has. Without a GPU these are skipped.
 
 Each stays a known fault on the releases in which it was found. On any other it must pass, or get an entry.
 """
 
 import pytest
 
-FOUND_IN = {"cudnn": "9.14.0", "cublaslt": "13.1.0"}
+FOUND_IN = {"cudnn": "9.14.0", "cublaslt": "13.1.0", "cusparse": "12.6.3"}
 FINDINGS = [
     ("cublaslt", "algo13:splits=126", "", "gemm bfloat16 m=1 n=64 k=126 alpha=0 beta=1 activation=gelu"),
     ("cublaslt", "algo13:splits=10", "", "gemm bfloat16 m=1 n=64 k=10 bias_axis=m"),
+    ("cublaslt", "algo13:splits=126", "", "gemm half m=1 n=64 k=126 alpha=0 beta=1 bias_axis=m"),
     ("cublaslt", "algo14", "", "gemm bfloat16 m=1 n=64 k=129 activation=gelu"),
     ("cublaslt", "algo24:tile=128x64,splits=3,reduction=compute_type", "", "gemm half m=1 n=64 k=3 activation=gelu"),
     ("cudnn_graph", "engine1:use_tex=1", "", "conv_backward_filter bfloat16 n=1 c=1 h=1 w=1 k=1 r=1 s=1"),
-    ("cudnn_graph", "engine20:use_tex=1", "graph", "conv_backward_filter double n=1 c=2 h=6 w=6 k=2 r=1 s=1 pad=1 groups=2"),
+    (
+        "cudnn_graph",
+        "engine20:use_tex=1",
+        "graph",
+        "conv_backward_filter double n=1 c=2 h=6 w=6 k=2 r=1 s=1 pad=1 groups=2",
+    ),
     ("cudnn_graph", "engine25:use_tex=1", "graph", "conv_backward_data double n=1 c=12 h=2 w=2 k=6 r=2 s=2 groups=2"),
     ("cudnn_graph", "engine28:use_tex=1", "graph", "conv_forward double n=1 c=64 h=1 w=1 k=4 r=1 s=1 groups=2"),
     ("cudnn_graph", "engine24:split_k=946", "", "conv_backward_filter bfloat16 n=330 c=8 h=1 w=1 k=8 r=1 s=1"),
     ("cudnn_graph", "engine2:tile_size=7", "", "conv_forward double n=1 c=1 h=1 w=1 k=1 r=1 s=1"),
+    (
+        "cudnn_graph",
+        "engine1:use_tex=1",
+        "",
+        "conv_backward_filter float n=2 c=2 h=1 w=1 k=2 r=1 s=1 groups=2 fence=end",
+    ),
+    ("cudnn_graph", "engine27", "", "conv_backward_data float n=1 c=1 h=4 w=1 k=1 r=1 s=1 stride=4 pad=2,0 flip=true"),
+    ("cudnn_graph", "engine24", "", "conv_backward_data bfloat16 n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=underflow"),
+    ("cusparse", "coo:alg=3", "", "spmm half m=2 k=1590 n=2 fence=end"),
+    ("cusparse", "coo:alg=2", "", "spmv half m=9 k=1 beta=1.3"),
+    ("cusparse_alg3", "csr:preprocess=true", "load", "spmm double m=6 k=4097 n=3 density=1"),
 ]
 
 
