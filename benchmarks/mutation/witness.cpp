@@ -73,8 +73,8 @@ Array exactResultOf(Case anyCase, std::vector<Array> operands) {
 
 // A row of a softmax without a finite value, and a query that sees no key, have no right result.
 bool hasRightValue(const Case& anyCase, double exact) {
-  return partOf<RowOp>(anyCase) == nullptr ||
-         !(std::isnan(exact) || (exact == 0 && opNameOf(anyCase) == Attention::kName));
+  if (partOf<RowOp>(anyCase) == nullptr) return true;
+  return !std::isnan(exact) && (exact != 0 || opNameOf(anyCase) != Attention::kName);
 }
 
 }  // namespace

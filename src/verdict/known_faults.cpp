@@ -126,6 +126,20 @@ Stresses readStresses(const YamlValue& value) {
   return stresses;
 }
 
+bool readTruth(const std::string& text) { return findName({"false", "true"}, text, "value") == 1; }
+
+void expectCoherent(const KnownFault& fault, const YamlValue& item) {
+  if (fault.op.empty() || fault.subjects.empty() || fault.reason.empty()) {
+    item.refuse("a known fault needs an op, a subject and a reason; add what is missing");
+  }
+  if (fault.avoids && std::ranges::count(fault.statuses, Status::kFail) > 0)
+    item.refuse("only a crash or a hang is avoided; add 'status: crash' or 'status: timeout'");
+  if (fault.library.empty() && !(fault.firstVersion.empty() && fault.lastVersion.empty())) {
+    item.refuse("from and through are versions of a library; add one, as in 'library: cusparse'");
+  }
+  if (!isWithin(fault.firstVersion, {}, fault.lastVersion)) item.refuse("from is later than through; swap them");
+}
+
 KnownFault readFault(const YamlValue& item) {
   KnownFault fault;
   fault.fileName = item.fileName();
@@ -142,8 +156,7 @@ KnownFault readFault(const YamlValue& item) {
     if (key == "stress") fault.stresses = readStresses(value);
     if (key == "device") fault.devices = textsOf(value);
     if (key == "status") fault.statuses = readStatuses(value);
-    if (key == "avoid")
-      fault.avoids = value.read([](const auto& text) { return findName({"false", "true"}, text, "value") == 1; });
+    if (key == "avoid") fault.avoids = value.read(readTruth);
     if (key == "cause") fault.causes = readCauses(value);
     if (key == "max_error") fault.maxError = value.read(readMaxError);
     if (key == "within_class") fault.withinClass = value.read(readClass);
@@ -152,15 +165,7 @@ KnownFault readFault(const YamlValue& item) {
     if (key == "through") fault.lastVersion = value.read(readVersion);
     if (key == "reason") fault.reason = trim(value.text());
   }
-  if (fault.op.empty() || fault.subjects.empty() || fault.reason.empty()) {
-    item.refuse("a known fault needs an op, a subject and a reason; add what is missing");
-  }
-  if (fault.avoids && std::ranges::count(fault.statuses, Status::kFail) > 0)
-    item.refuse("only a crash or a hang is avoided; add 'status: crash' or 'status: timeout'");
-  if (fault.library.empty() && !(fault.firstVersion.empty() && fault.lastVersion.empty())) {
-    item.refuse("from and through are versions of a library; add one, as in 'library: cusparse'");
-  }
-  if (!isWithin(fault.firstVersion, {}, fault.lastVersion)) item.refuse("from is later than through; swap them");
+  expectCoherent(fault, item);
   const auto when = std::ranges::find(entries, "when", &YamlValue::Entry::key);
   if (when != entries.end()) fault.conditions = readConditions(when->value, fault.op);
   return fault;

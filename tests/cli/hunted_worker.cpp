@@ -71,7 +71,7 @@ Subjects huntedSubjects() {
 }  // namespace
 }  // namespace gpuconform
 
-int main(int argc, char** /*argv*/) {
+int main(int argc, char** /*argv*/) {  // NOLINT(bugprone-exception-escape): the tests would show it
   using namespace gpuconform;
   return serve(huntedSubjects(), argc > 1 ? std::make_unique<PaperGpu>() : hostDevice());
 }

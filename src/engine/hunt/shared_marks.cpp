@@ -33,7 +33,8 @@ void addMarksOfKey(const Field& ofDefaults, const std::vector<Attempt>& failures
   for (const Attempt& failure : failures) texts.insert(textOf(failure.anyCase, ofDefaults.key));
   const bool isWhole = ofDefaults.as<Index>() != nullptr;
   if (texts.size() == 1) offer({*texts.begin()});
-  if (!ofDefaults.impliedText() && !(isWhole && ofDefaults.size() == kUnset)) offer({"!= " + ofDefaults.text()});
+  const bool lacksDefault = ofDefaults.impliedText() || (isWhole && ofDefaults.size() == kUnset);
+  if (!lacksDefault) offer({"!= " + ofDefaults.text()});
   if (!isWhole) {
     if (texts.size() <= kMostValues) offer({texts.begin(), texts.end()});
     return;
