@@ -20,5 +20,6 @@ int main() {
   gpuconform::addCubSubjects(subjects);
   gpuconform::addCudaMathSubjects(subjects);
   gpuconform::addThrustSubjects(subjects, "thrust");
+  subjects.declareThreadSafe();
   return gpuconform::serve(subjects, gpuconform::cudaDevice());
 }

@@ -6,5 +6,6 @@ int main() {
   gpuconform::Subjects subjects;
   gpuconform::addOpenblasSubjects(subjects);
   gpuconform::addThrustSubjects(subjects, "thrust_host");
+  subjects.declareThreadSafe();
   return gpuconform::serve(subjects);
 }

@@ -34,7 +34,7 @@ void runInFixedPoint(cublasHandle_t handle, const std::string& anyCase, int* rep
   check(cublasSetFixedPointEmulationMaxMantissaBitCount(handle, kMostBits));
   check(cublasSetFixedPointEmulationMantissaBitCountPointer(handle, report));
   multiply();
-  static std::string lastEmulated;
+  thread_local std::string lastEmulated;
   if (anyCase == lastEmulated) return;
   const int bits = copyToHost(report, 1).front();
   if (bits == kNotEmulated) throw Unsupported("cuBLAS reports that it did not emulate this call");

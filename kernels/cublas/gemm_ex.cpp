@@ -11,7 +11,7 @@ constexpr auto kWithoutReducedPrecision =
 
 // `sums` is the type of the accumulator, and of alpha and beta.
 void multiplyEx(const UntypedCall<Gemm>& call, Precision sums, cublasMath_t math) {
-  static const auto owned = own<cublasHandle_t>([](auto* made) { check(cublasCreate(made)); }, cublasDestroy);
+  thread_local const auto owned = own<cublasHandle_t>([](auto* made) { check(cublasCreate(made)); }, cublasDestroy);
   cublasHandle_t handle = owned.get();
   check(cublasSetMathMode(handle, math));
   giveStreamAndWorkspace(handle, call);

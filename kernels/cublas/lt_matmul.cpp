@@ -14,7 +14,8 @@ namespace {
 alignas(256) const std::byte kPlaceholder{};
 
 cublasLtHandle_t handle() {
-  static const auto owned = own<cublasLtHandle_t>([](auto* made) { check(cublasLtCreate(made)); }, cublasLtDestroy);
+  thread_local const auto owned =
+      own<cublasLtHandle_t>([](auto* made) { check(cublasLtCreate(made)); }, cublasLtDestroy);
   return owned.get();
 }
 

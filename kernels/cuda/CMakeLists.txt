@@ -41,6 +41,8 @@ add_library(gpuconform_cuda_subjects STATIC
   ../cudnn/algorithms.cpp ../cudnn/graph.cpp ../cudnn/handle.cpp ../cudnn/knobs.cpp ../cudnn/notes.cpp ../cudnn/softmax.cpp
   ../cub/cub.cu ../cusparse/cusparse.cpp ../math/cuda_math.cu ../thrust/thrust.cpp)
 gpuconform_set_flags(gpuconform_cuda_subjects)
+# What names no stream then runs on that of its lane, and does not hold up the others.
+target_compile_definitions(gpuconform_cuda_subjects PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM=1)
 target_link_libraries(gpuconform_cuda_subjects PUBLIC
   gpuconform::cuda_worker CUDA::cublas CUDA::cublasLt CUDA::cusparse gpuconform_cudnn ${gpuconform_fmt}
   ${CMAKE_DL_LIBS})

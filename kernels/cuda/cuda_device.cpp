@@ -38,23 +38,23 @@ int expectDevice(int ordinal) {
 }
 
 // Without this, the pool gives its memory back at every synchronisation, and each run pays to map it again.
-void keepMemoryInPool(int ordinal) {
+void keepMemoryInPool(int ordinal, std::uint64_t kept) {
   cudaMemPool_t pool = nullptr;
-  std::uint64_t kept = std::uint64_t{4} << 30;
   check(cudaDeviceGetDefaultMemPool(&pool, ordinal));
   check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
 }
 
 class CudaDevice final : public Device {
  public:
+  explicit CudaDevice(cudaStream_t stream) : stream_(stream), pinned_({}, stream) {}
+
   [[nodiscard]] bool isGpu() const override { return true; }
 
   DeviceFacts open(int ordinal) override {
     count_ = expectDevice(ordinal);
     check(cudaSetDevice(ordinal));
-    staging_ = own<void*>([](void** memory) { check(cudaMallocHost(memory, kStagingBytes)); }, cudaFreeHost);
+    staging_ = own<void*>([&](void** memory) { check(cudaMallocHost(memory, stagingBytes())); }, cudaFreeHost);
     hasPool_ = deviceAttribute(cudaDevAttrMemoryPoolsSupported) != 0;  // virtual GPUs often have none
-    if (hasPool_) keepMemoryInPool(ordinal);
 
     cudaDeviceProp properties{};
     int driver = 0;
@@ -63,6 +63,7 @@ class CudaDevice final : public Device {
     check(cudaDriverGetVersion(&driver));
     check(cudaRuntimeGetVersion(&runtime));
     memoryBytes_ = properties.totalGlobalMem;
+    if (hasPool_) keepMemoryInPool(ordinal, isLane() ? memoryBytes_ / 4 : std::size_t{4} << 30);
     return {{"name", properties.name},
             {"compute_capability", fmt::format("{}.{}", properties.major, properties.minor)},
             {"memory", byteSize(static_cast<double>(properties.totalGlobalMem))},
@@ -75,33 +76,33 @@ class CudaDevice final : public Device {
 
   Block allocate(std::size_t bytes) override {
     void* start = nullptr;
-    const cudaError_t status = hasPool_ ? cudaMallocAsync(&start, bytes, nullptr) : cudaMalloc(&start, bytes);
+    const cudaError_t status = hasPool_ ? cudaMallocAsync(&start, bytes, stream_) : cudaMalloc(&start, bytes);
     if (status == cudaErrorMemoryAllocation) {
       throwFailure(Failure::kOutOfMemory, "a buffer needs " + byteSize(static_cast<double>(bytes)), {});
     }
     check(status);
-    const auto release = [hasPool = hasPool_](void* memory) {
-      hasPool ? cudaFreeAsync(memory, nullptr) : cudaFree(memory);
+    const auto release = [hasPool = hasPool_, stream = stream_](void* memory) {
+      hasPool ? cudaFreeAsync(memory, stream) : cudaFree(memory);
     };
     return {{static_cast<std::byte*>(start), release}, bytes};
   }
 
-  Block allocateFenced(std::size_t bytes) override { return allocateFencedOnGpu(bytes); }
+  Block allocateFenced(std::size_t bytes) override { return fenced_.allocate(bytes); }
 
-  std::span<std::byte> staging() override { return {static_cast<std::byte*>(staging_.get()), kStagingBytes}; }
+  std::span<std::byte> staging() override { return {static_cast<std::byte*>(staging_.get()), stagingBytes()}; }
 
-  void expectCopiesWith(std::span<std::byte> memory) override { pinned_ = PinnedRegion(memory); }
+  void expectCopiesWith(std::span<std::byte> memory) override { pinned_ = PinnedRegion(memory, stream_); }
 
   [[nodiscard]] bool copiesAnywhere() const override { return true; }
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { pinned_.copy(to, from, bytes); }
 
   void fill(std::byte* place, unsigned char value, std::size_t bytes) override {
-    check(cudaMemsetAsync(place, value, bytes));
+    check(cudaMemsetAsync(place, value, bytes, stream_));
   }
 
   void synchronize() override {
     const cudaError_t ofLaunch = cudaGetLastError();
-    check(cudaDeviceSynchronize());
+    check(isLane() ? cudaStreamSynchronize(stream_) : cudaDeviceSynchronize());
     check(ofLaunch);
   }
 
@@ -112,20 +113,29 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] Stresses stresses() const override { return stressesOnGpu(); }
   void runUnderStress(const StressedCall& call) override { runUnderStressOnGpu(*this, call); }
-  void awaitTransfers() override { check(cudaStreamSynchronize(nullptr)); }
+  void awaitTransfers() override { check(cudaStreamSynchronize(stream_)); }
+
+  // This stream keeps its order with the default stream, so a subject that uses that is only slower.
+  [[nodiscard]] std::unique_ptr<Device> lane() const override {
+    return std::make_unique<CudaDevice>(cudaStreamPerThread);
+  }
+  [[nodiscard]] void* stream() const override { return stream_; }
 
  private:
-  static constexpr std::size_t kStagingBytes = std::size_t{128} << 20;
+  [[nodiscard]] bool isLane() const { return stream_ != nullptr; }
+  [[nodiscard]] std::size_t stagingBytes() const { return std::size_t{isLane() ? 32U : 128U} << 20; }
 
+  cudaStream_t stream_;
   int count_ = 0;
   bool hasPool_ = false;
   std::size_t memoryBytes_ = 0;
   Owned<void*> staging_;
   PinnedRegion pinned_;
+  FencedMemory fenced_;
 };
 
 }  // namespace
 
-std::unique_ptr<Device> cudaDevice() { return std::make_unique<CudaDevice>(); }
+std::unique_ptr<Device> cudaDevice() { return std::make_unique<CudaDevice>(nullptr); }
 
 }  // namespace gpuconform

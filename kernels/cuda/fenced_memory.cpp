@@ -2,6 +2,9 @@
 
 #include <cuda.h>
 
+#include <algorithm>
+#include <bit>
+
 #include "gpuconform/kernels/cuda/status.h"
 #include "gpuconform/worker/subjects.h"
 
@@ -70,6 +73,16 @@ Device::Block allocateFencedOnGpu(std::size_t bytes) {
   const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   checkDriver(driver().setAccess(start, size, &access, 1));
   return {owner, size};
+}
+
+Device::Block FencedMemory::allocate(std::size_t bytes) {
+  constexpr std::size_t kSmallestKept = std::size_t{2} << 20;
+  constexpr std::size_t kLargestKept = std::size_t{32} << 20;
+  if (bytes > kLargestKept) return allocateFencedOnGpu(bytes);
+  const std::size_t rounded = std::bit_ceil(std::max(bytes, kSmallestKept));
+  const auto freed = freed_.extract(rounded);
+  const Device::Block block = freed ? freed.mapped() : allocateFencedOnGpu(rounded);
+  return {{block.start.get(), [=, this](std::byte*) { freed_.emplace(rounded, block); }}, block.size};
 }
 
 }  // namespace gpuconform

@@ -12,21 +12,21 @@ constexpr std::size_t kChunkBytes = std::size_t{16} << 20;
 
 }  // namespace
 
-PinnedRegion::PinnedRegion(std::span<std::byte> memory)
-    : memory_(memory), chunks_((memory.size() + kChunkBytes - 1) / kChunkBytes) {}
+PinnedRegion::PinnedRegion(std::span<std::byte> memory, cudaStream_t stream)
+    : memory_(memory), stream_(stream), chunks_((memory.size() + kChunkBytes - 1) / kChunkBytes) {}
 
 bool PinnedRegion::contains(const std::byte* place) const {
   return !std::less()(place, memory_.data()) && std::less()(place, memory_.data() + memory_.size());
 }
 
 void PinnedRegion::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
-  if (!contains(to) && !contains(from)) return check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault));
+  if (!contains(to) && !contains(from)) return check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
   const std::size_t start = (contains(to) ? to : from) - memory_.data();
   pin(start / kChunkBytes, (start + bytes + kChunkBytes - 1) / kChunkBytes);
   // CUDA refuses a copy that spans two registrations.
   for (std::size_t done = 0; done < bytes;) {
     const std::size_t piece = std::min(bytes - done, kChunkBytes - (start + done) % kChunkBytes);
-    check(cudaMemcpyAsync(to + done, from + done, piece, cudaMemcpyDefault));
+    check(cudaMemcpyAsync(to + done, from + done, piece, cudaMemcpyDefault, stream_));
     done += piece;
   }
 }

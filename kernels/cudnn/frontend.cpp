@@ -1,11 +1,14 @@
 #include <cudnn_frontend.h>
 
+#include <deque>
+#include <mutex>
 #include <unordered_map>
 
 #include "gpuconform/ops/case_text.h"
 #include "kernels/cudnn/common.h"
 #include "kernels/cudnn/cudnn.h"
 #include "kernels/cudnn/handle.h"
+#include "src/support/lazy.h"
 
 namespace gpuconform {
 namespace cudnn {
@@ -118,17 +121,36 @@ void expectPlainCaseToPlan() {
   if (!trouble.empty()) throw std::runtime_error("cuDNN plans not even a plain case of this op: " + trouble);
 }
 
+// Lanes share it, and cuDNN does not promise that two threads can execute one plan at once.
+struct Plan {
+  Lazy<Graph> graph;
+  std::mutex executing;
+};
+
 // cuDNN compiles a kernel for each graph, so the cases that differ in their data alone share one.
+std::shared_ptr<Plan> planNamed(const std::string& name) {
+  constexpr std::size_t kMostPlans = 64;
+  static std::mutex mutex;
+  static std::deque<std::pair<std::string, std::shared_ptr<Plan>>> plans;
+  const std::scoped_lock lock(mutex);
+  for (const auto& [known, plan] : plans) {
+    if (known == name) return plan;
+  }
+  if (plans.size() == kMostPlans) plans.pop_front();
+  return plans.emplace_back(name, std::make_shared<Plan>()).second;
+}
+
 template <class Op>
 std::vector<Variant<Op>> planned(Op op) {
-  static std::pair<std::string, Graph> last;
   expectPlainCaseToPlan<Op>();
   op.data = Family::kSigned;
-  if (const std::string text = caseText(op); text != last.first) last = {text, graphOf(op)};
-  return {{"", asynchronous({.repeatable = true}), [graph = last.second](const UntypedCall<Op>& call) {
+  const std::shared_ptr<Plan> plan = planNamed(caseText(op));
+  const Graph graph = plan->graph.get([&] { return graphOf(op); });
+  return {{"", asynchronous({.repeatable = true}), [plan, graph](const UntypedCall<Op>& call) {
              std::unordered_map<Index, void*> pointers;
              for (const DeviceOperand& operand : call.frame().operands)
                pointers.emplace(pointers.size() + 1, operand.data);
+             const std::scoped_lock lock(plan->executing);
              checkFrontend(graph->execute(handleFor(call), pointers, call.workspace(graph->get_workspace_size())));
            }}};
 }

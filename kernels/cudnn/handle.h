@@ -10,7 +10,7 @@ namespace gpuconform::cudnn {
 Owned<cudnnHandle_t> createHandle();
 
 inline cudnnHandle_t handle() {
-  static const auto owned = createHandle();
+  thread_local const auto owned = createHandle();
   return owned.get();
 }
 

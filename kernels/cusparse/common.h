@@ -19,7 +19,8 @@ inline void check(cusparseStatus_t status, std::source_location where = std::sou
 }
 
 inline cusparseHandle_t handle() {
-  static const auto owned = own<cusparseHandle_t>([](auto* made) { check(cusparseCreate(made)); }, cusparseDestroy);
+  thread_local const auto owned =
+      own<cusparseHandle_t>([](auto* made) { check(cusparseCreate(made)); }, cusparseDestroy);
   return owned.get();
 }
 

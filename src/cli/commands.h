@@ -58,6 +58,8 @@ struct TestOptions : SubjectOptions {
   std::string reportFolder;
 };
 
+inline constexpr int kMostJobs = 16;
+
 struct RunOptions : TestOptions {
   std::vector<std::string> googleTestArguments;
   std::string tier = "default";
@@ -65,7 +67,7 @@ struct RunOptions : TestOptions {
   std::vector<std::string> caseFiles;
   bool sweeps = false;
   bool listsSubjects = false;
-  int jobs = 0;  ///< 0 to choose by the tier and the machine
+  int jobs = 0;  ///< 0 to choose by the machine
 
   [[nodiscard]] bool hasOwnCases() const { return !cases.empty() || !caseFiles.empty(); }
 };

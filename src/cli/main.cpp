@@ -134,9 +134,9 @@ void addRunOptions(CLI::App& app, RunOptions& options) {
   app.add_flag("--list-subjects", options.listsSubjects, "Print the subjects with their ops, types and classes");
   addTestOptions(app, options);
   addMannerOptions(app, options);
-  app.add_option("--jobs", options.jobs, "How many slow cases a GPU may work on at once")
+  app.add_option("--jobs", options.jobs, "How many cases a GPU may work on at once")
       ->type_name("N")
-      ->check(CLI::Range(1, 16));
+      ->check(CLI::Range(1, kMostJobs));
   app.add_option("--report", options.reportFolder, "Write the records and the HTML page of the run here")
       ->type_name("DIR");
 }

@@ -7,6 +7,7 @@
 #include "gpuconform/ops/input_error.h"
 #include "src/cli/commands.h"
 #include "src/cli/conclusion.h"
+#include "src/cli/lanes.h"
 #include "src/cli/own_cases.h"
 #include "src/cli/run_set_up.h"
 #include "src/cli/selection.h"
@@ -96,7 +97,7 @@ int runCommand(const RunOptions& options) {
       if (!records) return;
       for (const Verdict& verdict : verdicts) records->add(verdict);
     };
-    run.runAll(take, jobsFor(options, header, workers));
+    run.runAll(take, [&](Crew& crew, Index cases) { setLanes(crew, cases, options, header); });
   }
 
   printSummary(run, options, engine);

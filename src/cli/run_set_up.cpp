@@ -6,13 +6,11 @@
 
 #include <algorithm>
 #include <ctime>
-#include <thread>
 
 #include "fixtures/test_run.h"
 #include "gpuconform/ops/case_text.h"
 #include "src/support/cpu.h"
 #include "src/support/hash.h"
-#include "src/support/storage.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -94,20 +92,6 @@ std::optional<RecordWriter> recordsOf(const TestOptions& options, const RunHeade
   RecordWriter records(options.reportFolder, header);
   if (!records.movedAside().empty()) printNotes({"the records of an earlier run are now in " + records.movedAside()});
   return records;
-}
-
-// The full tier waits much for libraries that compile, or launch a kernel per batch entry. Each further job has a
-// process of its own, so it needs cores and memory, and it would disturb what probes measure.
-int jobsFor(const RunOptions& options, const RunHeader& header, const Workers& workers) {
-  constexpr double kBytesPerJob = 0x1p34;
-  if (options.jobs > 0) return options.jobs;
-  if (header.tier != "full" || !options.workers.empty() || options.traces || !options.counters.empty()) return 1;
-  const double ofHost = std::min(std::thread::hardware_concurrency() / 4.0, memoryLimit() / kBytesPerJob);
-  double jobs = std::min(4.0, ofHost / std::max<double>(1, static_cast<double>(header.devices.size())));
-  for (WorkerClient* worker : workers.onEveryDevice()) {
-    if (worker->usesGpu()) jobs = std::min(jobs, worker->open().memoryBytes / kBytesPerJob);
-  }
-  return std::max(static_cast<int>(jobs), 1);
 }
 
 }  // namespace gpuconform

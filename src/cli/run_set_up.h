@@ -22,7 +22,4 @@ std::string openDevices(const Workers& workers, const TestOptions& options, RunH
 /// Empty without --report.
 std::optional<RecordWriter> recordsOf(const TestOptions& options, const RunHeader& header);
 
-/// How many cases each GPU may work on at once.
-int jobsFor(const RunOptions& options, const RunHeader& header, const Workers& workers);
-
 }  // namespace gpuconform

@@ -1,6 +1,6 @@
 # What starts and watches a worker.
 gpuconform_add_layer(client
-  SOURCES client.cpp process.cpp request.cpp signals.cpp
+  SOURCES client.cpp conversation.cpp process.cpp request.cpp shared_process.cpp signals.cpp
   USES gpuconform::worker $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 gpuconform_add_layer(engine

@@ -17,6 +17,7 @@ struct Candidate {
   const Subject& subject;
   std::string variant;
   Standard standard;
+  bool isRisky = false;
 
   [[nodiscard]] Reply run(const Reference& reference, InputsId inputs = 0) const {
     return runOn(reference.anyCase(), reference.operands(), inputs);
@@ -26,9 +27,8 @@ struct Candidate {
   [[nodiscard]] Reply runOn(const Case& anyCase, const std::vector<Array>& operands, InputsId inputs = 0,
                             bool isWatched = false) const {
     if (const auto why = whyNotMet(subject.info.traits.needs, anyCase)) return {Reply::Outcome::kUnsupported, *why};
-    return subject.worker->run(
-        subject.info.name, variant, anyCase, operands, inputs,
-        {.stresses = subject.manner.stresses, .isWatched = isWatched && subject.manner.isWatched});
+    return subject.worker->run(subject.info.name, variant, anyCase, operands, inputs,
+                               {subject.manner.stresses, isWatched && subject.manner.isWatched, isRisky});
   }
 
   /// The next run overwrites `output`, so the trial gets a copy if it fails, or with `keepsValues`.

@@ -2,95 +2,20 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "gpuconform/ops/input_error.h"
-#include "src/engine/request.h"
+#include "src/engine/shared_process.h"
 #include "src/support/text.h"
-#include "src/worker/protocol.h"
 
 namespace gpuconform {
-namespace {
-
-using protocol::Json;
-
-// Importing a framework or creating a context can take far longer than a case.
-Seconds startTimeout(const WorkerOptions& options) { return std::max(options.timeout, Seconds(120)); }
-
-// Runs `read`, and turns any complaint about a message into the loss of its worker.
-template <class Read>
-auto understanding(Read read) {
-  try {
-    return read();
-  } catch (const Json::exception& error) {
-    throw WorkerLost(std::string("the worker answered nonsense: ") + error.what());
-  } catch (const InputError& error) {
-    throw WorkerLost(std::string("the worker answered nonsense: ") + error.what());
-  }
-}
-
-// A worker may parse the case text. One without a list was built when these were all that there was.
-std::vector<Family> familiesOf(const Json& hello) {
-  const Names all = namesOf(Family{});
-  const auto listed = hello.value(
-      "families", std::vector<std::string>{"signed", "positive", "ones", "large", "small", "nonfinite", "int8",
-                                           "spike_a", "spike_b", "cross", "integers", "rounding", "rounding_sum",
-                                           "powers", "subnormal", "underflow", "near_multiple", "special", "wide"});
-  std::vector<Family> families;
-  for (const std::string& name : listed) {
-    if (std::ranges::count(all, name) > 0) families.push_back(parseName<Family>(name, "family"));
-  }
-  return families;
-}
-
-SubjectInfo subjectOf(const Json& listed, const std::vector<Family>& families) {
-  const std::string name = listed.at("name");
-  expect(!name.empty(), "a subject has no name");
-  return {name,
-          std::string(opNameOf(defaultCase(listed.at("op").get<std::string>()))),
-          parseName<Precision>(listed.at("precision").get<std::string>(), "precision"),
-          protocol::traitsOf(listed),
-          listed.value("variants", false),
-          families,
-          listed.value("options", false)};
-}
-
-Json requestAgain(const char* kind, const std::string& subject) {
-  Json request;
-  request["request"] = kind;
-  request["subject"] = subject;
-  request["again"] = true;
-  return request;
-}
-
-Opening::State stateNamed(const std::string& status) {
-  using enum Opening::State;
-  constexpr std::array kStates = {kReady, kAbsent, kBroken};
-  return kStates.at(findName({"ok", "absent", "broken"}, status, "status"));
-}
-
-Reply::Outcome outcomeNamed(const std::string& status) {
-  using enum Reply::Outcome;
-  constexpr std::array kOutcomes = {kOk, kUnsupported, kSkipped, kFail, kCrash};
-  return kOutcomes.at(findName({"ok", "unsupported", "skipped", "fail", "crash"}, status, "status"));
-}
-
-}  // namespace
 
 WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOptions options)
-    : command_(std::move(command)), memory_(memory), options_(std::move(options)) {
+    : command_(std::move(command)),
+      memoryDescriptor_(memory.descriptor()),
+      options_(std::move(options)),
+      own_(memory, options_) {
   try {
-    understanding([&] {
-      const Json hello = start();
-      usesGpu_ = hello.value("gpu", false);
-      compiles_ = hello.value("compiles", false);
-      remembers_ = hello.value("remembers", false);
-      stresses_ = protocol::stressesOf(hello);
-      const std::vector<Family> families = familiesOf(hello);
-      for (const Json& listed : hello.at("subjects")) subjects_.push_back(subjectOf(listed, families));
-    });
+    greeting_ = withOwnProcess().greet();
   } catch (const WorkerLost& lost) {
-    const std::string words(trim(process_->lastWords()));
+    const std::string words(trim(own_.process()->lastWords()));
     WorkerLost explained(lost.what() + (words.empty() ? "" : ", saying: " + words));
     // Python names the lines of a script in this way, for an exception and for a syntax error.
     if (!lost.timedOut && words.find("File \"") != std::string::npos) explained.complaint = words;
@@ -98,159 +23,75 @@ WorkerClient::WorkerClient(std::string command, SharedMemory& memory, WorkerOpti
   }
 }
 
-WorkerClient::WorkerClient(WorkerClient&&) noexcept = default;
-WorkerClient::~WorkerClient() = default;
+WorkerClient::WorkerClient(const WorkerClient& model, SharedMemory& memory, SharedProcess& shared, std::size_t lane)
+    : command_(model.command_),
+      memoryDescriptor_(memory.descriptor()),
+      options_(model.options_),
+      own_(memory, options_),
+      shared_(&shared),
+      lane_(lane),
+      greeting_(model.greeting_),
+      opening_(model.opening_) {}
 
 Stresses WorkerClient::stressesFor(const Traits& traits) const {
-  Stresses possible = stresses_.with({Stress::kLoad});  // whose repeats need nothing of a worker
+  Stresses possible = greeting_.stresses.with({Stress::kLoad});  // whose repeats need nothing of a worker
   if (!traits.takesStream) possible = possible.without(kStressesOfStreams);
   return traits.capturable ? possible : possible.without({Stress::kGraph});
 }
 
-Json WorkerClient::exchange(const std::string& request, Seconds timeout) {
-  const std::string line = process_->exchange(request, timeout);
-  Json answer = Json::parse(line, nullptr, false);
-  if (!answer.is_object()) throw WorkerLost("the worker answered nonsense: " + quote(line));
-  return answer;
-}
-
-Json WorkerClient::start() {
-  process_ = std::make_unique<Process>(command_, memory_.descriptor(), options_.echoesOutput);
-  starter_ = std::this_thread::get_id();
-  Json hello = exchange("", startTimeout(options_));
-  if (hello.at("protocol") != protocol::kVersion) {
-    throw WorkerLost(fmt::format("the worker speaks protocol {}, and this gpuconform speaks {}",
-                                 hello.at("protocol").get<int>(), protocol::kVersion));
+Conversation& WorkerClient::withOwnProcess() {
+  if (!own_.process()) {
+    own_.turnTo(std::make_shared<Process>(command_, memoryDescriptor_, options_.echoesOutput));
+    starter_ = std::this_thread::get_id();
   }
-  return hello;
-}
-
-Opening WorkerClient::openDevice() {
-  const Json request = {
-      {"request", "open"}, {"device", options_.device}, {"trace", options_.traces}, {"counters", options_.counters}};
-  const Json answer = exchange(protocol::toLine(request), startTimeout(options_));
-  Opening opening{stateNamed(answer.at("status").get<std::string>()), answer.value("reason", ""),
-                  answer.value("device", DeviceFacts{})};
-  for (const Json& library : answer.value("libraries", Json::array())) {
-    opening.libraries.push_back({library.at("name"), library.at("version"), library.value("path", "")});
-  }
-  opening.devices = answer.value("devices", 1);
-  opening.memoryBytes = answer.value("memory", 0.0);
-  const auto whyNo = [&](const char* probe) {
-    const std::string outcome = answer.value(probe, "this worker does not offer it");
-    return outcome == "ok" ? "" : outcome;
-  };
-  if (options_.traces) opening.whyNoTrace = whyNo("trace");
-  if (!options_.counters.empty()) opening.whyNoCounters = whyNo("counters");
-  return opening;
+  return own_;
 }
 
 const Opening& WorkerClient::open() {
   try {
-    if (!opening_) opening_ = understanding([&] { return openDevice(); });
+    if (!opening_) opening_ = own_.openDevice();
   } catch (const WorkerLost& lost) {
-    opening_ = {Opening::State::kBroken, fmt::format("{} {}", lost.what(), trim(process_->lastWords()))};
+    opening_ = {Opening::State::kBroken, fmt::format("{} {}", lost.what(), trim(own_.process()->lastWords()))};
   }
   return *opening_;
 }
 
-template <class Interpret>
-Reply WorkerClient::ask(const Json& request, Seconds timeout, Interpret interpret) {
+Reply WorkerClient::ask(const std::string& sender, const Case& anyCase, bool isRisky, const Request& request) {
   if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
-  Reply reply;
-  try {
-    understanding([&] {
-      if (!process_) {
-        start();
-        const Opening again = openDevice();
-        if (again.state != Opening::State::kReady) throw WorkerLost("the device does not open again: " + again.reason);
-      }
-      const Json answer = exchange(protocol::toLine(request), timeout * sharers_);
-      reply.outcome = outcomeNamed(answer.at("status").get<std::string>());
-      reply.reason = answer.value("reason", "");
-      reply.cause = answer.value("cause", "");
-      // A cause is optional, and frameworks pass on CUDA's text without its code.
-      if (reply.cause.empty() && reply.reason.find("misaligned address") != std::string::npos)
-        reply.cause = protocol::kMisalignedAccess;
-      reply.trace = protocol::traceOf(answer);
-      if (reply.outcome == Reply::Outcome::kOk) interpret(answer, reply);
-    });
-  } catch (const WorkerLost& lost) {
-    reply = {lost.timedOut ? Reply::Outcome::kTimeout : Reply::Outcome::kCrash, lost.what()};
-  }
-  const bool isLost = reply.outcome == Reply::Outcome::kCrash || reply.outcome == Reply::Outcome::kTimeout;
-  if (isLost || reply.outcome == Reply::Outcome::kFail) {
-    reply.lastWords = process_->lastWords();
-    forget();  // a faulty subject on the host may have written to the shared memory
-  }
-  if (isLost) process_.reset();
-  return reply;
-}
-
-// Whether the last request was about these inputs. From now on it is.
-bool WorkerClient::isRemembered(InputsId inputs) {
-  if (remembers_ && inputs != 0 && inputs == remembered_) return true;
-  forget();
-  remembered_ = inputs;
-  return false;
-}
-
-void WorkerClient::forget() {
-  remembered_ = 0;
-  shared_.reset();
-}
-
-void WorkerClient::releaseMemory() {
-  if (!opening_ || opening_->state != Opening::State::kReady) return;
-  forget();
-  process_.reset();  // which may have pinned it
-  memory_.discard();
-}
-
-void WorkerClient::leaveThread() {
-  if (starter_ != std::this_thread::get_id()) return;
-  forget();
-  process_.reset();
+  const auto askAlone = [&] { return request(withOwnProcess()); };
+  return shared_ == nullptr || isRisky ? askAlone() : shared_->ask(lane_, {sender, anyCase, request, askAlone});
 }
 
 Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs,
                                  const Manner& manner) {
-  Json request = isRemembered(inputs) ? requestAgain("variants", subject) : requestAbout("variants", subject, anyCase);
-  if (!manner.variant.empty()) request["variant"] = manner.variant;
-  if (manner.draw) request["draw"] = *manner.draw;
-  return ask(request, options_.timeout, [](const Json& answer, Reply& reply) {
-    for (const Json& listed : answer.at("variants"))
-      reply.variants.push_back({listed.at("name"), protocol::traitsOf(listed), listed.value("remark", "")});
+  return ask(subject, anyCase, false, [&](Conversation& worker) {
+    return worker.listVariants(subject, anyCase, inputs, manner, options_.timeout * sharers_);
   });
 }
 
 Reply WorkerClient::run(const std::string& subject, const std::string& variant, const Case& anyCase,
-                        const std::vector<Array>& operands, InputsId inputs, const Manner& manner) {
-  if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
-  Json request;
-  if (isRemembered(inputs) && shared_ && shared_->isIntact()) {
-    shared_->restoreOutput(operands);
-    request = requestAgain("run", subject);
-  } else {
-    forget();  // in case the next line throws
-    shared_ = std::make_unique<SharedOperands>(memory_, anyCase, operands, remembers_);
-    remembered_ = inputs;
-    request = requestAbout("run", subject, anyCase);
-    shared_->describeIn(request);
-  }
-  request["variant"] = variant;
-  if (!manner.stresses.empty()) request["stresses"] = manner.stresses.names();
-  if (!manner.isWatched && (options_.traces || !options_.counters.empty())) request["watched"] = false;
+                        const std::vector<Array>& operands, InputsId inputs, const RunConditions& conditions) {
   ++runs_;
-  // The timeout is for the subject, not for moving gigabytes.
-  const Seconds forTransfers(static_cast<double>(shared_->bytes()) / 1e8);
   // Any new shape may be compiled first. A subject that has used up even this patience does hang, and gets it no more.
   constexpr int kTimeoutsForCompiling = 10;
-  const int timeouts = compiles_ && !hanging_.contains(subject) ? kTimeoutsForCompiling : 1;
-  Reply outcome = ask(request, options_.timeout * timeouts + forTransfers,
-                      [&](const Json& answer, Reply& reply) { reply.output = shared_->output(answer); });
-  if (outcome.outcome == Reply::Outcome::kTimeout) hanging_.insert(subject);
-  return outcome;
+  const int timeouts = greeting_.compiles && !hanging_.contains(subject) ? kTimeoutsForCompiling : 1;
+  const std::string sender = variant.empty() ? subject : subject + " " + variant;
+  Reply reply = ask(sender, anyCase, conditions.isRisky, [&](Conversation& worker) {
+    return worker.run(subject, variant, anyCase, operands, inputs, conditions, options_.timeout * timeouts * sharers_);
+  });
+  if (reply.outcome == Reply::Outcome::kTimeout) hanging_.insert(subject);
+  return reply;
+}
+
+void WorkerClient::releaseMemory() {
+  if (!opening_ || opening_->state != Opening::State::kReady) return;
+  own_.turnTo(nullptr);  // which may have pinned it
+  own_.releaseMemory();
+  if (shared_ != nullptr) shared_->releaseMemory(lane_);
+}
+
+void WorkerClient::leaveThread() {
+  if (starter_ == std::this_thread::get_id()) own_.turnTo(nullptr);
 }
 
 }  // namespace gpuconform

@@ -41,15 +41,15 @@ Verdict blankFor(const Subject& subject, const SharedCase& sharedCase) {
 
 // What keeps a variant from running, if anything.
 std::optional<std::pair<Status, std::string>> hindranceOf(const Candidate& candidate, const Case& anyCase,
-                                                          const FaultLedger& ledger) {
+                                                          const KnownFault* warning) {
   const Subject& subject = candidate.subject;
   const Stresses lacking = subject.manner.stresses.without(subject.worker->stressesFor(candidate.standard.traits));
   if (!lacking.empty()) {
     return {{Status::kUnsupported,
              fmt::format("the subject or its worker does not take the stress {}", fmt::join(lacking.names(), ", "))}};
   }
-  if (const KnownFault* fault = ledger.warningOf(subject, anyCase, candidate.variant, false))
-    return {{Status::kSkipped, fmt::format("not run, for a known fault: {} ({})", fault->reason, fault->place)}};
+  if (warning != nullptr && warning->avoids)
+    return {{Status::kSkipped, fmt::format("not run, for a known fault: {} ({})", warning->reason, warning->place)}};
   if (const auto why = whyNotJudged(anyCase, candidate.standard)) return {{Status::kSkipped, *why}};
   return std::nullopt;
 }
@@ -127,10 +127,11 @@ Verdict Engine::runVariant(const Subject& subject, SharedCase& sharedCase, const
   Verdict verdict = blankFor(subject, sharedCase);
   verdict.variant = variant.name;
   verdict.traits = variant.traits;
-  const Candidate candidate{subject, variant.name, {thresholdsFor(subject.info), variant.traits}};
+  const KnownFault* warning = ledger_.warningOf(subject, sharedCase.anyCase(), variant.name);
+  const Candidate candidate{subject, variant.name, {thresholdsFor(subject.info), variant.traits}, warning != nullptr};
   Sequence sequence{{subject.info.name}, {sharedCase.anyCase()}};
   try {
-    const auto hindrance = hindranceOf(candidate, sharedCase.anyCase(), ledger_);
+    const auto hindrance = hindranceOf(candidate, sharedCase.anyCase(), warning);
     if (hindrance) std::tie(verdict.status, verdict.reason) = *hindrance;
     const std::optional<Trial> trial = hindrance ? std::nullopt : runTwice(candidate, sharedCase, verdict);
     if (followsUp) followUp(candidate, sharedCase, trial, verdict, sequence);

@@ -39,6 +39,15 @@ Platform platformOf(WorkerClient& worker) {
   return platform;
 }
 
+FaultLedger::FaultLedger(std::vector<KnownFault> faults, bool isStrict)
+    : faults_(std::move(faults)), isStrict_(isStrict) {
+  for (const KnownFault& fault : faults_) {
+    const bool isLoss = std::ranges::count(fault.statuses, Status::kFail) < std::ssize(fault.statuses);
+    if (isLoss && !isStrict) warnings_.push_back(&fault);
+  }
+  std::ranges::stable_partition(warnings_, &KnownFault::avoids);
+}
+
 void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry) {
   if (!wasChecked(verdict.status)) return;
   const Platform platform = platformOf(*subject.worker);
@@ -58,17 +67,16 @@ void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& ve
   verdict.status = Status::kKnownFault;
 }
 
-const KnownFault* FaultLedger::warningOf(const Subject& subject, const Case& anyCase, const std::string& variant,
-                                         bool orAnyLoss) const {
+const KnownFault* FaultLedger::warningOf(const Subject& subject, const Case& anyCase,
+                                         const std::string& variant) const {
+  if (std::ranges::count(warnings_, subject.info.op, &KnownFault::op) == 0) return nullptr;
+  const Platform platform = platformOf(*subject.worker);
   Verdict run;
   std::tie(run.op, run.precision, run.subject) = std::tie(subject.info.op, subject.info.precision, subject.info.name);
   std::tie(run.variant, run.stresses) = std::tie(variant, subject.manner.stresses);
-  const auto warning = std::ranges::find_if(faults_, [&](const KnownFault& fault) {
-    const bool isLoss = std::ranges::count(fault.statuses, Status::kFail) < std::ssize(fault.statuses);
-    return (fault.avoids || (orAnyLoss && isLoss)) && fault.op == run.op &&
-           fault.covers(anyCase, run, platformOf(*subject.worker));
-  });
-  return isStrict_ || warning == faults_.end() ? nullptr : &*warning;
+  const auto warning =
+      std::ranges::find_if(warnings_, [&](const KnownFault* fault) { return fault->covers(anyCase, run, platform); });
+  return warning == warnings_.end() ? nullptr : *warning;
 }
 
 std::vector<KnownFault> FaultLedger::stale() const {

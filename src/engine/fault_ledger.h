@@ -24,14 +24,14 @@ class FaultLedger {
     std::function<bool(Arithmetic)> staysWithin = [](Arithmetic) { return false; };
   };
 
-  FaultLedger(std::vector<KnownFault> faults, bool isStrict) : faults_(std::move(faults)), isStrict_(isStrict) {}
+  FaultLedger(std::vector<KnownFault> faults, bool isStrict);
 
   /// Turns a failure that an entry covers into a known fault; if strict, only says that it is one.
   void apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry);
 
-  /// An entry that says that this run may crash or hang, and that is to be avoided unless `orAnyLoss`. Null if strict.
-  [[nodiscard]] const KnownFault* warningOf(const Subject& subject, const Case& anyCase, const std::string& variant,
-                                            bool orAnyLoss) const;
+  /// An entry that says that this run may crash or hang; by preference, one that has it avoided. Null if strict.
+  [[nodiscard]] const KnownFault* warningOf(const Subject& subject, const Case& anyCase,
+                                            const std::string& variant) const;
 
   [[nodiscard]] const std::vector<KnownFault>& faults() const { return faults_; }
 
@@ -43,6 +43,7 @@ class FaultLedger {
 
  private:
   std::vector<KnownFault> faults_;
+  std::vector<const KnownFault*> warnings_;
   bool isStrict_;
   mutable std::mutex mutex_;
   std::map<const KnownFault*, bool> stillFails_;

@@ -18,8 +18,9 @@ class MemoryPolicy {
   /// Whether so many cases, which need `bytes` together, may be held at once for crews of up to `lanes`.
   [[nodiscard]] bool mayHold(std::size_t cases, double bytes, std::size_t lanes) const;
 
-  /// Whether the workers must give up their memory before `next`. They keep enough for the largest operands so far.
-  [[nodiscard]] bool mustReleaseBefore(const Case& next, double largestBytes) const;
+  /// Whether the workers of one of `lanes` must give up their memory before `next`. They keep enough for the largest
+  /// operands so far.
+  [[nodiscard]] bool mustReleaseBefore(const Case& next, double largestBytes, int lanes) const;
 
  private:
   double limit_;

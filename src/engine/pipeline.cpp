@@ -34,9 +34,15 @@ int readyWorkersOf(const std::vector<Crew>& crews) {
 Schedule scheduleOf(const Jobs& jobs, const std::vector<Crew>& crews, const MemoryPolicy& memory) {
   std::vector<double> needs;
   for (const auto& job : jobs) needs.push_back(memory.needOf(caseOf(job)));
-  std::vector<int> lanes;
-  for (const Crew& crew : crews) lanes.push_back(crew.lanes);
-  return {std::move(needs), lanes, memory};
+  return {std::move(needs), crews, memory};
+}
+
+// A large reference takes all cores by itself, and further threads cover the parts that do not. Small ones have to
+// keep up with the lanes.
+int preparersFor(const std::vector<Crew>& crews) {
+  int preparers = std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / 4, 1, 3);
+  for (const Crew& crew : crews) preparers = std::max(preparers, crew.lanes / 2);
+  return preparers;
 }
 
 }  // namespace
@@ -48,13 +54,24 @@ Pipeline::Pipeline(Engine& engine, std::vector<Crew> crews, std::vector<Task> ta
       jobs_(jobsOf(tasks_)),
       memory_(memoryLimit(), readyWorkersOf(crews_)),
       schedule_(scheduleOf(jobs_, crews_, memory_)) {
-  // A large reference takes all cores by itself; a second and third thread cover the parts that do not.
-  const unsigned preparers = std::clamp(std::thread::hardware_concurrency() / 4, 1U, 3U);
-  for (unsigned i = 0; i < preparers; ++i) startThread([this] { prepareReferences(); });
-  for (int crew = 0; crew < std::ssize(crews_); ++crew) {
+  for (int i = 0; i < preparersFor(crews_); ++i) startThread([this] { prepareReferences(); });
+  for (int crew = 0; crew < std::ssize(crews_); ++crew) startLanes(crew);
+}
+
+void Pipeline::startLanes(int crew) {
+  const auto& [device, members, lanes, sharesProcesses] = crews_[crew];
+  if (!sharesProcesses) {
     startThread([=, this] { runLane(crew, 0, crews_[crew].members); });
-    for (int lane = 1; lane < crews_[crew].lanes; ++lane) startThread([=, this] { runFurtherLane(crew, lane); });
+    for (int lane = 1; lane < lanes; ++lane) startThread([=, this] { runFurtherLane(crew, lane); });
+    return;
   }
+  std::vector<Members> inLanes(lanes);
+  for (const auto& [named, worker] : members) {
+    SharedProcess& shared = sharedProcesses_.emplace_back(worker->command(), worker->options(), lanes);
+    for (int lane = 0; lane < lanes; ++lane)
+      inLanes[lane][named] = &workersInLanes_.emplace_back(*worker, shared, lane).client;
+  }
+  for (int lane = 0; lane < lanes; ++lane) startThread([=, this] { runLane(crew, lane, inLanes[lane]); });
 }
 
 Pipeline::~Pipeline() { stop(); }
@@ -106,13 +123,15 @@ void Pipeline::prepareReferences() {
 }
 
 void Pipeline::runLane(int crew, int lane, const Members& members) {
-  for (const auto& [named, worker] : members) worker->shareDeviceAmong(crews_[crew].lanes);
+  constexpr int kMostSharers = 4;  // or a hang would hold a run up for a quarter of an hour
+  const int lanes = crews_[crew].lanes;
+  for (const auto& [named, worker] : members) worker->shareDeviceAmong(std::min(lanes, kMostSharers));
   double largestBytes = 0;
   while (auto job = schedule_.take(crew, lane)) {
     runJob(*job, crew, members);
     if (!job->sharedCase->shortfall()) largestBytes = std::max(largestBytes, job->sharedCase->storageBytes());
     const std::size_t next = job->number + 1;
-    if (next < jobs_.size() && memory_.mustReleaseBefore(caseOf(jobs_[next]), largestBytes)) {
+    if (next < jobs_.size() && memory_.mustReleaseBefore(caseOf(jobs_[next]), largestBytes, lanes)) {
       for (const auto& [named, worker] : members) worker->releaseMemory();
       largestBytes = 0;
     }

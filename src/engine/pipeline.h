@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <functional>
 #include <span>
 #include <thread>
@@ -9,6 +10,7 @@
 #include "src/engine/crew.h"
 #include "src/engine/engine.h"
 #include "src/engine/schedule.h"
+#include "src/engine/shared_process.h"
 #include "src/engine/verdict_queue.h"
 
 namespace gpuconform {
@@ -43,6 +45,7 @@ class Pipeline {
   using Members = decltype(Crew::members);
 
   void startThread(std::function<void()> work);
+  void startLanes(int crew);
   void stop();
   void prepareReferences();
   void runLane(int crew, int lane, const Members& members);
@@ -56,6 +59,8 @@ class Pipeline {
   MemoryPolicy memory_;
   Schedule schedule_;
   VerdictQueue verdicts_;
+  std::deque<SharedProcess> sharedProcesses_;
+  std::deque<OwnWorker> workersInLanes_;
   std::atomic<bool> isStopping_ = false;
   std::vector<std::jthread> threads_;
 };

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstring>
 #include <system_error>
@@ -26,9 +28,9 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kLongestReply = std::size_t{16} << 20;
 constexpr std::size_t kLastWords = 4000;
 
-std::vector<std::string> environmentWith(int socket, int memory) {
-  std::vector<std::string> variables = {fmt::format("{}={}", protocol::kSocketVariable, socket),
-                                        fmt::format("{}={}", protocol::kMemoryVariable, memory)};
+std::vector<std::string> environmentWith(const std::vector<int>& sockets, const std::vector<int>& memories) {
+  std::vector<std::string> variables = {fmt::format("{}={}", protocol::kSocketVariable, fmt::join(sockets, ",")),
+                                        fmt::format("{}={}", protocol::kMemoryVariable, fmt::join(memories, ","))};
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view name(*variable, std::strcspn(*variable, "="));
     if (name != protocol::kSocketVariable && name != protocol::kMemoryVariable) variables.emplace_back(*variable);
@@ -51,18 +53,22 @@ void checkCall(int result) {
 
 }  // namespace
 
-Process::Process(const std::string& command, int memoryDescriptor, bool echoes) : echoes_(echoes) {
+Process::Process(const std::string& command, const std::vector<int>& memoryDescriptors, bool echoes) : echoes_(echoes) {
   std::array<int, 2> ends{};
-  checkCall(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
-  socket_.emplace(ends[0]);
-  const Descriptor theirSocket(ends[1]);
+  std::deque<Descriptor> theirEnds;
+  std::vector<int> theirSockets;
+  while (lanes_.size() < memoryDescriptors.size()) {
+    checkCall(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
+    lanes_.emplace_back(ends[0]);
+    theirSockets.push_back(theirEnds.emplace_back(ends[1]).number());
+  }
   checkCall(pipe2(ends.data(), O_CLOEXEC));
   output_.emplace(ends[0]);
   const Descriptor theirOutput(ends[1]);
   const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
   fcntl(output_->number(), F_SETFL, O_NONBLOCK);
 
-  std::vector<std::string> variables = environmentWith(theirSocket.number(), memoryDescriptor);
+  std::vector<std::string> variables = environmentWith(theirSockets, memoryDescriptors);
   std::vector<char*> environment(variables.size() + 1);
   std::ranges::transform(variables, environment.begin(), [](std::string& variable) { return variable.data(); });
 
@@ -76,8 +82,8 @@ Process::Process(const std::string& command, int memoryDescriptor, bool echoes) 
     dup2(nothing.number(), STDIN_FILENO);
     dup2(theirOutput.number(), STDOUT_FILENO);
     dup2(theirOutput.number(), STDERR_FILENO);
-    fcntl(theirSocket.number(), F_SETFD, 0);
-    fcntl(memoryDescriptor, F_SETFD, 0);
+    for (const int socket : theirSockets) fcntl(socket, F_SETFD, 0);
+    for (const int memory : memoryDescriptors) fcntl(memory, F_SETFD, 0);
     execle("/bin/sh", "sh", "-c", script, nullptr, environment.data());
     _exit(127);
   }
@@ -87,29 +93,34 @@ Process::Process(const std::string& command, int memoryDescriptor, bool echoes) 
 }
 
 Process::~Process() {
-  socket_.reset();
+  lanes_.clear();
   // A sanitizer or debugger around the worker reports when that ends by itself.
   if (echoes_) awaitEnd(Seconds(10));
-  kill(-id_, SIGKILL);
+  end();
   forgetGroup(id_);
-  awaitEnd(Seconds(10));  // a process that is stuck in a driver outlives even SIGKILL
   waitpid(id_, nullptr, WNOHANG);
 }
 
+void Process::end() {
+  kill(-id_, SIGKILL);
+  awaitEnd(Seconds(10));  // a process that is stuck in a driver outlives even SIGKILL
+}
+
 // Whether there was any.
-bool Process::readOutput() {
+bool Process::readOutput(bool forgetsIt) {
   std::array<char, 1 << 16> block;  // NOLINT(*-member-init): read() fills it
-  const ssize_t count = output_ ? read(output_->number(), block.data(), block.size()) : -1;
-  if (count == 0) output_.reset();
-  if (count <= 0) return false;
-  if (echoes_) std::fwrite(block.data(), 1, count, stderr);
-  printed_.append(block.data(), count);
-  printed_.erase(0, printed_.size() - std::min(printed_.size(), kLastWords));
-  return true;
+  const std::scoped_lock lock(printing_);
+  const ssize_t count = read(output_->number(), block.data(), block.size());
+  if (count == 0) isOutputOver_ = true;
+  if (count > 0 && echoes_) std::fwrite(block.data(), 1, count, stderr);
+  if (count > 0) printed_.append(block.data(), count);
+  printed_.erase(0, printed_.size() - std::min(printed_.size(), forgetsIt ? 0 : kLastWords));
+  return count > 0;
 }
 
 std::string Process::lastWords() {
   readOutput();
+  const std::scoped_lock lock(printing_);
   return printed_;
 }
 
@@ -141,34 +152,33 @@ bool Process::hasDied(bool awaitsGreeting) const {
   return end.si_pid != 0 && !isDetached_ && (!awaitsGreeting || end.si_status != 0);
 }
 
-std::string Process::exchange(std::string_view request, Seconds timeout) {
+std::string Process::exchange(std::string_view request, Seconds timeout, std::size_t lane) {
+  const int socket = lanes_.at(lane).socket.number();
+  std::string& received = lanes_[lane].received;
   const bool awaitsGreeting = request.empty();
-  if (!awaitsGreeting) {
-    readOutput();
-    printed_.clear();
-  }
+  if (!awaitsGreeting) readOutput(true);
   const auto deadline = Clock::now() + timeout;
-  while (received_.find('\n') == std::string::npos) {
+  while (received.find('\n') == std::string::npos) {
     if (!request.empty()) {
-      const ssize_t sent = send(socket_->number(), request.data(), request.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+      const ssize_t sent = send(socket, request.data(), request.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
       request.remove_prefix(std::max<ssize_t>(sent, 0));
     }
     const double left = Seconds(deadline - Clock::now()).count();
     if (left <= 0) throw WorkerLost(fmt::format("no answer within {:.3g} s; see --timeout", timeout.count()), true);
-    std::array<pollfd, 2> watched = {{{socket_->number(), POLLIN, 0}, {output_ ? output_->number() : -1, POLLIN, 0}}};
+    std::array<pollfd, 2> watched = {{{socket, POLLIN, 0}, {isOutputOver_ ? -1 : output_->number(), POLLIN, 0}}};
     pollEagerly(watched, static_cast<int>(std::min(left, 0.1) * 1000) + 1);
     if (watched[1].revents != 0) readOutput();
     if (watched[0].revents == 0 && hasDied(awaitsGreeting)) throw WorkerLost(awaitEnd(Seconds(5)));
     if (watched[0].revents == 0) continue;
     std::array<char, 1 << 16> block;  // NOLINT(*-member-init): read() fills it
-    const ssize_t count = read(socket_->number(), block.data(), block.size());
+    const ssize_t count = read(socket, block.data(), block.size());
     if (count <= 0) throw WorkerLost(awaitEnd(Seconds(5)));
-    received_.append(block.data(), count);
-    if (received_.size() > kLongestReply) throw WorkerLost("the worker's answer is longer than 16 MiB");
+    received.append(block.data(), count);
+    if (received.size() > kLongestReply) throw WorkerLost("the worker's answer is longer than 16 MiB");
   }
-  std::string line = received_.substr(0, received_.find('\n'));
-  received_.erase(0, line.size() + 1);
-  if (!received_.empty()) throw WorkerLost("the worker answered more than it was asked");
+  std::string line = received.substr(0, received.find('\n'));
+  received.erase(0, line.size() + 1);
+  if (!received.empty()) throw WorkerLost("the worker answered more than it was asked");
   if (awaitsGreeting) isDetached_ = endOf(id_).si_pid != 0;
   return line;
 }

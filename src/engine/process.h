@@ -2,11 +2,14 @@
 
 #include <sys/types.h>
 
-#include <array>
+#include <atomic>
 #include <chrono>
+#include <deque>
+#include <mutex>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "src/worker/shared_memory.h"
 
@@ -24,32 +27,46 @@ class WorkerLost : public std::runtime_error {
   std::string complaint;  ///< the traceback of a script that failed before its greeting
 };
 
-/// A shell command in a process group of its own, which ends with this object, or with us on a signal.
+/// A shell command in a process group of its own, which ends with this object, with the thread that made it, or with us
+/// on a signal. It has one lane for each shared memory. Each lane has a socket, and is for one thread at a time.
 class Process {
  public:
   /// With `echoes`, what the process prints is passed on to our standard error.
-  Process(const std::string& command, int memoryDescriptor, bool echoes);
+  Process(const std::string& command, const std::vector<int>& memoryDescriptors, bool echoes);
+  Process(const std::string& command, int memoryDescriptor, bool echoes)
+      : Process(command, std::vector{memoryDescriptor}, echoes) {}
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
 
   /// Sends `request`, which may be empty, and returns the next line. Throws WorkerLost.
-  std::string exchange(std::string_view request, Seconds timeout);
+  std::string exchange(std::string_view request, Seconds timeout, std::size_t lane = 0);
 
   /// The end of what it printed since the last request.
   std::string lastWords();
 
+  /// Kills it now, and waits for that. Every lane then finds it lost.
+  void end();
+
  private:
-  bool readOutput();
+  struct Lane {
+    explicit Lane(int descriptor) : socket(descriptor) {}
+
+    Descriptor socket;
+    std::string received;
+  };
+
+  bool readOutput(bool forgetsIt = false);
   [[nodiscard]] bool hasDied(bool awaitsGreeting) const;
   std::string awaitEnd(Seconds patience);
 
-  std::optional<Descriptor> socket_;
+  std::deque<Lane> lanes_;
   std::optional<Descriptor> output_;
   pid_t id_ = 0;
   bool echoes_;
-  bool isDetached_ = false;
-  std::string received_;
+  std::atomic<bool> isDetached_ = false;
+  std::atomic<bool> isOutputOver_ = false;
+  std::mutex printing_;
   std::string printed_;
 };
 

@@ -17,11 +17,11 @@ std::chrono::milliseconds patienceBeside(std::ptrdiff_t busyLanes) {
 
 }  // namespace
 
-Schedule::Schedule(std::vector<double> needs, const std::vector<int>& lanes, MemoryPolicy memory)
+Schedule::Schedule(std::vector<double> needs, const std::vector<Crew>& crews, MemoryPolicy memory)
     : needs_(std::move(needs)), memory_(memory) {
-  for (const std::size_t count : lanes) {
-    crews_.emplace_back().isBusy.resize(count);
-    mostLanes_ = std::max(mostLanes_, count);
+  for (const Crew& crew : crews) {
+    crews_.push_back({.sharesProcesses = crew.sharesProcesses, .isBusy = std::vector<bool>(crew.lanes)});
+    mostLanes_ = std::max<std::size_t>(mostLanes_, crew.lanes);
   }
 }
 
@@ -44,7 +44,7 @@ bool Schedule::awaitTurn(std::unique_lock<std::mutex>& lock, const Progress& cre
   while (!isStopped_ && crew.next < needs_.size()) {
     const std::ptrdiff_t busy = std::ranges::count(crew.isBusy, true);
     const bool isHeldUp = busy > 0 && Clock::now() - crew.lastChange >= patienceBeside(busy);
-    if (crew.next < admitted_.size() && (isHeldUp || (busy == 0 && !onlyToHelp))) return true;
+    if (crew.next < admitted_.size() && (crew.sharesProcesses || isHeldUp || (busy == 0 && !onlyToHelp))) return true;
     changed_.wait_for(lock, kSlowJob / 4);
   }
   return false;

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "src/engine/crew.h"
 #include "src/engine/memory_policy.h"
 #include "src/engine/shared_case.h"
 
@@ -23,8 +24,8 @@ class Schedule {
   };
   using Share = std::function<std::shared_ptr<SharedCase>(std::size_t job)>;
 
-  /// `needs` has the bytes of each job, and `lanes` the most threads of each crew.
-  Schedule(std::vector<double> needs, const std::vector<int>& lanes, MemoryPolicy memory);
+  /// `needs` has the bytes of each job.
+  Schedule(std::vector<double> needs, const std::vector<Crew>& crews, MemoryPolicy memory);
 
   /// Waits until there is room for the next job. Empty when all are admitted, or after stop().
   std::optional<Job> admit(const Share& share);
@@ -51,8 +52,9 @@ class Schedule {
 
   struct Progress {
     std::size_t next = 0;
-    std::vector<bool> isBusy;      // for each lane
-    Clock::time_point lastChange;  // when a job last started or ended
+    bool sharesProcesses = false;
+    std::vector<bool> isBusy = {};      // for each lane
+    Clock::time_point lastChange = {};  // when a job last started or ended
   };
 
   bool awaitTurn(std::unique_lock<std::mutex>& lock, const Progress& crew, bool onlyToHelp);

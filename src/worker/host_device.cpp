@@ -50,6 +50,7 @@ class HostDevice final : public Device {
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { copyBytes({from, bytes}, to); }
   void fill(std::byte* place, unsigned char value, std::size_t bytes) override { std::memset(place, value, bytes); }
   void synchronize() override {}
+  [[nodiscard]] std::unique_ptr<Device> lane() const override { return hostDevice(); }
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ using protocol::Json;
 template <class... Arguments>
 std::byte* GuardedOperands::addBuffer(Arguments... arguments) {
   std::byte* data = buffers_.emplace_back(transfers_, std::move(arguments)...).data();
-  if (frame_.stream != nullptr) transfers_.device().awaitTransfers();
+  if (frame_.stream != transfers_.device().stream()) transfers_.device().awaitTransfers();
   return data;
 }
 
@@ -20,6 +20,7 @@ GuardedOperands::GuardedOperands(Device& device, Case anyCase, Json operands, st
       specifications_(operandsOf(case_)),
       places_(std::move(operands)),
       memory_(memory) {
+  frame_.stream = device.stream();
   frame_.allocateWorkspace = [this](std::size_t bytes) { return addBuffer(bytes, stresses_); };
   for (std::size_t i = 0; i < specifications_.size(); ++i) {
     DeviceOperand& operand = frame_.operands.emplace_back(upload(specifications_[i], places_.at(i)));
@@ -36,7 +37,8 @@ Json GuardedOperands::run(const Subjects::Runnable& runnable, const Watch& watch
   entries_ = 0;
   stresses_ = stresses;
   frame_.isWorkspaceTight = stresses.has(Stress::kTightWorkspace);
-  if (runnable.traits.takesStream && stresses.empty() && !watch) {
+  const bool keepsToStream = runnable.traits.takesStream || frame_.stream != nullptr;
+  if (keepsToStream && stresses.empty() && !watch) {
     runnable.run(case_, frame_);  // in order with the transfers, which saves two waits for the device
   } else {
     transfers_.flush();
@@ -53,9 +55,9 @@ void GuardedOperands::call(const Subjects::Runnable& runnable) {
     runnable.run(case_, frame_);
   } else {
     StressedCall stressed{stresses_, {}, [&](void* stream) {
-                            frame_.stream = stream;
+                            void* usual = std::exchange(frame_.stream, stream);
                             runnable.run(case_, frame_);
-                            frame_.stream = nullptr;
+                            frame_.stream = usual;
                           }};
     for (const GuardedBuffer& buffer : buffers_) stressed.operands.push_back(buffer.payload());
     transfers_.device().runUnderStress(stressed);

@@ -8,8 +8,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 #include "gpuconform/ops/case_text.h"
+#include "src/support/text.h"
 #include "src/worker/poll_eagerly.h"
 #include "src/worker/protocol.h"
 #include "src/worker/run_guarded.h"
@@ -46,6 +48,7 @@ class Server {
     return {{"protocol", protocol::kVersion},
             {"gpu", device_.isGpu()},
             {"remembers", true},
+            {"lanes", subjects_.areThreadSafe() && device_.lane() != nullptr},
             {"families", namesOf(Family{})},
             {"stresses", device_.stresses().with({Stress::kDirtyWorkspace, Stress::kTightWorkspace}).names()},
             {"subjects", listed}};
@@ -53,6 +56,7 @@ class Server {
 
   Json answer(const Json& request) {
     if (request.at("request") == "open") return open(request);
+    if (request.at("request") == "release") return release();
     Json reply = answerAboutCase(request);
     return protocol::withTrace(std::move(reply), std::exchange(trace_, {}));
   }
@@ -61,7 +65,8 @@ class Server {
   Json answerAboutCase(const Json& request) {
     try {
       select(request);
-      return request.at("request") == "variants" ? variants(request) : run(request);
+      // After a fault in another lane, a library may say that it has no variant for the case.
+      return request.at("request") == "variants" ? unlessPoisoned(variants(request)) : run(request);
     } catch (const Unsupported& error) {
       return unlessPoisoned(refusal("unsupported", error));
     } catch (const OutOfMemory& error) {
@@ -90,6 +95,12 @@ class Server {
     } catch (const std::exception& error) {
       return refusal("broken", error);
     }
+  }
+
+  Json release() {
+    operands_.reset();
+    device_.expectCopiesWith(mapped_ = {});
+    return {{"status", "ok"}};
   }
 
   // Returns "ok", or why not.
@@ -192,6 +203,32 @@ class Server {
   Trace trace_;
 };
 
+void serveLane(const Subjects& subjects, Device& device, int socket, int memory) {
+  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+  const File in(fdopen(socket, "r"), std::fclose);
+  const File out(fdopen(dup(socket), "w"), std::fclose);
+  const auto send = [&](const Json& message) {
+    std::fputs(protocol::toLine(message).c_str(), out.get());
+    std::fflush(out.get());
+  };
+  Server server(subjects, device, memory);
+  send(server.hello());
+  std::string line;
+  for (int letter = 0; (letter = getc_unlocked(in.get())) != EOF;) {
+    line += static_cast<char>(letter);
+    if (letter != '\n') continue;
+    send(server.answer(Json::parse(std::exchange(line, {}))));
+    std::array watched = {pollfd{socket, POLLIN, 0}};
+    pollEagerly(watched, 0);
+  }
+}
+
+std::vector<int> descriptorsIn(std::string_view list) {
+  std::vector<int> descriptors;
+  for (const std::string_view number : split(list, ',')) descriptors.push_back(std::stoi(std::string(number)));
+  return descriptors;
+}
+
 }  // namespace
 
 int serve(const Subjects& subjects, const std::unique_ptr<Device>& device) {
@@ -204,23 +241,16 @@ int serve(const Subjects& subjects, const std::unique_ptr<Device>& device) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);          // a hung subject must not outlive a killed client
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // so that the last words before a crash arrive
 
-  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-  const File in(fdopen(std::stoi(socket), "r"), std::fclose);
-  const File out(fdopen(dup(std::stoi(socket)), "w"), std::fclose);
-  const auto send = [&](const Json& message) {
-    std::fputs(protocol::toLine(message).c_str(), out.get());
-    std::fflush(out.get());
-  };
-  Server server(subjects, *device, std::stoi(memory));
-  send(server.hello());
-  std::string line;
-  for (int letter = 0; (letter = getc_unlocked(in.get())) != EOF;) {
-    line += static_cast<char>(letter);
-    if (letter != '\n') continue;
-    send(server.answer(Json::parse(std::exchange(line, {}))));
-    std::array watched = {pollfd{fileno(in.get()), POLLIN, 0}};
-    pollEagerly(watched, 0);
+  const std::vector<int> sockets = descriptorsIn(socket);
+  const std::vector<int> memories = descriptorsIn(memory);
+  if (sockets.size() == 1) {
+    serveLane(subjects, *device, sockets.front(), memories.front());
+    return 0;
   }
+  std::vector<std::jthread> lanes;
+  lanes.reserve(sockets.size());
+  for (std::size_t lane = 0; lane < sockets.size(); ++lane)
+    lanes.emplace_back([&, lane] { serveLane(subjects, *device->lane(), sockets[lane], memories.at(lane)); });
   return 0;
 }
 

@@ -15,6 +15,7 @@ BUILT = Path(__file__).parents[2] / "build/bin"
 PROGRAM = Path(os.environ.get("GPUCONFORM", BUILT / "gpuconform")).absolute()
 BAD_WORKER = shlex.quote(str(Path(os.environ.get("GPUCONFORM_BAD_WORKER", BUILT / "gpuconform_bad_worker")).absolute()))
 HOST_WORKER = shlex.quote(str(PROGRAM.with_name("gpuconform-host-worker")))
+THREADED_WORKER = shlex.quote(str(PROGRAM.with_name("gpuconform_threaded_worker")))
 
 # The bad subjects misbehave from m = 3 on.
 TRIGGER = "gemm float m=3 n=2 k=5"

@@ -109,7 +109,8 @@ class UntypedCall {
   [[nodiscard]] const CallFrame& frame() const { return frame_; }
   [[nodiscard]] const DeviceOperand& output() const { return frame_.operands.back(); }
 
-  /// Null for the default stream, which is all that a subject gets unless its traits say `takesStream`.
+  /// Null for the default stream. A subject gets another only if its traits say `takesStream`, or its worker is
+  /// declared thread-safe.
   [[nodiscard]] void* stream() const { return frame_.stream; }
 
   /// One whose pointers are null, if the case has none of that name.

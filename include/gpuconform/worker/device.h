@@ -93,6 +93,13 @@ class Device {
 
   /// Waits for allocations, copies and fills, but not for a stream that runUnderStress() has given out.
   virtual void awaitTransfers() {}
+
+  /// The same device for one of several threads that use it at once, or null. The thread opens it, and then waits for
+  /// its own work only.
+  [[nodiscard]] virtual std::unique_ptr<Device> lane() const { return nullptr; }
+
+  /// On which copies and fills take effect. Null for the default stream.
+  [[nodiscard]] virtual void* stream() const { return nullptr; }
 };
 
 /// Whether the kernel has an NVIDIA GPU for us, whatever is or is not installed to use it.

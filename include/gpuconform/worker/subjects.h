@@ -100,6 +100,11 @@ class Subjects {
   /// `describe` is called once the device is open.
   void addLibrary(std::function<Library()> describe) { libraries_.push_back(std::move(describe)); }
 
+  /// Promises that every subject may run on several threads at once, and on a GPU, that it launches its work on
+  /// `call.stream()` or a default stream. A run then works on several cases at once in one process.
+  void declareThreadSafe() { areThreadSafe_ = true; }
+  [[nodiscard]] bool areThreadSafe() const { return areThreadSafe_; }
+
   struct Runnable {
     std::string name;
     Traits traits;
@@ -161,6 +166,7 @@ class Subjects {
 
   std::vector<Entry> entries_;
   std::vector<std::function<Library()>> libraries_;
+  bool areThreadSafe_ = false;
 };
 
 }  // namespace gpuconform

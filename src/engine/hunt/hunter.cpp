@@ -150,7 +150,7 @@ void Hunter::tryVariant(Quarry& quarry, Subject& subject, SharedCase& sharedCase
                     .isWatched = dice_.chance(quarry.novelty.shareToTrace()),
                     .explainsFailures = dice_.chance(4 / (4 + failures))};
   if (!dice_.chance(2 / (2 + losses * losses))) return;
-  if (const KnownFault* fault = hunt_.engine.ledger().warningOf(subject, attempt.anyCase, variant.name, true)) {
+  if (const KnownFault* fault = hunt_.engine.ledger().warningOf(subject, attempt.anyCase, variant.name)) {
     lock.lock();
     ++hunt_.leftOut[fault];
     return;

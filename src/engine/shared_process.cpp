@@ -1,0 +1,154 @@
+#include "src/engine/shared_process.h"
+
+#include <fmt/format.h>
+
+#include <future>
+#include <optional>
+#include <thread>
+
+#include "gpuconform/ops/case_text.h"
+
+namespace gpuconform {
+
+/// The process from one start to its loss.
+struct SharedProcess::Life {
+  // A worker dies with the thread that started it, and any lane may end first.
+  Life(const std::string& command, const std::vector<int>& memories, bool echoes) {
+    std::packaged_task start([&] { return std::make_shared<Process>(command, memories, echoes); });
+    auto started = start.get_future();
+    parent = std::jthread([start = std::move(start), over = isOver.get_future()]() mutable {
+      start();
+      over.wait();
+    });
+    try {
+      process = started.get();
+    } catch (...) {
+      isOver.set_value();
+      throw;
+    }
+  }
+  Life(const Life&) = delete;
+  Life& operator=(const Life&) = delete;
+  ~Life() {
+    process.reset();
+    isOver.set_value();
+  }
+
+  std::promise<void> isOver;
+  std::jthread parent;
+  std::shared_ptr<Process> process;
+  int underWay = 0;  ///< with those that are being made again
+  std::optional<Reply> loss;
+  bool isLossExplained = false;
+  std::string suspects;
+};
+
+/// Counts a request as under way.
+class SharedProcess::Turn {
+ public:
+  Turn(SharedProcess& owner, bool isExclusive) : owner_(owner), isExclusive_(isExclusive) {
+    std::unique_lock lock(owner.mutex_);
+    owner.changed_.wait(lock, [&] { return !owner.isReserved_; });
+    if (isExclusive) {
+      owner.isReserved_ = true;
+      owner.changed_.wait(lock, [&] { return !owner.life_ || owner.life_->underWay == 0; });
+      owner.isReserved_ = false;  // in case the start throws
+      owner.changed_.notify_all();
+    }
+    if (!owner.life_) {
+      std::vector<int> memories;
+      for (const Lane& lane : owner.lanes_) memories.push_back(lane.memory.descriptor());
+      owner.life_ = std::make_shared<Life>(owner.command_, memories, owner.echoes_);
+    }
+    owner.isReserved_ = isExclusive;
+    life_ = owner.life_;
+    ++life_->underWay;
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() {
+    if (isOver_) return;
+    const std::scoped_lock lock(owner_.mutex_);
+    leave();
+  }
+
+  [[nodiscard]] const std::shared_ptr<Process>& process() const { return life_->process; }
+
+  /// After a fault of the device, every later request would fail too.
+  void reportLoss(const Reply& loss, const Request& request) {
+    const std::scoped_lock lock(owner_.mutex_);
+    life_->suspects += fmt::format("\n  {} on {}", request.sender, caseText(request.anyCase));
+    if (life_->loss) return;
+    life_->loss = loss;
+    life_->process->end();
+    owner_.life_.reset();
+    owner_.changed_.notify_all();
+  }
+
+  /// A loss that no request repeats is a fault all the same, and the last of them answers for it.
+  Reply conclude(Reply reply, const Request& request) {
+    const std::scoped_lock lock(owner_.mutex_);
+    leave();
+    if (reply.isLoss()) {
+      life_->isLossExplained = true;
+      owner_.wreckers_.insert(request.sender);
+    }
+    if (!life_->loss || life_->isLossExplained || life_->underWay > 0) return reply;
+    Reply loss = *life_->loss;
+    loss.reason +=
+        "\nthese ran side by side, and none of them does it alone; --jobs 1 keeps them apart:" + life_->suspects;
+    return loss;
+  }
+
+ private:
+  void leave() {
+    isOver_ = true;
+    --life_->underWay;
+    if (!owner_.isReserved_) return;
+    owner_.isReserved_ = !isExclusive_;
+    owner_.changed_.notify_all();
+  }
+
+  SharedProcess& owner_;
+  bool isExclusive_;
+  bool isOver_ = false;
+  std::shared_ptr<Life> life_;
+};
+
+SharedProcess::SharedProcess(std::string command, const WorkerOptions& options, std::size_t lanes)
+    : command_(std::move(command)), echoes_(options.echoesOutput) {
+  while (lanes_.size() < lanes) lanes_.emplace_back(options, lanes_.size());
+}
+
+Reply SharedProcess::ask(std::size_t lane, const Request& request) {
+  if (wasLostBefore(request.sender)) return request.makeAlone();
+  Reply reply = askInTurn(lanes_[lane].conversation, request, false);
+  // The memory that it lacked may be in use by the other lanes.
+  if (reply.outcome == Reply::Outcome::kSkipped) reply = askInTurn(lanes_[lane].conversation, request, true);
+  return reply;
+}
+
+Reply SharedProcess::askInTurn(Conversation& lane, const Request& request, bool isExclusive) {
+  Turn turn(*this, isExclusive);
+  lane.turnTo(turn.process());
+  Reply reply = request.make(lane);
+  if (reply.isLoss()) {
+    turn.reportLoss(reply, request);
+    reply = request.makeAlone();
+  }
+  return turn.conclude(std::move(reply), request);
+}
+
+// If the process is lost meanwhile, the lane forgets it, and so must not meet it again.
+void SharedProcess::releaseMemory(std::size_t lane) {
+  Conversation& conversation = lanes_[lane].conversation;
+  const std::shared_ptr<Process> process = conversation.process();
+  if (conversation.releaseMemory().isLoss()) process->end();
+}
+
+bool SharedProcess::wasLostBefore(const std::string& sender) {
+  const std::scoped_lock lock(mutex_);
+  return wreckers_.contains(sender);
+}
+
+}  // namespace gpuconform

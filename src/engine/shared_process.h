@@ -1,0 +1,58 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "src/engine/conversation.h"
+
+namespace gpuconform {
+
+/// One process of a worker, in whose lanes several threads run subjects at once. Processes take turns at a GPU, but the
+/// kernels of one process overlap. The price is that a crash takes every request under way with it, so each of those is
+/// made again in a process of its own. All calls are thread-safe.
+class SharedProcess {
+ public:
+  struct Request {
+    std::string sender;  ///< the subject and variant
+    const Case& anyCase;
+    std::function<Reply(Conversation&)> make;
+    std::function<Reply()> makeAlone;
+  };
+
+  /// The process starts with the first request.
+  SharedProcess(std::string command, const WorkerOptions& options, std::size_t lanes);
+
+  /// Each lane is for one thread at a time.
+  Reply ask(std::size_t lane, const Request& request);
+  void releaseMemory(std::size_t lane);
+
+ private:
+  struct Lane {
+    Lane(const WorkerOptions& options, std::size_t number) : conversation(memory, options, number) {}
+
+    SharedMemory memory;
+    Conversation conversation;
+  };
+
+  struct Life;
+  class Turn;
+
+  Reply askInTurn(Conversation& lane, const Request& request, bool isExclusive);
+  [[nodiscard]] bool wasLostBefore(const std::string& sender);
+
+  std::string command_;
+  bool echoes_;
+  std::shared_ptr<Life> life_;
+  std::deque<Lane> lanes_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool isReserved_ = false;         // for a request that needs the device to itself
+  std::set<std::string> wreckers_;  // senders that were lost on their own, and have to stay there
+};
+
+}  // namespace gpuconform

@@ -1,0 +1,74 @@
+"""Cases that run side by side in one process get the verdicts that they would get alone."""
+
+from pathlib import Path
+
+import pytest
+
+from conftest import THREADED_WORKER, Run, cases, recorded
+
+SIZES = range(1, 9)
+
+
+def in_lanes(subject: str, *flags: str) -> Run:
+    texts = [f"gemm float m={m} n=2 k=5" for m in SIZES]
+    return recorded("--worker", THREADED_WORKER, "--subject", subject, *cases(*texts), "--jobs", "4", *flags)
+
+
+def only_the_third(status: str) -> list[str]:
+    return [status if m == 3 else "pass" for m in SIZES]
+
+
+def runs() -> list[list[int]]:
+    """Of each: m, the process, and whether it had company."""
+    return [[int(word) for word in line.split()] for line in Path("runs").read_text().splitlines()]
+
+
+def test_lanes_share_one_process() -> None:
+    assert in_lanes("right").statuses == ["pass"] * len(SIZES)
+    assert len({process for _, process, _ in runs()}) == 1
+    assert any(had_company for _, _, had_company in runs())
+
+
+def test_a_few_cases_run_one_by_one() -> None:
+    recorded("--worker", THREADED_WORKER, "--subject", "right", *cases("gemm float m=1 n=2 k=5", "gemm float m=2 n=2 k=5"))
+    assert [had_company for _, _, had_company in runs()] == [0] * 4
+
+
+@pytest.mark.parametrize(("subject", "status"), [("wrong", "fail"), ("falls", "crash"), ("hangs", "timeout")])
+def test_a_fault_costs_one_verdict(subject: str, status: str) -> None:
+    run = in_lanes(subject, "--timeout", "0.25")
+    assert (run.status, run.statuses) == (1, only_the_third(status))
+
+
+def test_a_crash_that_no_case_repeats_alone_fails_the_run() -> None:
+    run = in_lanes("falls_in_company")
+    assert run.status == 1
+    assert set(run.statuses) == {"pass", "crash"}
+    assert "none of them does it alone" in run.out
+    assert "falls_in_company on gemm float m=3 n=2 k=5" in run.out
+
+
+def test_a_wrong_result_counts_though_it_is_right_alone() -> None:
+    run = in_lanes("wrong_in_company")
+    assert run.status == 1
+    assert "fail" in run.statuses
+
+
+def test_a_case_that_lacks_memory_gets_the_device_to_itself() -> None:
+    assert in_lanes("needs_all_memory").statuses == ["pass"] * len(SIZES)
+
+
+def test_a_known_crash_stays_out_of_the_shared_process() -> None:
+    entry = "{op: gemm, subject: falls, status: crash, when: {m: 3}, reason: it falls}"
+    Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
+    run = in_lanes("falls", "--known-faults", "faults.yaml")
+    assert (run.status, run.statuses) == (0, only_the_third("known_fault"))
+    assert len({process for m, process, _ in runs() if m != 3}) == 1
+
+
+def test_the_host_subjects_give_the_same_bits_in_lanes() -> None:
+    def outcomes(jobs: str) -> list[tuple[str, ...]]:
+        run = recorded("--tier", "smoke", "--subject", "thrust_host", "--subject", "openblas", "--jobs", jobs)
+        return [(each["subject"], each["case"], each["status"], each["hash"]) for each in run.verdicts]
+
+    assert outcomes("3") == outcomes("1")
