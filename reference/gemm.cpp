@@ -15,6 +15,13 @@ Matrices<const T> matricesFrom(const Array& array, Index entry, Index row, Index
           rowStep, columnStep};
 }
 
+// With the type known, the cache misses of a strided line overlap.
+void readLine(const Array& factor, Index first, Index step, std::vector<Term>& terms, double Term::* side) {
+  withAnyType(factor.precision(), [&]<class T>(T) {
+    for (Index l = 0; l < std::ssize(terms); ++l) terms[l].*side = factor.storage<T>()[first + l * step];
+  });
+}
+
 Array transposeOf(const Array& matrices) { return matrices.viewedAs(matrices.layout().transposed()); }
 
 }  // namespace
@@ -44,9 +51,8 @@ TermSource termSource(const Gemm& op, const Factors& factors) {
     const Index row = a.offset + batch * a.strides[0] + coordinates[rows] * a.strides[rows];
     const Index column = b.offset + batch * b.strides[0] + coordinates[rows + 1] * b.strides[rows + 1];
     sum.terms.resize(k);
-    for (Index l = 0; l < k; ++l) {
-      sum.terms[l] = {factors.left[row + l * a.strides[rows + 1]], factors.right[column + l * b.strides[rows]]};
-    }
+    readLine(factors.left, row, a.strides[rows + 1], sum.terms, &Term::left);
+    readLine(factors.right, column, b.strides[rows], sum.terms, &Term::right);
   };
 }
 

@@ -44,14 +44,7 @@ class Loop {
     const std::vector<T> inTurns = deal.chunk > 1 ? termsInTurns(deal) : std::vector<T>();
     vectorized([&] { add(deal.chunk > 1 ? inTurns : terms_, deal.lanes, sums); });
 
-    T total = sums.partials[0];
-    T peak = sums.peaks[0];
-    double allSquares = squaresOfTerms_ + sums.squares[0];
-    for (int lane = 1; lane < deal.lanes; ++lane) {
-      total += sums.partials[lane];
-      peak = std::max({peak, sums.peaks[lane], square(total)});
-      allSquares += sums.squares[lane] + (sums.partials[lane] != 0 ? square(total) : 0);
-    }
+    const auto [total, allSquares, peak] = vectorized([&] { return joined(deal.lanes, sums); });
     const long double unit = std::abs(static_cast<long double>(alphaAfter_)) / inverseUnit_;
     return {{deal.lanes, order_.isBackward, order_.scaling, deal.chunk},
             alphaAfter_ * total + addend_,
@@ -68,6 +61,28 @@ class Loop {
 
     std::array<T, kMostLanes> partials, squares, peaks;
   };
+
+  struct Joined {
+    T total;
+    double squares;
+    T peak;
+  };
+
+  // Adds up the lanes. Only that is serial, so the statistics get a loop of their own.
+  [[nodiscard]] Joined joined(int lanes, const Accumulators& sums) const {
+    std::array<T, kMostLanes> totals;
+    std::partial_sum(sums.partials.begin(), sums.partials.begin() + lanes, totals.begin());
+    T peak = sums.peaks[0];
+    double squares = squaresOfTerms_ + sums.squares[0];
+#pragma omp simd reduction(+ : squares) reduction(max : peak)
+    for (int lane = 1; lane < lanes; ++lane) {
+      const T ofTotal = square(totals[lane]);
+      const T larger = ofTotal > sums.peaks[lane] ? ofTotal : sums.peaks[lane];
+      peak = larger > peak ? larger : peak;
+      squares += sums.squares[lane] + (sums.partials[lane] != 0 ? ofTotal : 0);
+    }
+    return {totals[lanes - 1], squares, peak};
+  }
 
   // Rearranged, and filled up with zeros, so that dealing them out one at a time gives each lane its chunks.
   [[nodiscard]] std::vector<T> termsInTurns(Deal deal) const {

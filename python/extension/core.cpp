@@ -51,7 +51,8 @@ struct Outcome {
 };
 
 Outcome outcomeOf(const GivenCall& call, const Traits& traits, const std::optional<std::string>& tolerancesFile) {
-  Tolerances tolerances;
+  static const Tolerances kBuiltIn;
+  Tolerances tolerances = kBuiltIn;
   if (tolerancesFile) tolerances.overlay(readTextFile(*tolerancesFile), *tolerancesFile);
   ReadCall read = readCall(call);
   std::optional<double> bits;

@@ -45,6 +45,16 @@ void copyRun(const T* from, T* to, Run<2> run) {
   }
 }
 
+template <class Wide>
+void readAs(const Array& array, Index first, Wide* to, Index count) {
+  withAnyType(array.precision(), [&]<class T>(T) {
+    vectorized([=, from = array.storage<T>() + first] {
+#pragma omp simd
+      for (Index i = 0; i < count; ++i) to[i] = static_cast<Wide>(from[i]);
+    });
+  });
+}
+
 }  // namespace
 
 Array::Array(Precision precision, Layout layout)
@@ -79,12 +89,7 @@ bool Array::isPoisoned(Index position) const {
 }
 
 void Array::read(Index first, std::span<double> values) const {
-  withAnyType(precision(), [&]<class T>(T) {
-    vectorized([from = storage<T>() + first, to = values.data(), count = std::ssize(values)] {
-#pragma omp simd
-      for (Index i = 0; i < count; ++i) to[i] = from[i];
-    });
-  });
+  readAs(*this, first, values.data(), std::ssize(values));
 }
 
 void Array::write(Index first, std::span<const double> values) const {
@@ -153,6 +158,7 @@ Array converted(const Array& array, Precision precision) {
   if (array.precision() == precision) return array;
   Array result = array.blank(precision);
   forEachBlock(result.size(), [&](Index begin, Index end) {
+    if (precision == Precision::kFloat) return readAs(array, begin, result.storage<float>() + begin, end - begin);
     std::array<double, kValuesAtOnce> values;
     for (; begin < end; begin += kValuesAtOnce) {
       const std::span some(values.data(), std::min(kValuesAtOnce, end - begin));

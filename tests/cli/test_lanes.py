@@ -30,7 +30,9 @@ def test_lanes_share_one_process() -> None:
 
 
 def test_a_few_cases_run_one_by_one() -> None:
-    recorded("--worker", THREADED_WORKER, "--subject", "right", *cases("gemm float m=1 n=2 k=5", "gemm float m=2 n=2 k=5"))
+    recorded(
+        "--worker", THREADED_WORKER, "--subject", "right", *cases("gemm float m=1 n=2 k=5", "gemm float m=2 n=2 k=5")
+    )
     assert [had_company for _, _, had_company in runs()] == [0] * 4
 
 

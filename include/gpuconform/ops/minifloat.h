@@ -32,8 +32,10 @@ struct Minifloat {
     const std::int64_t lost = 52 - kFractionBits - (aboveSubnormals < 0 ? aboveSubnormals : 0);
     const std::int64_t shift = lost < 62 ? lost : 62;
     const std::int64_t significand = (magnitude & (kImplicitBit - 1)) | kImplicitBit;
-    const std::int64_t belowHalf = (std::int64_t{1} << (shift - 1)) - 1;
-    const std::int64_t rounded = (significand + belowHalf + (significand >> shift & 1)) >> shift;
+    // GCC vectorises no shift of a constant.
+    const std::int64_t halves = significand >> (shift - 1);
+    const std::int64_t isPastHalves = halves << (shift - 1) != significand ? 1 : 0;
+    const std::int64_t rounded = (halves + ((halves >> 1 | isPastHalves) & 1)) >> 1;
     // The implicit bit, and a carry out of the fraction, each add one to the exponent.
     const std::int64_t code = ((aboveSubnormals > 0 ? aboveSubnormals : 0) << kFractionBits) + rounded;
     const bool isNan = magnitude > 2047 * kImplicitBit;
