@@ -1,5 +1,5 @@
 # Faults of libraries that gpuconform cannot fix. A failure that matches an entry is reported as known_fault and keeps
-# the run green; --strict fails it. docs/known-faults.md describes the keys, and docs/findings.md the evidence.
+# the run green; --strict fails it. docs/records.md describes the keys, and docs/findings.md the evidence.
 # This file is compiled in, so editing an installed copy has no effect. Add your own entries with --known-faults.
 version: 1
 faults:

@@ -1,5 +1,5 @@
-# Every threshold of gpuconform. docs/pass-rule.md, docs/narrow-types.md and docs/row-ops.md define them, and say
-# how they were measured.
+# Every threshold of gpuconform. docs/pass-rule.md says how they are used, src/oracle/README.md and
+# src/oracle/rows/README.md derive them, and docs/measurements.md has their margins.
 # This file is compiled in, so editing an installed copy has no effect. Give your own file with --tolerances: it is laid
 # over this one, and needs only what it changes.
 version: 1

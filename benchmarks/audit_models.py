@@ -54,7 +54,7 @@ def load(name: str, dtype: torch.dtype, device: str) -> tuple[Any, dict[str, Any
         model = AutoModelForImageClassification.from_pretrained(name, dtype=dtype)
         return model.to(device), {"pixel_values": images.to(device, dtype)}
     tokenizer = AutoTokenizer.from_pretrained(name, pad_token="<|endoftext|>")
-    text = (ROOT / "docs/architecture.md").read_text()
+    text = (ROOT / "src/README.md").read_text()
     # Texts of two lengths, so that the mask is a tensor.
     tokens = tokenizer([text[-900:], text[-300:]], padding=True, return_tensors="pt")
     return AutoModelForCausalLM.from_pretrained(name, dtype=dtype).to(device), dict(tokens.to(device))

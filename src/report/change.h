@@ -4,7 +4,7 @@
 
 #include "src/verdict/verdict.h"
 
-// What became of one verdict from one run to the next. docs/diff.md has the rules in words.
+// What became of one verdict from one run to the next. docs/report.md has the rules in words.
 
 namespace gpuconform {
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Follows docs/fleet.md on a real one-node Slurm, with the host worker. Run it as root, after a build and
+# Follows docs/running.md on a real one-node Slurm, with the host worker. Run it as root, after a build and
 #   apt-get install slurmctld slurmd slurm-client munge iproute2
 set -euo pipefail
 

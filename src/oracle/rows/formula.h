@@ -10,7 +10,7 @@
 
 namespace gpuconform::rows {
 
-/// A row op on its inputs: the value of each output element, and the unit of its error. docs/row-ops.md derives them.
+/// A row op on its inputs: the value of each output element, and the unit of its error. README.md here derives them.
 class Formula {
  public:
   virtual ~Formula() = default;

@@ -10,7 +10,7 @@
 namespace gpuconform {
 
 /// What a subject may do to a sum of narrow inputs beyond a plain loop in float, by its class. It adds nothing on wide
-/// or integer inputs. docs/narrow-types.md derives the bounds; `n` counts the roundings of a sum.
+/// or integer inputs. src/oracle/README.md derives the bounds; `n` counts the roundings of a sum.
 class Accumulation {
  public:
   Accumulation(const Case& anyCase, const Standard& standard);

@@ -48,7 +48,7 @@ struct ScreenLimits {
   double unit;  ///< in which its error enters the RMS
 };
 
-/// The bounds on one element of a sum op, for a standard and a case. docs/pass-rule.md derives them.
+/// The bounds on one element of a sum op, for a standard and a case. src/oracle/README.md derives them.
 /// `count` is the number of non-zero terms.
 class SumBounds {
  public:
