@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "gpuconform/kernels/cuda/cuda_device.h"
 #include "gpuconform/worker/serve.h"
 #include "kernels/cub/cub.h"
@@ -8,6 +10,7 @@
 #include "kernels/thrust/thrust.h"
 
 int main() {
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);  // with the usual 8 queues, lanes would wait for each other
   gpuconform::Subjects subjects;
   gpuconform::addCublasSubjects(subjects);
   gpuconform::addCublasExSubjects(subjects);

@@ -78,15 +78,19 @@ class WindowTiles {
   };
 
   void findTargets(Index first, Index count, std::vector<Target>& targets) const {
+    Point extents{};
+    Target target{first, {}};
+    for (int axis = 2; axis >= 0; --axis) {
+      extents[axis] = windows_.isBackward ? axes_[axis].input : axes_[axis].output;
+      target.at[axis] = target.image % extents[axis];
+      target.image /= extents[axis];
+    }
     targets.resize(count);
-    for (Index row = 0; row < count; ++row) {
-      Target& target = targets[row];
-      target.image = first + row;
-      for (int axis = 2; axis >= 0; --axis) {
-        const Index extent = windows_.isBackward ? axes_[axis].input : axes_[axis].output;
-        target.at[axis] = target.image % extent;
-        target.image /= extent;
-      }
+    for (Target& each : targets) {
+      each = target;
+      int axis = 2;
+      for (; axis >= 0 && ++target.at[axis] == extents[axis]; --axis) target.at[axis] = 0;
+      if (axis < 0) ++target.image;
     }
   }
 
@@ -97,19 +101,23 @@ class WindowTiles {
 
   [[nodiscard]] Index sourceAlong(const ConvAxis& axis, Index target, Index tap) const {
     const Index shift = (windows_.op.flip ? axis.filter - 1 - tap : tap) * axis.dilation - axis.pad;
-    if (windows_.isBackward && axis.stride > 1 && (target - shift) % axis.stride != 0) return kPadding;
-    const Index source = windows_.isBackward ? (target - shift) / axis.stride : target * axis.stride + shift;
+    Index source = windows_.isBackward ? target - shift : target * axis.stride + shift;
+    if (windows_.isBackward && axis.stride > 1) source = source % axis.stride == 0 ? source / axis.stride : kPadding;
     return source >= 0 && source < (windows_.isBackward ? axis.output : axis.input) ? source : kPadding;
   }
 
   void findSources(const Point& tap, Scratch& scratch) const {
-    scratch.sources.clear();
-    for (const Target& target : scratch.targets) {
-      Point at{};
-      for (int axis = 0; axis < 3; ++axis) at[axis] = sourceAlong(axes_[axis], target.at[axis], tap[axis]);
-      scratch.sources.push_back(std::ranges::min(at) == kPadding ? kPadding
-                                                                 : positionOf(sourceStrides_, target.image, at));
-    }
+    scratch.sources.resize(scratch.targets.size());
+    Point last = {-1, -1, -1};
+    Point at{};
+    std::ranges::transform(scratch.targets, scratch.sources.begin(), [&](const Target& target) {
+      // Divisions are slow, and neighbours differ along one axis.
+      for (int axis = 0; axis < 3; ++axis) {
+        if (target.at[axis] != last[axis]) at[axis] = sourceAlong(axes_[axis], target.at[axis], tap[axis]);
+      }
+      last = target.at;
+      return std::min({at[0], at[1], at[2]}) == kPadding ? kPadding : positionOf(sourceStrides_, target.image, at);
+    });
   }
 
   Windows windows_;

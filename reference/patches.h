@@ -46,9 +46,13 @@ inline Index positionOf(const ImageStrides& strides, Index image, const Point& a
 inline std::vector<bool> nonfiniteAlong(const Array& tensor, int axis) {
   const Layout& layout = tensor.layout();
   std::vector<bool> isNonfinite(layout.shape[axis]);
-  for (Index i = 0, count = layout.count(); i < count; ++i) {
-    if (!std::isfinite(tensor[layout.offset + i])) isNonfinite[i / layout.strides[axis] % layout.shape[axis]] = true;
-  }
+  withAnyType(tensor.precision(), [&]<class T>(T) {
+    const T* values = tensor.storage<T>() + layout.offset;
+    for (Index i = 0, count = layout.count(); i < count; ++i) {
+      if (!std::isfinite(static_cast<double>(values[i])))
+        isNonfinite[i / layout.strides[axis] % layout.shape[axis]] = true;
+    }
+  });
   return isNonfinite;
 }
 

@@ -5,9 +5,9 @@ gpuconform_add_layer(cuda_worker
 
 # Another project that includes this one may not have enabled the CUDA language.
 if(GPUCONFORM_WORKERS)
-  target_sources(gpuconform_cuda_worker PRIVATE stress.cu)
+  target_sources(gpuconform_cuda_worker PRIVATE stress.cu transfer_kernels.cu)
 else()
-  target_sources(gpuconform_cuda_worker PRIVATE missing_stress.cpp)
+  target_sources(gpuconform_cuda_worker PRIVATE missing_kernels.cpp)
 endif()
 
 # The probes need CUPTI's headers. They load the library themselves, and only when they are asked for.

@@ -8,6 +8,7 @@
 #include "kernels/cuda/kernel_tracer.h"
 #include "kernels/cuda/pinned_region.h"
 #include "kernels/cuda/stress.h"
+#include "kernels/cuda/transfer_kernels.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -54,6 +55,7 @@ class CudaDevice final : public Device {
     count_ = expectDevice(ordinal);
     check(cudaSetDevice(ordinal));
     staging_ = own<void*>([&](void** memory) { check(cudaMallocHost(memory, stagingBytes())); }, cudaFreeHost);
+    hasKernels_ = canLaunchTransfers();
     hasPool_ = deviceAttribute(cudaDevAttrMemoryPoolsSupported) != 0;  // virtual GPUs often have none
 
     cudaDeviceProp properties{};
@@ -96,6 +98,16 @@ class CudaDevice final : public Device {
   [[nodiscard]] bool copiesAnywhere() const override { return true; }
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { pinned_.copy(to, from, bytes); }
 
+  // One launch costs less than two copies. But a probe would take it for the subject's, and it would undo a stress.
+  void copyAll(std::span<const Copy> copies) override {
+    hasKernels_ && !hasProbe_ && !isUnderStress_ ? launchCopies(copies, stream_) : Device::copyAll(copies);
+  }
+
+  [[nodiscard]] bool canHash() const override { return hasKernels_; }
+  void addUpHashes(std::span<const std::byte> onDevice, std::span<std::uint64_t> sums) override {
+    launchHashes(onDevice, sums, stream_);
+  }
+
   void fill(std::byte* place, unsigned char value, std::size_t bytes) override {
     check(cudaMemsetAsync(place, value, bytes, stream_));
   }
@@ -106,13 +118,21 @@ class CudaDevice final : public Device {
     check(ofLaunch);
   }
 
-  std::unique_ptr<Probe> kernelTracer() override { return makeKernelTracer(); }
+  std::unique_ptr<Probe> kernelTracer() override {
+    hasProbe_ = true;
+    return makeKernelTracer();
+  }
   std::unique_ptr<Probe> counterReader(const std::vector<std::string>& names) override {
+    hasProbe_ = true;
     return makeCounterReader(names);
   }
 
   [[nodiscard]] Stresses stresses() const override { return stressesOnGpu(); }
-  void runUnderStress(const StressedCall& call) override { runUnderStressOnGpu(*this, call); }
+  void runUnderStress(const StressedCall& call) override {
+    isUnderStress_ = true;
+    const std::unique_ptr<bool, void (*)(bool*)> untilTheEnd(&isUnderStress_, [](bool* flag) { *flag = false; });
+    runUnderStressOnGpu(*this, call);
+  }
   void awaitTransfers() override { check(cudaStreamSynchronize(stream_)); }
 
   // This stream keeps its order with the default stream, so a subject that uses that is only slower.
@@ -128,6 +148,9 @@ class CudaDevice final : public Device {
   cudaStream_t stream_;
   int count_ = 0;
   bool hasPool_ = false;
+  bool hasKernels_ = false;
+  bool hasProbe_ = false;
+  bool isUnderStress_ = false;
   std::size_t memoryBytes_ = 0;
   Owned<void*> staging_;
   PinnedRegion pinned_;

@@ -11,11 +11,7 @@ namespace {
 // In cycles of the GPU: about 0.1 ms.
 constexpr long long kMoment = 200'000;
 
-struct Copy {
-  std::byte* to;
-  const std::byte* from;
-  std::size_t bytes;
-};
+using Copy = Device::Copy;
 
 __device__ void waitUntil(long long time) {
   while (clock64() < time) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "src/oracle/judge.h"
+#include "src/support/lazy.h"
 
 namespace gpuconform {
 
@@ -14,6 +15,7 @@ namespace gpuconform {
 struct Trial {
   std::shared_ptr<const Reference> reference;
   Judgement judgement;
+  LazyMap<Arithmetic, bool> classesMet = {};  ///< in place of that of its standard
 };
 
 /// Runs the same subject on another case. Returns nothing if that gave no output.

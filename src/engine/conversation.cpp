@@ -182,6 +182,7 @@ bool Conversation::isRemembered(InputsId inputs) {
 void Conversation::forget() {
   remembered_ = 0;
   shared_.reset();
+  ofKeptOutput_.reset();
 }
 
 Reply Conversation::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs, const Manner& manner,
@@ -204,8 +205,9 @@ Reply Conversation::run(const std::string& subject, const std::string& variant, 
   return converse([&](Reply& reply) {
     Json request;
     if (isRemembered(inputs) && shared_ && shared_->isIntact()) {
-      shared_->restoreOutput(operands);
       request = requestAgain("run", subject);
+      if (ofKeptOutput_) request["last"] = *ofKeptOutput_;
+      if (!ofKeptOutput_) shared_->restoreOutput(operands);
     } else {
       forget();  // in case the next line throws
       shared_ = std::make_unique<SharedOperands>(memory_, anyCase, operands, remembers_);
@@ -218,8 +220,12 @@ Reply Conversation::run(const std::string& subject, const std::string& variant, 
     if (!conditions.isWatched && (options_.traces || !options_.counters.empty())) request["watched"] = false;
     // The timeout is for the subject, not for moving gigabytes.
     const Seconds forTransfers(static_cast<double>(shared_->bytes()) / 1e8);
+    const std::optional<std::uint64_t> last = std::exchange(ofKeptOutput_, std::nullopt);
     const Json answer = ask(request, timeout + forTransfers, reply);
-    if (reply.outcome == Reply::Outcome::kOk) reply.output = shared_->output(answer);
+    if (reply.outcome != Reply::Outcome::kOk) return;
+    reply.output = shared_->output(answer);
+    reply.hash = last && answer.value("same", false) ? *last : fingerprint(reply.output);
+    if (answer.value("kept", false)) ofKeptOutput_ = reply.hash;
   });
 }
 

@@ -63,7 +63,8 @@ class Conversation {
   bool isGreeted_ = false;
   bool remembers_ = false;
   InputsId remembered_ = 0;
-  std::unique_ptr<SharedOperands> shared_;  // of the remembered case, once it has run
+  std::unique_ptr<SharedOperands> shared_;     // of the remembered case, once it has run
+  std::optional<std::uint64_t> ofKeptOutput_;  // the fingerprint of a result that may stay in the shared memory
 };
 
 }  // namespace gpuconform

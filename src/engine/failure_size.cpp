@@ -33,8 +33,10 @@ bool staysWithin(Arithmetic other, const Trial& failure, Standard standard) {
   standard.traits.arithmetic = other;
   const bool hasValues = judgement.values.size() == failure.reference->expected().size();
   if (!hasValues || !(judgement.shown || judgement.cause)) return false;
-  return whyNotJudged(failure.reference->anyCase(), standard) ||
-         !wouldFail(*failure.reference, judgement.values, standard);
+  return failure.classesMet[other].get([&] {
+    return whyNotJudged(failure.reference->anyCase(), standard) ||
+           !wouldFail(*failure.reference, judgement.values, standard);
+  });
 }
 
 }  // namespace gpuconform

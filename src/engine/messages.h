@@ -82,6 +82,7 @@ struct Reply {
   std::vector<VariantInfo> variants = {};
   Array output = {};  ///< may lie in the shared memory, and then lasts until the next run of any worker
   Trace trace = {};
+  std::uint64_t hash = 0;  ///< the fingerprint of the output
 
   [[nodiscard]] bool isLoss() const { return outcome == Outcome::kCrash || outcome == Outcome::kTimeout; }
 };

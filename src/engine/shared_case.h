@@ -6,6 +6,7 @@
 #include <string>
 
 #include "src/engine/client.h"
+#include "src/engine/judged_outputs.h"
 #include "src/oracle/reference.h"
 #include "src/verdict/verdict.h"
 
@@ -31,6 +32,8 @@ class SharedCase {
   /// Generates the inputs and computes the reference on the first call.
   std::shared_ptr<const Reference> reference();
 
+  JudgedOutputs& judgedOutputs() { return judgedOutputs_; }
+
  private:
   Case case_;
   std::uint64_t seed_;
@@ -40,6 +43,7 @@ class SharedCase {
   std::optional<std::string> shortfall_;
   std::mutex mutex_;
   std::shared_ptr<const Reference> reference_;
+  JudgedOutputs judgedOutputs_;
 };
 
 /// A verdict on `anyCase` that says nothing yet.

@@ -43,7 +43,8 @@ bool excuseDuplicates(const Candidate& candidate, const Trial& trial, const Arra
 
 // In a type without spare bits for poison, only another fill tells a right result from an element that was left alone.
 std::optional<std::vector<Array>> refilledIfInDoubt(const Reference& reference, const Array& values) {
-  if (formatOf(values.precision()).hasSparePoison() || values.countPoison(0, values.size()) == 0) return std::nullopt;
+  if (formatOf(reference.output().precision).hasSparePoison() || values.countPoison(0, values.size()) == 0)
+    return std::nullopt;
   if (reference.output().isRead()) return std::nullopt;
   Array zero(values.precision(), Layout::rowMajor({1}));
   zero.set(0, 0);
@@ -52,6 +53,15 @@ std::optional<std::vector<Array>> refilledIfInDoubt(const Reference& reference, 
   output = output.clone();
   copyElements(zero.viewedAs(Layout{output.layout().shape, Indices(output.layout().rank())}), output);
   return operands;
+}
+
+// Without spare bits for poison, even a pass needs its values.
+Trial judgedOnce(const Candidate& candidate, SharedCase& sharedCase, const Reply& reply) {
+  JudgedOutputs& judged = sharedCase.judgedOutputs();
+  if (std::optional<Trial> known = judged.find(reply.hash, candidate.standard)) return *std::move(known);
+  Trial trial = candidate.judged(sharedCase.reference(), reply.output, false);
+  if (formatOf(reply.output.precision()).hasSparePoison()) judged.add(reply.hash, candidate.standard, trial);
+  return trial;
 }
 
 std::string describeRerun(int run) {
@@ -80,7 +90,7 @@ std::optional<Trial> runAgain(const Candidate& candidate, SharedCase& sharedCase
   const std::shared_ptr<const Reference> reference = sharedCase.reference();
   const Reply second =
       refilled ? candidate.runOn(sharedCase.anyCase(), *refilled) : candidate.run(*reference, sharedCase.id());
-  verdict.repeats = second.outcome == Reply::Outcome::kOk && fingerprint(second.output) == verdict.hash;
+  verdict.repeats = second.outcome == Reply::Outcome::kOk && second.hash == verdict.hash;
   if (verdict.status != Status::kPass) {
     const std::string remark = *verdict.repeats ? "the same on a rerun" : "different on a rerun";
     if (trial.judgement.isBad.empty()) verdict.details.push_back(remark);
@@ -146,8 +156,8 @@ std::optional<Trial> runTwice(const Candidate& candidate, SharedCase& sharedCase
     recordReply(first, sharedCase, verdict);
     return std::nullopt;
   }
-  verdict.hash = fingerprint(first.output);
-  Trial trial = candidate.judged(reference, first.output, false);
+  verdict.hash = first.hash;
+  Trial trial = judgedOnce(candidate, sharedCase, first);
   if (excuseDuplicates(candidate, trial, first.output, verdict)) return std::nullopt;
   recordJudgement(*reference, trial.judgement, verdict);
   const auto refilled =

@@ -14,6 +14,8 @@ namespace gpuconform {
 struct Standard {
   Thresholds thresholds;
   Traits traits;
+
+  bool operator==(const Standard&) const = default;
 };
 
 /// The outcome of the pass rule on one output. Positions are those of Reference::expected().

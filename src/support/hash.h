@@ -3,17 +3,19 @@
 #include <cstdint>
 #include <string_view>
 
+#include "gpuconform/ops/host_device.h"
+
 namespace gpuconform {
 
 /// A bijection in which every input bit reaches every output bit (the finaliser of SplitMix64).
-constexpr std::uint64_t scramble(std::uint64_t bits) {
+GPUCONFORM_HOST_DEVICE constexpr std::uint64_t scramble(std::uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
   bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
   return bits ^ (bits >> 31);
 }
 
 /// The counter-based generator: 64 random bits for each key and counter. The result can serve as a key again.
-constexpr std::uint64_t hashOf(std::uint64_t key, std::uint64_t counter) {
+GPUCONFORM_HOST_DEVICE constexpr std::uint64_t hashOf(std::uint64_t key, std::uint64_t counter) {
   return scramble(key + (counter + 1) * 0x9E3779B97F4A7C15);
 }
 

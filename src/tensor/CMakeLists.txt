@@ -1,1 +1,1 @@
-target_sources(gpuconform_ops PRIVATE array.cpp csr.cpp layout.cpp precision.cpp rows.cpp)
+target_sources(gpuconform_ops PRIVATE array.cpp csr.cpp fingerprint.cpp layout.cpp precision.cpp rows.cpp)

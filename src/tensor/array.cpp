@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cstring>
 
-#include "src/support/hash.h"
 #include "src/support/parallel.h"
 #include "src/support/storage.h"
 #include "src/support/vector_unit.h"
@@ -15,25 +14,6 @@ namespace {
 
 constexpr Index kValuesAtOnce = 512;
 constexpr Index kBytesPerBlock = Index{1} << 20;
-
-std::uint64_t sumOfHashes(const std::byte* words, Index begin, Index end) {
-  std::uint64_t sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (Index i = begin; i < end; ++i) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, words + i * 8, 8);
-    sum += hashOf(word, i);
-  }
-  return sum;
-}
-
-std::uint64_t fingerprint(std::uint64_t key, std::span<const std::byte> bytes) {
-  const auto words = static_cast<Index>(bytes.size() / 8);
-  key += sumBlocks(
-      words, [&](Index begin, Index end) { return vectorized([&] { return sumOfHashes(bytes.data(), begin, end); }); });
-  for (const std::byte rest : bytes.subspan(words * 8)) key = hashOf(key, static_cast<std::uint64_t>(rest));
-  return scramble(key);
-}
 
 // The first layout is that of the target.
 template <class T>
@@ -208,15 +188,6 @@ Indices diagonalOf(const Array& matrix) {
     }
   }
   return positions;
-}
-
-std::uint64_t fingerprint(const Array& array) {
-  std::uint64_t hash = fingerprint(0, array.bytes());
-  if (const auto& pattern = array.pattern()) {
-    hash = fingerprint(hash, std::as_bytes(std::span(pattern->indptr)));
-    hash = fingerprint(hash, std::as_bytes(std::span(pattern->indices)));
-  }
-  return hash;
 }
 
 }  // namespace gpuconform

@@ -13,6 +13,8 @@ struct Threshold {
   double value;
   std::string origin;       ///< "tolerances.yaml: gemm.float.scaled"
   bool isLoosened = false;  ///< above the built-in one, or without one
+
+  bool operator==(const Threshold&) const = default;
 };
 
 /// The thresholds for one op, precision and subject, by key: "scaled", "tf32.rms", "transform.fft".

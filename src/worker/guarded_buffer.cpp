@@ -6,6 +6,7 @@
 #include <map>
 
 #include "gpuconform/ops/array.h"
+#include "src/tensor/fingerprint.h"
 
 namespace gpuconform {
 namespace {
@@ -71,13 +72,41 @@ void GuardedBuffer::reset() {
   violation_.reset();
 }
 
-void GuardedBuffer::finish() {
-  transfers_.together([this] {
+bool GuardedBuffer::keepOnDevice() {
+  constexpr std::size_t kLargestKept = std::size_t{512} << 20;
+  Device& device = transfers_.device();
+  if (!transfers_.hashes(payload_.size())) return false;
+  if (content_ != Content::kImage) return true;
+  if (!device.copiesAnywhere() || payload_.size() > kLargestKept) return false;
+  original_ = device.allocate(payload_.size());
+  device.copy(original_.start.get(), data(), payload_.size());
+  return true;
+}
+
+// The device is under test, so its fingerprint only ever has to match one that the host has taken.
+void GuardedBuffer::finish(std::optional<std::uint64_t> ofImage) {
+  const bool hashes = transfers_.hashes(payload_.size());
+  if (use_ == Use::kInput && hashes && !fingerprintOfInput_) fingerprintOfInput_ = fingerprint(image_);
+  if (use_ != Use::kOutput) ofImage = fingerprintOfInput_;
+  transfers_.together([&] {
     expectIntact(front_, poison_.data(), writeBefore);
-    if (use_ == Use::kInput) expectIntact(payload_, image_.data(), changeOfInput);
-    if (use_ == Use::kOutput) transfers_.read(payload_, image_.data());
+    if (hashes && ofImage) {
+      transfers_.fingerprint(payload_, [=, this](std::uint64_t found) { differsFromImage_ = found != ofImage; });
+    } else {
+      readBack();
+    }
     expectIntact(back_, poison_.data(), writeAfter);
   });
+}
+
+bool GuardedBuffer::followUp() {
+  if (differsFromImage_) readBack();
+  return std::exchange(differsFromImage_, false);
+}
+
+void GuardedBuffer::readBack() {
+  if (use_ == Use::kInput) expectIntact(payload_, image_.data(), changeOfInput);
+  if (use_ == Use::kOutput) transfers_.read(payload_, image_.data());
 }
 
 void GuardedBuffer::allocate(std::size_t bytes, Fence fence) {
@@ -93,7 +122,8 @@ void GuardedBuffer::allocate(std::size_t bytes, Fence fence) {
 void GuardedBuffer::load() {
   transfers_.together([this] {
     transfers_.repeat(front_, poison_);
-    if (content_ == Content::kImage) transfers_.write(payload_, image_.data());
+    if (original_.start) transfers_.device().copy(data(), original_.start.get(), payload_.size());
+    if (content_ == Content::kImage && !original_.start) transfers_.write(payload_, image_.data());
     if (content_ == Content::kPoison) transfers_.repeat(payload_, poison_);
     if (content_ == Content::kAllOnes) transfers_.fill(payload_, 0xFF);
     if (content_ == Content::kDirt) transfers_.fill(payload_, 0x47);
@@ -101,7 +131,6 @@ void GuardedBuffer::load() {
   });
 }
 
-// It compares on the host, since the device is under test.
 void GuardedBuffer::expectIntact(std::span<std::byte> stretch, const std::byte* original, Describe describe) {
   transfers_.download(stretch, [=, this](std::byte* place, std::span<std::byte> staged) {
     const std::byte* intact = original + (place - stretch.data());

@@ -36,8 +36,14 @@ class GuardedBuffer {
   /// Makes it ready for another run. An input without a violation is ready as it is.
   void reset();
 
-  /// violation() tells the outcome once the transfers are flushed.
-  void finish();
+  /// For an output, before its first run. Returns whether reset() will do without the image from now on, so that the
+  /// image can go on holding the last result.
+  bool keepOnDevice();
+
+  /// violation() tells the outcome once the transfers are flushed, and again after followUp() if that returns true.
+  /// `ofImage` is the fingerprint of an output's image, which is then downloaded only if it differs.
+  void finish(std::optional<std::uint64_t> ofImage = {});
+  bool followUp();
   [[nodiscard]] const std::optional<Violation>& violation() const { return violation_; }
 
  private:
@@ -46,6 +52,7 @@ class GuardedBuffer {
 
   void allocate(std::size_t bytes, Fence fence);
   void load();
+  void readBack();
   void expectIntact(std::span<std::byte> stretch, const std::byte* original, Describe describe);
 
   Transfers& transfers_;
@@ -55,6 +62,9 @@ class GuardedBuffer {
   std::span<std::byte> image_;
   std::span<const std::byte> poison_;
   Device::Block block_;
+  Device::Block original_ = {};  // what an output held before
+  std::optional<std::uint64_t> fingerprintOfInput_;
+  bool differsFromImage_ = false;
   std::span<std::byte> front_, payload_, back_;  // on the device
   std::optional<Violation> violation_;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace gpuconform {
 
 using protocol::Json;
@@ -22,18 +24,21 @@ GuardedOperands::GuardedOperands(Device& device, Case anyCase, Json operands, st
       memory_(memory) {
   frame_.stream = device.stream();
   frame_.allocateWorkspace = [this](std::size_t bytes) { return addBuffer(bytes, stresses_); };
-  for (std::size_t i = 0; i < specifications_.size(); ++i) {
-    DeviceOperand& operand = frame_.operands.emplace_back(upload(specifications_[i], places_.at(i)));
-    operand.name = specifications_[i].name;
-    operand.precision = specifications_[i].precision;
-  }
+  transfers_.together([this] {
+    for (std::size_t i = 0; i < specifications_.size(); ++i) {
+      DeviceOperand& operand = frame_.operands.emplace_back(upload(specifications_[i], places_.at(i)));
+      operand.name = specifications_[i].name;
+      operand.precision = specifications_[i].precision;
+    }
+  });
+  if (!outputOf(specifications_).sparsity && buffers_.back().keepOnDevice()) keptOutput_ = &buffers_.back();
   lasting_ = buffers_.size();
 }
 
-Json GuardedOperands::run(const Subjects::Runnable& runnable, const Watch& watch, Stresses stresses) {
-  if (std::exchange(isUsed_, true)) {
-    for (GuardedBuffer& buffer : buffers_) buffer.reset();
-  }
+Json GuardedOperands::run(const Subjects::Runnable& runnable, const Watch& watch, Stresses stresses,
+                          std::optional<std::uint64_t> ofLastOutput) {
+  if (std::exchange(isUsed_, true))
+    transfers_.together([this] { std::ranges::for_each(buffers_, &GuardedBuffer::reset); });
   entries_ = 0;
   stresses_ = stresses;
   frame_.isWorkspaceTight = stresses.has(Stress::kTightWorkspace);
@@ -44,7 +49,7 @@ Json GuardedOperands::run(const Subjects::Runnable& runnable, const Watch& watch
     transfers_.flush();
     watch ? watch([&] { call(runnable); }) : call(runnable);
   }
-  Json reply = finish();
+  Json reply = finish(keptOutput_ != nullptr ? ofLastOutput : std::nullopt);
   while (buffers_.size() > lasting_) buffers_.pop_back();
   return reply;
 }
@@ -65,15 +70,26 @@ void GuardedOperands::call(const Subjects::Runnable& runnable) {
   transfers_.flush();
 }
 
-Json GuardedOperands::finish() {
-  for (GuardedBuffer& buffer : buffers_) buffer.finish();
+Json GuardedOperands::finish(std::optional<std::uint64_t> ofLastOutput) {
+  transfers_.together([&] {
+    for (GuardedBuffer& buffer : buffers_) buffer.finish(ofLastOutput);
+  });
   transfers_.flush();
+  bool isSame = ofLastOutput.has_value();
+  for (GuardedBuffer& buffer : buffers_) {
+    if (!buffer.followUp()) continue;
+    transfers_.flush();
+    if (&buffer == keptOutput_) isSame = false;
+  }
   for (const GuardedBuffer& buffer : buffers_) {
     if (const auto& violation = buffer.violation()) {
       return {{"status", "fail"}, {"reason", violation->reason}, {"cause", violation->cause}};
     }
   }
-  return {{"status", "ok"}, {"entries", entries_}};
+  Json reply = {{"status", "ok"}, {"entries", entries_}};
+  if (keptOutput_ != nullptr) reply["kept"] = true;
+  if (isSame) reply["same"] = true;
+  return reply;
 }
 
 DeviceOperand GuardedOperands::upload(const Operand& operand, const Json& place) {

@@ -23,7 +23,9 @@ class GuardedOperands {
 
   /// Runs the subject, checks the guards and the inputs, and downloads the output. Returns the reply.
   /// If it throws, the inputs were not checked, and this object must not be used again.
-  protocol::Json run(const Subjects::Runnable& runnable, const Watch& watch = {}, Stresses stresses = {});
+  /// `ofLastOutput` is the fingerprint of the output in `memory`, if the client has left that there.
+  protocol::Json run(const Subjects::Runnable& runnable, const Watch& watch = {}, Stresses stresses = {},
+                     std::optional<std::uint64_t> ofLastOutput = {});
 
  private:
   using Content = GuardedBuffer::Content;
@@ -36,7 +38,7 @@ class GuardedOperands {
   void call(const Subjects::Runnable& runnable);
   template <class... Arguments>
   std::byte* addBuffer(Arguments... arguments);
-  protocol::Json finish();
+  protocol::Json finish(std::optional<std::uint64_t> ofLastOutput);
 
   Transfers transfers_;
   Case case_;
@@ -48,6 +50,7 @@ class GuardedOperands {
   Stresses stresses_;
   std::deque<GuardedBuffer> buffers_;
   std::size_t lasting_ = 0;  // the buffers after these were allocated by the subject
+  GuardedBuffer* keptOutput_ = nullptr;
   bool isUsed_ = false;
   Index entries_ = 0;
 };

@@ -159,8 +159,10 @@ class Server {
     auto operands =
         operands_ ? std::move(operands_) : std::make_unique<GuardedOperands>(device_, case_, described_, mapped_);
     const bool isWatched = !probes_.empty() && request.value("watched", true);
+    const auto ofLastOutput =
+        request.contains("last") ? std::optional(request.at("last").get<std::uint64_t>()) : std::nullopt;
     Json reply = operands->run(runnable, isWatched ? Watch([this](const auto& call) { watch(call); }) : Watch(),
-                               protocol::stressesOf(request));
+                               protocol::stressesOf(request), ofLastOutput);
     operands_ = std::move(operands);
     return reply;
   }

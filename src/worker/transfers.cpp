@@ -1,9 +1,11 @@
 #include "src/worker/transfers.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "gpuconform/ops/array.h"
+#include "src/tensor/fingerprint.h"
 
 namespace gpuconform {
 
@@ -40,7 +42,7 @@ void Transfers::fill(std::span<std::byte> target, unsigned char value) {
 void Transfers::upload(std::span<std::byte> target, const Piece& produce) {
   if (device_.staging().empty()) return produce(target.data(), target);
   while (!target.empty()) {
-    const auto staged = takeStaging(target.size());
+    const auto staged = takeStaging(target.size(), target.data());
     produce(target.data(), staged);
     queue({target.data(), staged.data(), staged.size()});
     target = target.subspan(staged.size());
@@ -50,18 +52,31 @@ void Transfers::upload(std::span<std::byte> target, const Piece& produce) {
 void Transfers::download(std::span<std::byte> source, const Piece& consume) {
   if (device_.staging().empty()) return consume(source.data(), source);
   while (!source.empty()) {
-    const auto staged = takeStaging(source.size());
+    const auto staged = takeStaging(source.size(), source.data());
     queue({staged.data(), source.data(), staged.size()});
     pending_.emplace_back([=] { consume(source.data(), staged); });
     source = source.subspan(staged.size());
   }
 }
 
+void Transfers::fingerprint(std::span<std::byte> source, const std::function<void(std::uint64_t)>& consume) {
+  constexpr std::size_t kParts = 256;
+  const std::span<std::byte> words = source.first(source.size() / kBytesPerWord * kBytesPerWord);
+  const std::size_t restBytes = source.size() - words.size();
+  const std::span<std::byte> staged = takeStaging(kParts * sizeof(std::uint64_t) + restBytes, nullptr);
+  std::ranges::fill(staged, std::byte{0});  // or a device that did nothing would repeat its last answer
+  const std::span sums(reinterpret_cast<std::uint64_t*>(staged.data()), kParts);
+  device_.addUpHashes(words, sums);
+  if (restBytes > 0) queue({staged.last(restBytes).data(), source.last(restBytes).data(), restBytes});
+  pending_.emplace_back(
+      [=] { consume(fingerprintFrom(std::reduce(sums.begin(), sums.end()), staged.last(restBytes))); });
+}
+
 void Transfers::together(const std::function<void()>& copies) {
-  joinsCopies_ = true;
+  const bool isNested = std::exchange(joinsCopies_, true);
   copies();
-  joinsCopies_ = false;
-  send();
+  joinsCopies_ = isNested;
+  if (!isNested) send();
 }
 
 void Transfers::flush() {
@@ -71,29 +86,33 @@ void Transfers::flush() {
   for (const auto& consume : std::exchange(pending_, {})) consume();
 }
 
-std::span<std::byte> Transfers::takeStaging(std::size_t wanted) {
-  constexpr std::size_t kCacheLine = 64;
+// With both ends aligned alike, a copy can move whole vectors, and neighbours on the device are neighbours here.
+std::span<std::byte> Transfers::takeStaging(std::size_t wanted, const std::byte* alignedAs) {
+  constexpr std::size_t kVectorBytes = 16;
+  const std::span<std::byte> staging = device_.staging();
   // Pieces well below the whole let the device copy one while the host fills the next.
-  const std::size_t size = std::min(wanted, device_.staging().size() / 4);
-  if (unsent_.bytes == 0) used_ = (used_ + kCacheLine - 1) / kCacheLine * kCacheLine;
-  if (used_ + size > device_.staging().size()) flush();
-  return device_.staging().subspan(std::exchange(used_, used_ + size), size);
+  const std::size_t size = std::min(wanted, staging.size() / 4);
+  if (used_ + kVectorBytes + size > staging.size()) flush();
+  used_ +=
+      (reinterpret_cast<std::uintptr_t>(alignedAs) - reinterpret_cast<std::uintptr_t>(&staging[used_])) % kVectorBytes;
+  return staging.subspan(std::exchange(used_, used_ + size), size);
 }
 
 void Transfers::queue(Copy copy) {
-  const bool continuesUnsent = unsent_.to + unsent_.bytes == copy.to && unsent_.from + unsent_.bytes == copy.from;
-  if (continuesUnsent) {
-    unsent_.bytes += copy.bytes;
+  if (copy.bytes > kSmallBytes) return device_.copy(copy.to, copy.from, copy.bytes);
+  const auto leadsUpToIt = [&](const Copy& last) {
+    return last.to + last.bytes == copy.to && last.from + last.bytes == copy.from;
+  };
+  if (!unsent_.empty() && leadsUpToIt(unsent_.back())) {
+    unsent_.back().bytes += copy.bytes;
   } else {
-    send();
-    unsent_ = copy;
+    unsent_.push_back(copy);
   }
-  if (!joinsCopies_ || copy.bytes > kSmallBytes) send();
+  if (!joinsCopies_) send();
 }
 
 void Transfers::send() {
-  const Copy copy = std::exchange(unsent_, {});
-  if (copy.bytes > 0) device_.copy(copy.to, copy.from, copy.bytes);
+  if (!unsent_.empty()) device_.copyAll(std::exchange(unsent_, {}));
 }
 
 }  // namespace gpuconform

@@ -34,28 +34,30 @@ class Transfers {
   void upload(std::span<std::byte> target, const Piece& produce);
   void download(std::span<std::byte> source, const Piece& consume);
 
-  /// Small copies in `copies` that follow each other on the device become one.
+  /// Whether fingerprint() works, and is faster than a download of so many bytes.
+  [[nodiscard]] bool hashes(std::size_t bytes) const { return bytes > kSmallBytes && device_.canHash(); }
+
+  /// `consume` is called at the latest by the next flush.
+  void fingerprint(std::span<std::byte> source, const std::function<void(std::uint64_t)>& consume);
+
+  /// The small copies in `copies` go to the device in one call. None may depend on another.
   void together(const std::function<void()>& copies);
 
   /// Waits for the device.
   void flush();
 
  private:
-  struct Copy {
-    std::byte* to = nullptr;
-    const std::byte* from = nullptr;
-    std::size_t bytes = 0;
-  };
+  using Copy = Device::Copy;
 
   [[nodiscard]] bool goesDirectly(std::size_t bytes) const { return bytes > kSmallBytes && device_.copiesAnywhere(); }
-  std::span<std::byte> takeStaging(std::size_t wanted);
+  std::span<std::byte> takeStaging(std::size_t wanted, const std::byte* alignedAs);
   void queue(Copy copy);
   void send();
 
   Device& device_;
   std::size_t used_ = 0;
   bool joinsCopies_ = false;
-  Copy unsent_;
+  std::vector<Copy> unsent_;
   std::vector<std::function<void()>> pending_;
 };
 

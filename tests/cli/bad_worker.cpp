@@ -72,6 +72,8 @@ Subjects badSubjects() {
     while (access("met", F_OK) != 0) usleep(1000);
   });
   add("right_again", [](const GemmCall&) {});
+  add("wrong_again", [](const GemmCall& call) { call.c[2] += 1; });
+  add("wrong_at_the_end", [](const GemmCall& call) { call.c[call.op.strideC() - 1] += 1; });
   add("tiled", [](const GemmCall& call) { call.c[0] += call.op.k % 32 == 0 && call.op.batch == 1 ? 0 : 1; },
       {.needs = {Need::multipleOf("k", 32), Need::oneOf("batch", {"1"})}});
   subjects.add<Gemm, float>("idle", [](const GemmCall&) {});

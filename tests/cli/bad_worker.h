@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstdlib>
+#include <cstring>
+
 #include "gpuconform/worker/device.h"
 #include "gpuconform/worker/subjects.h"
 
 // What the workers with planted faults share.
+#include "src/support/hash.h"
 
 namespace gpuconform {
 
@@ -46,7 +50,20 @@ class PaperGpu final : public Device {
   void fill(std::byte* place, unsigned char value, std::size_t bytes) override { host_->fill(place, value, bytes); }
   void synchronize() override {}
 
+  // With PAPER_HASHES=right it takes fingerprints too, and with any other value it only claims to.
+  [[nodiscard]] bool canHash() const override { return hashes_ != nullptr; }
+  [[nodiscard]] bool copiesAnywhere() const override { return canHash(); }
+  void addUpHashes(std::span<const std::byte> onDevice, std::span<std::uint64_t> sums) override {
+    if (std::string_view(hashes_) != "right") return;
+    for (std::size_t i = 0; i < onDevice.size() / 8; ++i) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, &onDevice[i * 8], 8);
+      sums[i % sums.size()] += hashOf(word, i);
+    }
+  }
+
  private:
+  const char* hashes_ = std::getenv("PAPER_HASHES");
   std::unique_ptr<Device> host_ = hostDevice();
   std::vector<std::byte> staging_ = std::vector<std::byte>(50'000);  // so that buffers move in several pieces
 };

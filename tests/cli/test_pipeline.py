@@ -1,5 +1,7 @@
 """Keeping operands on the device, and working ahead on threads, change no verdict."""
 
+from pathlib import Path
+
 import pytest
 
 from conftest import BAD_WORKER, HARMLESS, TRIGGER, Run, bad, cases, recorded
@@ -8,9 +10,17 @@ from conftest import BAD_WORKER, HARMLESS, TRIGGER, Run, bad, cases, recorded
 LARGE = "gemm float m=300 n=200 k=100"
 
 
-@pytest.fixture(params=["", "gpu"], ids=["in_place", "through_staging"])
+WAYS = {
+    "in_place": BAD_WORKER,
+    "through_staging": f"{BAD_WORKER} gpu",
+    "by_fingerprints": f"PAPER_HASHES=right {BAD_WORKER} gpu",
+    "by_broken_fingerprints": f"PAPER_HASHES=none {BAD_WORKER} gpu",
+}
+
+
+@pytest.fixture(params=WAYS)
 def worker(request: pytest.FixtureRequest) -> list[str]:
-    return ["--worker", f"{BAD_WORKER} {request.param}"]
+    return ["--worker", WAYS[request.param]]
 
 
 def outcomes(run: Run) -> list[tuple[str, ...]]:
@@ -42,6 +52,31 @@ def test_a_subject_inherits_no_damage_from_the_one_before(
     assert [verdict["subject"] for verdict in run.verdicts] == ["right", subject, "right_again"]
     assert run.statuses[::2] == ["pass", "pass"]
     assert words in run.verdicts[1]["reason"]
+
+
+@pytest.mark.parametrize("keys", ["", "beta=1", "m=301 n=201 beta=-2 fence=end"])
+def test_an_output_that_changes_by_one_bit_is_not_taken_for_the_last(worker: list[str], keys: str) -> None:
+    case = f"gemm float k=100 {keys}" if "m=" in keys else f"{LARGE} {keys}"
+    expected = {
+        "right": "pass",
+        "wrong": "fail",
+        "breaks_promise": "fail",
+        "changes_input_and_declines": "unsupported",
+        "right_again": "pass",
+        "wrong_at_the_end": "fail",
+    }
+    run = recorded(*worker, *cases(case), *(word for name in expected for word in ("--subject", name)))
+    assert {verdict["subject"]: verdict["status"] for verdict in run.verdicts} == expected
+    assert run.verdicts[0]["hash"] == run.verdicts[4]["hash"] != run.verdicts[5]["hash"]
+
+
+def test_the_same_bits_are_judged_by_each_subjects_own_standard() -> None:
+    override = "{subject: wrong, op: gemm, relative: 1e9, reason: anything goes}"
+    Path("loose.yaml").write_text(f"version: 1\noverrides: [{override}]\n")
+    subjects = ["--subject", "wrong", "--subject", "wrong_again"]
+    run = recorded("--worker", BAD_WORKER, *subjects, *cases(TRIGGER), "--tolerances", "loose.yaml")
+    assert run.verdicts[0]["hash"] == run.verdicts[1]["hash"]
+    assert run.statuses == ["pass", "fail"]
 
 
 def test_a_second_job_starts_beside_a_slow_one_and_the_order_stays() -> None:

@@ -18,6 +18,12 @@ foreach(topic found libraries real_faults stresses trace)
     LABELS gpu RESOURCE_GROUPS gpus:1 ENVIRONMENT GPUCONFORM=$<TARGET_FILE:gpuconform> SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
 endforeach()
 
+add_executable(gpuconform_transfer_tests transfers_test.cpp)
+gpuconform_set_flags(gpuconform_transfer_tests)
+target_link_libraries(gpuconform_transfer_tests PRIVATE gpuconform::cuda_worker GTest::gtest_main)
+add_test(NAME gpu.transfers COMMAND gpuconform_transfer_tests)
+set_tests_properties(gpu.transfers PROPERTIES LABELS gpu RESOURCE_GROUPS gpus:1 SKIP_REGULAR_EXPRESSION "SKIPPED")
+
 add_executable(gpuconform_contract_tests contracts_test.cpp conversions_test.cpp stand_in_libraries.cpp)
 gpuconform_set_flags(gpuconform_contract_tests)
 target_compile_options(gpuconform_contract_tests PRIVATE -O0)

@@ -57,6 +57,8 @@ class EnumSet {
     return listed;
   }
 
+  bool operator==(const EnumSet&) const = default;
+
  private:
   static constexpr std::uint32_t bitOf(Enum value) { return 1U << static_cast<int>(value); }
 

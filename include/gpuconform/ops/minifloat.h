@@ -3,11 +3,7 @@
 #include <cstdint>
 #include <cstring>
 
-#ifdef __CUDACC__
-#define GPUCONFORM_HOST_DEVICE __host__ __device__
-#else
-#define GPUCONFORM_HOST_DEVICE
-#endif
+#include "gpuconform/ops/host_device.h"
 
 namespace gpuconform {
 

@@ -19,6 +19,8 @@ struct Need {
   Index atLeast = 0;
   Index atMost = kUnbounded;
 
+  bool operator==(const Need&) const = default;
+
   static Need oneOf(std::string name, std::vector<std::string> listed) { return {std::move(name), std::move(listed)}; }
   static Need multipleOf(std::string name, Index factor) { return {std::move(name), {}, factor}; }
   static Need between(std::string name, Index lowest, Index highest) {

@@ -39,6 +39,8 @@ struct Traits {
   Needs needs = {};          ///< of a subject; those of a variant do not count
   bool takesStream = false;  ///< orders all its work on the stream of the call
   bool capturable = false;   ///< and never waits for it, so that a graph can hold the call
+
+  bool operator==(const Traits&) const = default;
 };
 
 }  // namespace gpuconform

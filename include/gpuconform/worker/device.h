@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -50,6 +51,12 @@ class Device {
     std::size_t size;
   };
 
+  struct Copy {
+    std::byte* to = nullptr;
+    const std::byte* from = nullptr;
+    std::size_t bytes = 0;
+  };
+
   virtual ~Device() = default;
 
   [[nodiscard]] virtual bool isGpu() const = 0;
@@ -77,6 +84,18 @@ class Device {
   /// These two may return before they are done, and take effect in order.
   virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
   virtual void fill(std::byte* place, unsigned char value, std::size_t bytes) = 0;
+
+  /// Small copies to and from staging(), none of which depends on another.
+  virtual void copyAll(std::span<const Copy> copies) {
+    for (const Copy& each : copies) copy(each.to, each.from, each.bytes);
+  }
+
+  /// Whether addUpHashes() works. It spares large operands the way to the host while they stay the same.
+  [[nodiscard]] virtual bool canHash() const { return false; }
+
+  /// Adds up the hashes of the words of 8 bytes in `onDevice`, as a fingerprint does, in as many parts as `sums` has.
+  /// Those lie in staging(). It takes effect in order with the copies.
+  virtual void addUpHashes(std::span<const std::byte> /*onDevice*/, std::span<std::uint64_t> /*sums*/) {}
 
   /// Waits for all work. Throws if it failed, and keeps throwing if the device can no longer be used.
   virtual void synchronize() = 0;
