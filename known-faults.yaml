@@ -252,7 +252,7 @@ faults:
   - op: gemm
     precision: [half, bfloat16]
     subject: cublaslt
-    variant: [best_fit, "algo13*", "algo21*", "algo23*", "algo24*"]
+    variant: [best_fit, "algo21*", "algo23*", "algo24*"]
     within_class: narrow_partials
     library: cublaslt
     from: 13.1.0
@@ -463,6 +463,16 @@ faults:
 
   - op: conv_backward_data
     precision: half
+    subject: "cudnn_fft_tiling*"
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {beta: != 0}
+    reason: the tiled FFT may round the sum to half before it adds the old gradient
+
+  - op: conv_backward_data
+    precision: half
     subject: cudnn_graph
     variant: engine2
     within_class: narrow_partials
@@ -524,7 +534,7 @@ faults:
     reason: these engines never end on some strides with a dilation
 
   - op: conv_backward_data
-    precision: all
+    precision: [float, half, bfloat16]
     subject: cudnn_graph
     variant: [engine27, engine60, engine65]
     library: cudnn
@@ -637,6 +647,18 @@ faults:
     through: 13.1.0
     when: {activation: gelu, out: [half, bfloat16]}
     reason: with split-K, these algorithms round the value to the output's type before they apply GELU
+
+  - op: gemm
+    precision: [half, bfloat16]
+    subject: cublaslt
+    variant: algo13
+    options: splits=*
+    within_class: narrow_partials
+    library: cublaslt
+    from: 13.1.0
+    through: 13.1.0
+    when: {bias_axis: != none, out: [half, bfloat16]}
+    reason: with split-K, algorithm 13 rounds the product to the output's type before it adds the bias
 
   - op: gemm
     precision: all

@@ -1,5 +1,3 @@
-#include <cstdlib>
-
 #include "gpuconform/kernels/cuda/cuda_device.h"
 #include "gpuconform/worker/serve.h"
 #include "kernels/cub/cub.h"
@@ -10,7 +8,6 @@
 #include "kernels/thrust/thrust.h"
 
 int main() {
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);  // with the usual 8 queues, lanes would wait for each other
   gpuconform::Subjects subjects;
   gpuconform::addCublasSubjects(subjects);
   gpuconform::addCublasExSubjects(subjects);

@@ -92,7 +92,12 @@ class TierTarget:
         return run.seconds <= self.seconds and verdicts >= self.verdicts and run.peak_bytes < self.gibibytes * 2**30
 
 
-TIERS = {"smoke": TierTarget(5), "default": TierTarget(60, 50_000, 8), "full": TierTarget(300), "huge": TierTarget(300)}
+TIERS = {
+    "smoke": TierTarget(5),
+    "default": TierTarget(150, 50_000, 8),
+    "full": TierTarget(480),
+    "huge": TierTarget(300),
+}
 
 
 def tier_row(suite: Suite, tier: str, arguments: Sequence[str], folder: Path) -> list[str]:

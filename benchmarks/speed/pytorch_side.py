@@ -11,11 +11,11 @@ import torch
 from workloads import Effort, Laps, Workload
 
 Tensor = Any
-Generate = Callable[[], tuple[Tensor, Tensor]]
-Compute = Callable[[Tensor, Tensor], Tensor]
+Generate = Callable[[], tuple[Tensor, ...]]
+Compute = Callable[..., Tensor]
 
 # What PyTorch's own tests allow between a GPU and a CPU. Its default is too tight for long sums.
-TOLERANCE = 1e-3
+TOLERANCES = {torch.float: 1e-3, torch.double: 1e-3, torch.bfloat16: 2e-2}
 
 
 def describe() -> str:
@@ -38,6 +38,10 @@ def define(workload: Workload) -> tuple[Generate, Compute]:
     definitions: dict[str, tuple[Generate, Compute]] = {
         "gemm": (lambda: (rand(*"mk"), rand(*"kn")), torch.matmul),
         "conv_backward_filter": (lambda: (rand(*"nchw"), rand(*"nkhw")), backward_filter),
+        "attention": (
+            lambda: tuple(rand("batch", "heads", length, "d") for length in ("q_len", "kv_len", "kv_len")),
+            torch.nn.functional.scaled_dot_product_attention,
+        ),
         "spgemm": (lambda: (sparse(*"mk"), sparse(*"kn")), lambda a, b: (a @ b).to_dense()),
         "modulus": (lambda: (rand("count"), rand("count")), torch.remainder),
     }
@@ -46,13 +50,14 @@ def define(workload: Workload) -> tuple[Generate, Compute]:
 
 def time_round(generate: Generate, compute: Compute, device: str, laps: Laps) -> None:
     def check() -> None:
-        actual = compute(a.to(device), b.to(device)).cpu()
-        torch.testing.assert_close(actual, expected, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True)
+        actual = compute(*(each.to(device) for each in inputs)).cpu()
+        tolerance = TOLERANCES[actual.dtype]
+        torch.testing.assert_close(actual, expected, rtol=tolerance, atol=tolerance, equal_nan=True)
 
     start = perf_counter()
-    a, b = generate()
+    inputs = generate()
     generated = perf_counter()
-    expected = compute(a, b)
+    expected = compute(*inputs)
     computed = perf_counter()
     check()
     checked = perf_counter()

@@ -8,7 +8,7 @@ from statistics import median
 from tables import duration, median_and_spread, outcome, print_table
 from workloads import Laps, Workload
 
-FURTHER_TARGET = 5
+FURTHER_TARGET = 2
 STAGES = ("inputs", "reference", "worker", "first judge", "later judge")
 
 

@@ -32,21 +32,33 @@ def workloads(*, on_host: bool, quick: bool) -> list[Workload]:
         return ("thrust_host", "thrust_host") if on_host else (on_gpu[0], on_gpu[-1])
 
     blas = ("openblas", "openblas") if on_host else ("cublas", "cublas_pedantic")
-    targets = {64: 5} if quick else {64: 5, 1024: 2, 4096: 1}
+    sizes = [64] if quick else [64, 1024, 4096]
     gemms = [
-        Workload(f"GEMM {size}³, {precision}", "gemm", precision, dict.fromkeys("mnk", size), blas, target)
+        Workload(f"GEMM {size}³, {precision}", "gemm", precision, dict.fromkeys("mnk", size), blas, 3)
         for precision in ("float", "double")
-        for size, target in targets.items()
+        for size in sizes
     ]
-    image, sparse, dense = (4, 50, 65) if quick else (56, 1000, 2049)
+    image, sparse, dense, tokens = (4, 50, 65, 64) if quick else (56, 1000, 2049, 1024)
     return [
         *gemms,
+        Workload(
+            f"GEMM {tokens}³, bfloat16", "gemm", "bfloat16", dict.fromkeys("mnk", tokens), subjects("cublas_ex"), 2
+        ),
+        Workload(
+            f"attention, 8 heads on {tokens} tokens, bfloat16",
+            "attention",
+            "bfloat16",
+            {"batch": 1, "heads": 8, "q_len": tokens, "kv_len": tokens, "d": 64},
+            subjects("cudnn"),
+            2,
+        ),
         Workload(
             f"backward filter, ResNet-50 3x3 on {image}², float",
             "conv_backward_filter",
             "float",
             {"n": 8, "c": 64, "h": image, "w": image, "k": 64, "r": 3, "s": 3, "pad": 1},
             subjects("cudnn_algo1", "cudnn_algo0"),
+            2,
         ),
         Workload(
             f"SpGEMM {sparse}², double",

@@ -84,7 +84,10 @@ def _convolution(call: Call) -> None:
     for name in {*tensors, "old"} & call.operands.keys():
         shape = (1,) * (rank - call.dense(name).ndim) + call.dense(name).shape  # one image may come without a batch
         call.reshape(name, (*shape[:2], 1, shape[2]) if rank == 3 else shape)
+    is_flat = rank == 5 and all(call.dense(name).shape[2] == 1 for name in tensors)  # which a case takes for 2-D
     for key, of_height in {"stride": 1, "pad": 0, "dilation": 1}.items():
+        if is_flat and np.size(call.keys.get(key)) == 3 and (key != "pad" or call.keys[key][0] == 0):
+            call.keys[key] = tuple(call.keys[key][1:])
         if rank == 3 and key in call.keys:
             call.keys[key] = (of_height, *np.ravel(call.keys[key]).tolist())
     channels, per_group = call.dense(images).shape[1], call.dense(filters).shape[1]

@@ -286,3 +286,11 @@ def test_other_threads_run_meanwhile():
     watcher.join()
 
     assert seen == ["judge"]
+
+
+def test_a_volume_of_one_plane_takes_three_strides() -> None:
+    x = np.arange(50.0).reshape(1, 2, 1, 5, 5)
+    weights = np.ones((1, 2, 1, 1, 1))
+    right = x.sum(axis=1, keepdims=True)[..., ::2, ::2]
+    assert gpuconform.judge("conv_forward", right, x, weights, stride=(1, 2, 2), pad=(0, 0, 0))
+    assert not gpuconform.judge("conv_forward", right + 1, x, weights, stride=(1, 2, 2))

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/engine/shared_process.h"
+#include "gpuconform/ops/case_text.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -59,7 +59,14 @@ const Opening& WorkerClient::open() {
 Reply WorkerClient::ask(const std::string& sender, const Case& anyCase, bool isRisky, const Request& request) {
   if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
   const auto askAlone = [&] { return request(withOwnProcess()); };
-  return shared_ == nullptr || isRisky ? askAlone() : shared_->ask(lane_, {sender, anyCase, request, askAlone});
+  if (shared_ == nullptr || isRisky) return askAlone();
+  return askInLane({sender, [&] { return sender + " on " + caseText(anyCase); }, request, askAlone});
+}
+
+Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
+  auto [reply, loss] = shared_->ask(lane_, request);
+  if (loss) lossInCompany_ = std::move(loss);
+  return reply;
 }
 
 Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs,
@@ -86,8 +93,14 @@ Reply WorkerClient::run(const std::string& subject, const std::string& variant, 
 void WorkerClient::releaseMemory() {
   if (!opening_ || opening_->state != Opening::State::kReady) return;
   own_.turnTo(nullptr);  // which may have pinned it
-  own_.releaseMemory();
-  if (shared_ != nullptr) shared_->releaseMemory(lane_);
+  own_.discardMemory();
+  if (shared_ == nullptr) return;
+  const auto release = [](Conversation& lane) {
+    Reply reply = lane.releaseOperands();
+    if (!reply.isLoss()) lane.discardMemory();
+    return reply;
+  };
+  askInLane({"", [] { return std::string("the release of memory"); }, release, [] { return Reply{}; }});
 }
 
 void WorkerClient::leaveThread() {

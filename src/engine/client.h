@@ -4,13 +4,12 @@
 #include <set>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
-#include "src/engine/conversation.h"
+#include "src/engine/shared_process.h"
 
 namespace gpuconform {
-
-class SharedProcess;
 
 /// Starts a worker, and starts it again when it is lost. For one thread at a time.
 class WorkerClient {
@@ -40,6 +39,9 @@ class WorkerClient {
   Reply run(const std::string& subject, const std::string& variant, const Case& anyCase,
             const std::vector<Array>& operands, InputsId inputs = 0, const RunConditions& conditions = {});
 
+  /// Once: the loss of a shared process under an earlier request, which no request has repeated alone.
+  std::optional<Reply> takeLossInCompany() { return std::exchange(lossInCompany_, std::nullopt); }
+
   /// Others at the same device slow a call down, so each call gets the timeout that many times.
   void shareDeviceAmong(int processes) { sharers_ = processes; }
 
@@ -54,6 +56,7 @@ class WorkerClient {
 
   Conversation& withOwnProcess();
   Reply ask(const std::string& sender, const Case& anyCase, bool isRisky, const Request& request);
+  Reply askInLane(const SharedProcess::Request& request);
 
   std::string command_;
   int memoryDescriptor_;
@@ -62,6 +65,7 @@ class WorkerClient {
   std::thread::id starter_;
   SharedProcess* shared_ = nullptr;
   std::size_t lane_ = 0;
+  std::optional<Reply> lossInCompany_;
   Greeting greeting_;
   std::optional<Opening> opening_;
   int sharers_ = 1;

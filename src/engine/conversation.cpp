@@ -229,12 +229,9 @@ Reply Conversation::run(const std::string& subject, const std::string& variant, 
   });
 }
 
-Reply Conversation::releaseMemory() {
+Reply Conversation::releaseOperands() {
   forget();
-  const auto unpin = [&](Reply& reply) { ask({{"request", "release"}}, startTimeout(options_), reply); };
-  Reply reply = process_ ? converse(unpin) : Reply{};
-  memory_.discard();
-  return reply;
+  return converse([&](Reply& reply) { ask({{"request", "release"}}, startTimeout(options_), reply); });
 }
 
 }  // namespace gpuconform

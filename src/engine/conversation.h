@@ -45,8 +45,11 @@ class Conversation {
   Reply run(const std::string& subject, const std::string& variant, const Case& anyCase,
             const std::vector<Array>& operands, InputsId inputs, const RunConditions& conditions, Seconds timeout);
 
-  /// Gives the shared memory back to the system. A worker without lanes must have been left before.
-  Reply releaseMemory();
+  /// Has a worker with lanes let go of the operands, on the device and in the shared memory.
+  Reply releaseOperands();
+
+  /// Gives the shared memory back to the system. The worker must have let go of it, or have been left.
+  void discardMemory() { memory_.discard(); }
 
  private:
   template <class Talk>

@@ -39,6 +39,14 @@ Verdict blankFor(const Subject& subject, const SharedCase& sharedCase) {
   return blank;
 }
 
+// It comes last, so that no known fault and no rerun hides it.
+void recordLossInCompany(const Subject& subject, const SharedCase& sharedCase, Verdict& verdict) {
+  const std::optional<Reply> loss = subject.worker->takeLossInCompany();
+  if (!loss || failsTheRun(verdict.status)) return;
+  verdict.cause.reset();
+  recordReply(*loss, sharedCase, verdict);
+}
+
 // What keeps a variant from running, if anything.
 std::optional<std::pair<Status, std::string>> hindranceOf(const Candidate& candidate, const Case& anyCase,
                                                           const KnownFault* warning) {
@@ -116,6 +124,7 @@ Listing Engine::list(const Subject& subject, const SharedCase& sharedCase, bool 
     verdict.variant = subject.manner.variant;
     recordReply(listing, sharedCase, verdict);
     if (followsUp) ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
+    recordLossInCompany(subject, sharedCase, verdict);
     addRerunLine(subject, {{subject.info.name}, {sharedCase.anyCase()}}, verdict);
   } else {
     std::tie(verdict.status, verdict.reason) = std::pair(Status::kSkipped, opening.reason);
@@ -139,6 +148,7 @@ Verdict Engine::runVariant(const Subject& subject, SharedCase& sharedCase, const
     if (!failsTheRun(verdict.status))
       recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, sharedCase, verdict);
   }
+  recordLossInCompany(subject, sharedCase, verdict);
   if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = variant.remark;
   addRerunLine(subject, sequence, verdict);
   return verdict;

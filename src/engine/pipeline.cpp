@@ -54,24 +54,34 @@ Pipeline::Pipeline(Engine& engine, std::vector<Crew> crews, std::vector<Task> ta
       jobs_(jobsOf(tasks_)),
       memory_(memoryLimit(), readyWorkersOf(crews_)),
       schedule_(scheduleOf(jobs_, crews_, memory_)) {
-  for (int i = 0; i < preparersFor(crews_); ++i) startThread([this] { prepareReferences(); });
-  for (int crew = 0; crew < std::ssize(crews_); ++crew) startLanes(crew);
+  try {
+    for (int i = 0; i < preparersFor(crews_); ++i) startThread([this] { prepareReferences(); });
+    for (int crew = 0; crew < std::ssize(crews_); ++crew) startLanes(crew);
+  } catch (...) {
+    stop();  // or the threads so far would never end
+    throw;
+  }
 }
 
 void Pipeline::startLanes(int crew) {
-  const auto& [device, members, lanes, sharesProcesses] = crews_[crew];
-  if (!sharesProcesses) {
-    startThread([=, this] { runLane(crew, 0, crews_[crew].members); });
-    for (int lane = 1; lane < lanes; ++lane) startThread([=, this] { runFurtherLane(crew, lane); });
-    return;
-  }
-  std::vector<Members> inLanes(lanes);
-  for (const auto& [named, worker] : members) {
-    SharedProcess& shared = sharedProcesses_.emplace_back(worker->command(), worker->options(), lanes);
-    for (int lane = 0; lane < lanes; ++lane)
+  const std::vector<Members> inLanes = crews_[crew].sharesProcesses ? joinLanes(crews_[crew]) : std::vector<Members>();
+  for (int lane = 0; lane < std::ssize(inLanes); ++lane) startThread([=, this] { runLane(crew, lane, inLanes[lane]); });
+  if (!inLanes.empty()) return;
+  startThread([=, this] { runLane(crew, 0, crews_[crew].members); });
+  for (int lane = 1; lane < crews_[crew].lanes && !crews_[crew].sharesProcesses; ++lane)
+    startThread([=, this] { runFurtherLane(crew, lane); });
+}
+
+// The members for each lane. None if the device takes no further process.
+std::vector<Pipeline::Members> Pipeline::joinLanes(const Crew& crew) {
+  std::vector<Members> inLanes(crew.lanes);
+  for (const auto& [named, worker] : crew.members) {
+    SharedProcess& shared = sharedProcesses_.emplace_back(worker->command(), worker->options(), crew.lanes);
+    if (!shared.open()) return {};
+    for (int lane = 0; lane < crew.lanes; ++lane)
       inLanes[lane][named] = &workersInLanes_.emplace_back(*worker, shared, lane).client;
   }
-  for (int lane = 0; lane < lanes; ++lane) startThread([=, this] { runLane(crew, lane, inLanes[lane]); });
+  return inLanes;
 }
 
 Pipeline::~Pipeline() { stop(); }

@@ -46,6 +46,7 @@ class Pipeline {
 
   void startThread(std::function<void()> work);
   void startLanes(int crew);
+  std::vector<Members> joinLanes(const Crew& crew);
   void stop();
   void prepareReferences();
   void runLane(int crew, int lane, const Members& members);

@@ -20,7 +20,7 @@ std::chrono::milliseconds patienceBeside(std::ptrdiff_t busyLanes) {
 Schedule::Schedule(std::vector<double> needs, const std::vector<Crew>& crews, MemoryPolicy memory)
     : needs_(std::move(needs)), memory_(memory) {
   for (const Crew& crew : crews) {
-    crews_.push_back({.sharesProcesses = crew.sharesProcesses, .isBusy = std::vector<bool>(crew.lanes)});
+    crews_.push_back({.sharesProcesses = crew.sharesProcesses, .lanes = std::vector<Lane>(crew.lanes)});
     mostLanes_ = std::max<std::size_t>(mostLanes_, crew.lanes);
   }
 }
@@ -42,7 +42,7 @@ std::optional<Schedule::Job> Schedule::admit(const Share& share) {
 
 bool Schedule::awaitTurn(std::unique_lock<std::mutex>& lock, const Progress& crew, bool onlyToHelp) {
   while (!isStopped_ && crew.next < needs_.size()) {
-    const std::ptrdiff_t busy = std::ranges::count(crew.isBusy, true);
+    const std::ptrdiff_t busy = std::ranges::count(crew.lanes, true, &Lane::isBusy);
     const bool isHeldUp = busy > 0 && Clock::now() - crew.lastChange >= patienceBeside(busy);
     if (crew.next < admitted_.size() && (crew.sharesProcesses || isHeldUp || (busy == 0 && !onlyToHelp))) return true;
     changed_.wait_for(lock, kSlowJob / 4);
@@ -50,15 +50,35 @@ bool Schedule::awaitTurn(std::unique_lock<std::mutex>& lock, const Progress& cre
   return false;
 }
 
+// What a subject keeps from one call may spoil the next, and the tiers put similar cases side by side. So a lane claims
+// several small jobs in a row.
+std::size_t Schedule::endOfStretch(const Progress& crew) const {
+  constexpr std::size_t kMostJobs = 16;
+  constexpr double kMostBytes = 0x1p26;
+  const std::size_t most = crew.sharesProcesses ? std::min(kMostJobs, needs_.size() / crew.lanes.size() / 2) : 1;
+  std::size_t end = crew.next + 1;
+  for (double bytes = needs_[crew.next]; end < std::min(needs_.size(), crew.next + most); ++end) {
+    bytes += needs_[end];
+    if (bytes > kMostBytes) break;
+  }
+  return end;
+}
+
 std::optional<Schedule::Job> Schedule::take(int crew, int lane) {
   std::unique_lock lock(mutex_);
   Progress& progress = crews_[crew];
-  // The lane stays busy from finish() to here, so that one process keeps the GPU through a series of small jobs.
-  progress.isBusy[lane] = false;
-  if (!awaitTurn(lock, progress, false)) return std::nullopt;
-  progress.isBusy[lane] = true;
+  Lane& own = progress.lanes[lane];
+  if (own.next == own.end) {
+    // The lane stays busy from finish() to here, so that one process keeps the GPU through a series of small jobs.
+    own.isBusy = false;
+    if (!awaitTurn(lock, progress, false)) return std::nullopt;
+    own = {true, progress.next, endOfStretch(progress)};
+    progress.next = own.end;
+  }
+  changed_.wait(lock, [&] { return isStopped_ || own.next < admitted_.size(); });
+  if (isStopped_) return std::nullopt;
   progress.lastChange = Clock::now();
-  const std::size_t number = progress.next++;
+  const std::size_t number = own.next++;
   return Job{number, admitted_[number].sharedCase};
 }
 

@@ -50,14 +50,21 @@ class Schedule {
     std::size_t holders;
   };
 
+  struct Lane {
+    bool isBusy = false;
+    std::size_t next = 0;  // up to `end`, the jobs that it has claimed
+    std::size_t end = 0;
+  };
+
   struct Progress {
     std::size_t next = 0;
     bool sharesProcesses = false;
-    std::vector<bool> isBusy = {};      // for each lane
+    std::vector<Lane> lanes = {};
     Clock::time_point lastChange = {};  // when a job last started or ended
   };
 
   bool awaitTurn(std::unique_lock<std::mutex>& lock, const Progress& crew, bool onlyToHelp);
+  [[nodiscard]] std::size_t endOfStretch(const Progress& crew) const;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -1,12 +1,7 @@
 #include "src/engine/shared_process.h"
 
-#include <fmt/format.h>
-
 #include <future>
-#include <optional>
 #include <thread>
-
-#include "gpuconform/ops/case_text.h"
 
 namespace gpuconform {
 
@@ -77,7 +72,7 @@ class SharedProcess::Turn {
   /// After a fault of the device, every later request would fail too.
   void reportLoss(const Reply& loss, const Request& request) {
     const std::scoped_lock lock(owner_.mutex_);
-    life_->suspects += fmt::format("\n  {} on {}", request.sender, caseText(request.anyCase));
+    life_->suspects += "\n  " + request.describe();
     if (life_->loss) return;
     life_->loss = loss;
     life_->process->end();
@@ -85,17 +80,18 @@ class SharedProcess::Turn {
     owner_.changed_.notify_all();
   }
 
-  /// A loss that no request repeats is a fault all the same, and the last of them answers for it.
-  Reply conclude(Reply reply, const Request& request) {
-    const std::scoped_lock lock(owner_.mutex_);
-    leave();
-    if (reply.isLoss()) {
+  /// Follows reportLoss() and the request on its own. Waits for the others, and returns the loss if none explains it.
+  std::optional<Reply> awaitExplanation(const Reply& alone, const Request& request) {
+    std::unique_lock lock(owner_.mutex_);
+    if (alone.isLoss()) {
       life_->isLossExplained = true;
       owner_.wreckers_.insert(request.sender);
     }
-    if (!life_->loss || life_->isLossExplained || life_->underWay > 0) return reply;
-    Reply loss = *life_->loss;
-    loss.reason +=
+    leave();
+    owner_.changed_.wait(lock, [&] { return life_->isLossExplained || life_->underWay == 0; });
+    if (life_->isLossExplained) return std::nullopt;
+    std::optional<Reply> loss = life_->loss;
+    loss->reason +=
         "\nthese ran side by side, and none of them does it alone; --jobs 1 keeps them apart:" + life_->suspects;
     return loss;
   }
@@ -104,9 +100,8 @@ class SharedProcess::Turn {
   void leave() {
     isOver_ = true;
     --life_->underWay;
-    if (!owner_.isReserved_) return;
-    owner_.isReserved_ = !isExclusive_;
-    owner_.changed_.notify_all();
+    if (owner_.isReserved_ || life_->loss) owner_.changed_.notify_all();
+    if (isExclusive_) owner_.isReserved_ = false;
   }
 
   SharedProcess& owner_;
@@ -120,30 +115,37 @@ SharedProcess::SharedProcess(std::string command, const WorkerOptions& options, 
   while (lanes_.size() < lanes) lanes_.emplace_back(options, lanes_.size());
 }
 
-Reply SharedProcess::ask(std::size_t lane, const Request& request) {
-  if (wasLostBefore(request.sender)) return request.makeAlone();
-  Reply reply = askInTurn(lanes_[lane].conversation, request, false);
+bool SharedProcess::open() try {
+  const Turn turn(*this, false);
+  Conversation& first = lanes_.front().conversation;
+  first.turnTo(turn.process());
+  first.greet();
+  return first.openDevice().state == Opening::State::kReady;
+} catch (const WorkerLost&) {
+  return false;
+}
+
+SharedProcess::Outcome SharedProcess::ask(std::size_t lane, const Request& request) {
+  if (wasLostBefore(request.sender)) return {request.makeAlone()};
+  Outcome outcome = askInTurn(lanes_[lane].conversation, request, false);
   // The memory that it lacked may be in use by the other lanes.
-  if (reply.outcome == Reply::Outcome::kSkipped) reply = askInTurn(lanes_[lane].conversation, request, true);
-  return reply;
+  const bool lacksMemory = outcome.reply.outcome == Reply::Outcome::kSkipped && !outcome.lossInCompany;
+  return lacksMemory ? askInTurn(lanes_[lane].conversation, request, true) : outcome;
 }
 
-Reply SharedProcess::askInTurn(Conversation& lane, const Request& request, bool isExclusive) {
+SharedProcess::Outcome SharedProcess::askInTurn(Conversation& lane, const Request& request, bool isExclusive) {
   Turn turn(*this, isExclusive);
-  lane.turnTo(turn.process());
-  Reply reply = request.make(lane);
-  if (reply.isLoss()) {
-    turn.reportLoss(reply, request);
-    reply = request.makeAlone();
+  Reply reply;
+  for (Lane& other : lanes_) {
+    if (isExclusive && !reply.isLoss() && other.conversation.process() == turn.process())
+      reply = other.conversation.releaseOperands();
   }
-  return turn.conclude(std::move(reply), request);
-}
-
-// If the process is lost meanwhile, the lane forgets it, and so must not meet it again.
-void SharedProcess::releaseMemory(std::size_t lane) {
-  Conversation& conversation = lanes_[lane].conversation;
-  const std::shared_ptr<Process> process = conversation.process();
-  if (conversation.releaseMemory().isLoss()) process->end();
+  lane.turnTo(turn.process());
+  if (!reply.isLoss()) reply = request.make(lane);
+  if (!reply.isLoss()) return {std::move(reply)};
+  turn.reportLoss(reply, request);
+  reply = request.makeAlone();
+  return {reply, turn.awaitExplanation(reply, request)};
 }
 
 bool SharedProcess::wasLostBefore(const std::string& sender) {

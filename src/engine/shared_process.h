@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -18,18 +19,27 @@ namespace gpuconform {
 class SharedProcess {
  public:
   struct Request {
-    std::string sender;  ///< the subject and variant
-    const Case& anyCase;
+    std::string sender;                     ///< the subject and variant
+    std::function<std::string()> describe;  ///< with the case
     std::function<Reply(Conversation&)> make;
     std::function<Reply()> makeAlone;
   };
 
-  /// The process starts with the first request.
+  struct Outcome {
+    Reply reply;
+
+    /// If the process was lost under the request, and none of those under way does that alone. It is a fault all the
+    /// same.
+    std::optional<Reply> lossInCompany = {};
+  };
+
   SharedProcess(std::string command, const WorkerOptions& options, std::size_t lanes);
 
+  /// Starts it, before any lane is in use. False if the device takes no further process.
+  bool open();
+
   /// Each lane is for one thread at a time.
-  Reply ask(std::size_t lane, const Request& request);
-  void releaseMemory(std::size_t lane);
+  Outcome ask(std::size_t lane, const Request& request);
 
  private:
   struct Lane {
@@ -42,7 +52,7 @@ class SharedProcess {
   struct Life;
   class Turn;
 
-  Reply askInTurn(Conversation& lane, const Request& request, bool isExclusive);
+  Outcome askInTurn(Conversation& lane, const Request& request, bool isExclusive);
   [[nodiscard]] bool wasLostBefore(const std::string& sender);
 
   std::string command_;

@@ -9,9 +9,11 @@ from conftest import THREADED_WORKER, Run, cases, recorded
 SIZES = range(1, 9)
 
 
-def in_lanes(subject: str, *flags: str) -> Run:
-    texts = [f"gemm float m={m} n=2 k=5" for m in SIZES]
-    return recorded("--worker", THREADED_WORKER, "--subject", subject, *cases(*texts), "--jobs", "4", *flags)
+def in_lanes(subject: str, *flags: str, sizes: range = SIZES, **environment: str) -> Run:
+    texts = [f"gemm float m={m} n=2 k=5" for m in sizes]
+    return recorded(
+        "--worker", THREADED_WORKER, "--subject", subject, *cases(*texts), "--jobs", "4", *flags, **environment
+    )
 
 
 def only_the_third(status: str) -> list[str]:
@@ -45,9 +47,31 @@ def test_a_fault_costs_one_verdict(subject: str, status: str) -> None:
 def test_a_crash_that_no_case_repeats_alone_fails_the_run() -> None:
     run = in_lanes("falls_in_company")
     assert run.status == 1
-    assert set(run.statuses) == {"pass", "crash"}
+    assert run.statuses[2] == "crash"
     assert "none of them does it alone" in run.out
     assert "falls_in_company on gemm float m=3 n=2 k=5" in run.out
+
+
+def test_no_known_fault_excuses_such_a_crash() -> None:
+    entry = "{op: gemm, subject: wrong, reason: it errs}"
+    Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
+    run = in_lanes("falls_in_company", "--subject", "wrong", "--known-faults", "faults.yaml")
+    assert run.status == 1
+    assert [each["status"] for each in run.verdicts if each["subject"] == "falls_in_company"][2] == "crash"
+
+
+def test_neighbours_mostly_share_a_lane() -> None:
+    run = in_lanes("keeps_a_stale_plan", sizes=range(2, 130))
+    assert run.statuses.count("fail") >= 120
+
+
+def test_a_device_that_takes_one_process_gets_one_lane() -> None:
+    assert in_lanes("right", ONE_PROCESS="1").statuses == ["pass"] * len(SIZES)
+    assert not any(had_company for _, _, had_company in runs())
+
+
+def test_the_other_lanes_give_up_their_operands_for_a_case_that_lacks_memory() -> None:
+    assert in_lanes("right", LIMIT_BYTES="30000").statuses == ["pass"] * len(SIZES)  # three operands with their guards
 
 
 def test_a_wrong_result_counts_though_it_is_right_alone() -> None:

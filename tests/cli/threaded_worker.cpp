@@ -1,5 +1,7 @@
 // A thread-safe worker. Its subjects for float GEMM misbehave where m is 3, or where they have company in the process.
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -7,6 +9,7 @@
 #include <csignal>
 #include <fstream>
 #include <thread>
+#include <utility>
 
 #include "bad_worker.h"
 #include "gpuconform/worker/serve.h"
@@ -52,11 +55,47 @@ Subjects threadedSubjects() {
   add("needs_all_memory", [](const GemmCall&, bool hasCompany) {
     if (hasCompany) throw OutOfMemory("another lane has it");
   });
+  subjects.add<Gemm, float>("keeps_a_stale_plan", [](const GemmCall& call) {
+    thread_local Index lastM = 0;
+    multiply(call, call.op.k);
+    if (std::exchange(lastM, call.op.m) == call.op.m - 1) call.c[0] += 1;
+  });
   subjects.declareThreadSafe();
   return subjects;
 }
 
+// The memory of the host, as far as LIMIT_BYTES. With ONE_PROCESS, it is like a GPU in the exclusive mode.
+class NarrowDevice final : public Device {
+ public:
+  [[nodiscard]] bool isGpu() const override { return false; }
+
+  DeviceFacts open(int ordinal) override {
+    static const bool isOurs = flock(creat("device", 0600), LOCK_EX | LOCK_NB) == 0;
+    if (std::getenv("ONE_PROCESS") != nullptr && !isOurs) throw std::runtime_error("the device is busy");
+    return host_->open(ordinal);
+  }
+
+  Block allocate(std::size_t bytes) override {
+    static std::atomic<std::size_t> used = 0;
+    const Block block = host_->allocate(bytes);
+    const std::shared_ptr<std::byte> counted(block.start.get(), [block](std::byte*) { used -= block.size; });
+    const char* limit = std::getenv("LIMIT_BYTES");
+    if ((used += bytes) > (limit == nullptr ? SIZE_MAX : std::stoul(limit))) throw OutOfMemory("the device is full");
+    return {counted, bytes};
+  }
+
+  Block allocateFenced(std::size_t bytes) override { return host_->allocateFenced(bytes); }
+  std::span<std::byte> staging() override { return {}; }
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { host_->copy(to, from, bytes); }
+  void fill(std::byte* place, unsigned char value, std::size_t bytes) override { host_->fill(place, value, bytes); }
+  void synchronize() override {}
+  [[nodiscard]] std::unique_ptr<Device> lane() const override { return std::make_unique<NarrowDevice>(); }
+
+ private:
+  std::unique_ptr<Device> host_ = hostDevice();
+};
+
 }  // namespace
 }  // namespace gpuconform
 
-int main() { return gpuconform::serve(gpuconform::threadedSubjects()); }
+int main() { return gpuconform::serve(gpuconform::threadedSubjects(), std::make_unique<gpuconform::NarrowDevice>()); }

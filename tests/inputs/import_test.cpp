@@ -111,7 +111,7 @@ TEST(Import, CountsACallOfTheGraphApiOnceThoughItIsLoggedThrice) {
 TEST(Import, SaysWhatItAssumedAndLeftOut) {
   EXPECT_THAT(imported(sample("cublas") + sample("cublaslt") + sample("cudnn-legacy")),
               AllOf(HasSubstr("# assumed: alpha=1 and beta=0 for cuBLAS"),
-                    HasSubstr("# left out: 1 call of cudnnConvolutionBackwardData: not one of the tested ops")));
+                    HasSubstr("# left out: 1 call of cudnnConvolutionBackwardData: not an op that import reads")));
 }
 
 TEST(Import, TakesTheTypeOfGemmExFromItsArguments) {

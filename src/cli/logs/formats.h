@@ -7,7 +7,7 @@
 
 namespace gpuconform {
 
-inline constexpr const char* kOtherOp = "not one of the tested ops";
+inline constexpr const char* kOtherOp = "not an op that import reads";
 
 void importCublas(const LogEntry& call, Workload& workload);
 void importCublasLt(const LogEntry& call, Workload& workload);
