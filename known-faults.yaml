@@ -422,13 +422,13 @@ faults:
 
   - op: conv_forward
     precision: [half, bfloat16]
-    subject: ["cudnn_precomp_gemm*", "cudnn_fft*"]
+    subject: "cudnn_precomp_gemm*"
     within_class: narrow_partials
     library: cudnn
     from: 9.14.0
     through: 9.14.0
     when: {beta: != 0}
-    reason: these algorithms may round the sum to the output's type before they add the old output
+    reason: this algorithm may round the sum to the output's type before it adds the old output
 
   - op: conv_forward
     precision: bfloat16
@@ -452,8 +452,8 @@ faults:
   - op: conv_backward_data
     precision: [half, bfloat16]
     subject: cudnn_graph
-    variant: [engine1, engine4, engine5, engine22, engine23, engine24, engine40, engine43, engine46, engine49, engine50,
-              engine57, engine59, engine64, engine67, engine73]
+    variant: [engine1, engine3, engine4, engine5, engine22, engine23, engine24, engine40, engine43, engine46, engine49,
+              engine50, engine57, engine59, engine63, engine64, engine67, engine73]
     within_class: narrow_partials
     library: cudnn
     from: 9.14.0
@@ -461,15 +461,29 @@ faults:
     when: {beta: != 0}
     reason: these engines may round the sum to the output's type before they add the old gradient
 
+  # No class has both the noise of an FFT and a second rounding. The sum is at most twice the scale of an error, so its
+  # rounding and the last one come to 2^-9.
   - op: conv_backward_data
     precision: half
-    subject: "cudnn_fft_tiling*"
-    within_class: narrow_partials
+    subject: ["cudnn_fft*", cudnn_graph]
+    variant: ["", engine4, engine5]
+    max_error: 2e-3
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {beta: != 0, groups: "> 1"}
+    reason: with several groups, the FFTs round the sum to half before they add the old gradient
+
+  - op: conv_forward
+    precision: half
+    subject: ["cudnn_fft*", cudnn_graph]
+    variant: ["", engine3, engine4]
+    max_error: 2e-3
     library: cudnn
     from: 9.14.0
     through: 9.14.0
     when: {beta: != 0}
-    reason: the tiled FFT may round the sum to half before it adds the old gradient
+    reason: the FFTs may round the sum to half before they add the old output
 
   - op: conv_backward_data
     precision: half
@@ -522,21 +536,99 @@ faults:
     reason: these engines flush subnormal results to zero
 
   - op: conv_backward_data
+    precision: float
+    subject: cudnn_graph
+    variant: engine3
+    cause: flush_to_zero
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {beta: 1}
+    reason: with beta = 1, engine 3 flushes subnormal results to zero
+
+  - op: conv_backward_data
+    precision: float
+    subject: cudnn_algo1_default_math
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {data: nonfinite, layout: nhwc, groups: "> 1", d: "> 1"}
+    reason: in three dimensions, an infinity in one group makes NaN in another
+
+  # Conditions know no common factor, so the first of each two is wider than the fault.
+  - op: conv_backward_data
     precision: all
     subject: cudnn_graph
     variant: [engine73, engine76]
-    status: timeout
+    status: [timeout, crash]
     avoid: true
     library: cudnn
     from: 9.14.0
     through: 9.14.0
     when: {stride: ">= 4", dilation: "> 1"}
-    reason: these engines never end on some strides with a dilation
+    reason: these engines hang or crash where a stride of 3 or more has a factor in common with the dilation
+
+  - op: conv_backward_data
+    precision: all
+    subject: cudnn_graph
+    variant: [engine73, engine76]
+    status: [timeout, crash]
+    avoid: true
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {stride: multiple of 3, dilation: multiple of 3}
+    reason: these engines hang or crash where a stride of 3 or more has a factor in common with the dilation
+
+  - op: conv_backward_data
+    precision: float
+    subject: cudnn_algo1_default_math
+    status: [timeout, crash]
+    avoid: true
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {stride: ">= 4", dilation: "> 1"}
+    reason: this algorithm picks an engine that hangs or crashes on some strides with a dilation
+
+  - op: conv_backward_data
+    precision: float
+    subject: cudnn_algo1_default_math
+    status: [timeout, crash]
+    avoid: true
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {stride: multiple of 3, dilation: multiple of 3}
+    reason: this algorithm picks an engine that hangs or crashes on some strides with a dilation
+
+  - op: conv_backward_data
+    precision: all
+    subject: cudnn_graph
+    variant: ""
+    status: crash
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {d: "> 1", stride: multiple of 4, dilation: multiple of 2}
+    reason: on some of those shapes, planning an engine divides by zero on the host
+
+  - op: conv_backward_data
+    precision: all
+    subject: cudnn_graph
+    variant: engine2
+    status: timeout
+    avoid: true
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {stride: "> 1", h: ">= 2048", w: ">= 16384"}
+    reason: engine 2 takes minutes on a large plane with a stride
 
   - op: conv_backward_data
     precision: [float, half, bfloat16]
     subject: cudnn_graph
-    variant: [engine27, engine60, engine65]
+    variant: [engine24, engine27, engine59, engine60, engine64, engine65]
     library: cudnn
     from: 9.14.0
     through: 9.14.0

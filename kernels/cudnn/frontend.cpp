@@ -23,7 +23,9 @@ void checkFrontend(frontend::error_t status, std::source_location where = std::s
   if (status.is_good()) return;
   const bool isDeclined = status.get_code() == GRAPH_NOT_SUPPORTED || status.get_code() == HEURISTIC_QUERY_FAILED ||
                           status.get_code() == GRAPH_EXECUTION_PLAN_CREATION_FAILED;
-  throwFailure(isDeclined ? Failure::kUnsupported : Failure::kError, status.get_message(), where);
+  // Some kernels of the norms need more than the 16 bytes that the graph declares, and say so when they execute.
+  const bool isMisaligned = status.get_message().ends_with("CUDNN_STATUS_BAD_PARAM_MISALIGNED_POINTER");
+  throwFailure(isDeclined || isMisaligned ? Failure::kUnsupported : Failure::kError, status.get_message(), where);
 }
 
 // A tensor has the number of its operand, from 1.

@@ -69,9 +69,9 @@ Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
   return reply;
 }
 
-Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs,
-                                 const Manner& manner) {
-  return ask(subject, anyCase, false, [&](Conversation& worker) {
+Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs, const Manner& manner,
+                                 bool isRisky) {
+  return ask(subject, anyCase, isRisky, [&](Conversation& worker) {
     return worker.listVariants(subject, anyCase, inputs, manner, options_.timeout * sharers_);
   });
 }

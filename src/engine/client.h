@@ -35,7 +35,8 @@ class WorkerClient {
   /// Opens the device on the first call.
   const Opening& open();
 
-  Reply listVariants(const std::string& subject, const Case& anyCase, InputsId inputs = 0, const Manner& manner = {});
+  Reply listVariants(const std::string& subject, const Case& anyCase, InputsId inputs = 0, const Manner& manner = {},
+                     bool isRisky = false);
   Reply run(const std::string& subject, const std::string& variant, const Case& anyCase,
             const std::vector<Array>& operands, InputsId inputs = 0, const RunConditions& conditions = {});
 

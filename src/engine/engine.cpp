@@ -14,14 +14,20 @@
 namespace gpuconform {
 namespace {
 
-Reply listVariants(const Subject& subject, const SharedCase& sharedCase) {
+std::string whyAvoided(const KnownFault& fault) {
+  return fmt::format("not run, for a known fault: {} ({})", fault.reason, fault.place);
+}
+
+// A library can crash while it is only asked what it offers.
+Reply listVariants(const Subject& subject, const SharedCase& sharedCase, const KnownFault* warning) {
   if (const auto why = whyNotMet(subject.info.traits.needs, sharedCase.anyCase()))
     return {Reply::Outcome::kUnsupported, *why};
   if (const auto& shortfall = sharedCase.shortfall()) return {Reply::Outcome::kSkipped, *shortfall};
   const Manner& manner = subject.manner;
-  Reply listing = subject.info.hasVariants
-                      ? subject.worker->listVariants(subject.info.name, sharedCase.anyCase(), sharedCase.id(), manner)
-                      : Reply{.variants = {{"", subject.info.traits}}};
+  const bool isRisky = warning != nullptr;
+  Reply listing = subject.info.hasVariants ? subject.worker->listVariants(subject.info.name, sharedCase.anyCase(),
+                                                                          sharedCase.id(), manner, isRisky)
+                                           : Reply{.variants = {{"", subject.info.traits}}};
   // A subject with options answers with the one variant, and completes its name.
   if (!manner.variant.empty() && !subject.info.hasOptions)
     std::erase_if(listing.variants, [&](const VariantInfo& each) { return each.name != manner.variant; });
@@ -56,8 +62,7 @@ std::optional<std::pair<Status, std::string>> hindranceOf(const Candidate& candi
     return {{Status::kUnsupported,
              fmt::format("the subject or its worker does not take the stress {}", fmt::join(lacking.names(), ", "))}};
   }
-  if (warning != nullptr && warning->avoids)
-    return {{Status::kSkipped, fmt::format("not run, for a known fault: {} ({})", warning->reason, warning->place)}};
+  if (warning != nullptr && warning->avoids) return {{Status::kSkipped, whyAvoided(*warning)}};
   if (const auto why = whyNotJudged(anyCase, candidate.standard)) return {{Status::kSkipped, *why}};
   return std::nullopt;
 }
@@ -117,17 +122,20 @@ std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sha
 Listing Engine::list(const Subject& subject, const SharedCase& sharedCase, bool followsUp) {
   const Opening& opening = subject.worker->open();
   const bool isOpen = opening.state == Opening::State::kReady;
-  Reply listing = isOpen ? listVariants(subject, sharedCase) : Reply{};
-  if (isOpen && listing.outcome == Reply::Outcome::kOk) return {std::move(listing.variants)};
+  const KnownFault* warning = ledger_.warningOf(subject, sharedCase.anyCase(), "");
+  const bool asks = isOpen && (warning == nullptr || !warning->avoids);
+  Reply listing = asks ? listVariants(subject, sharedCase, warning) : Reply{};
+  if (asks && listing.outcome == Reply::Outcome::kOk) return {std::move(listing.variants)};
   Verdict verdict = blankFor(subject, sharedCase);
-  if (isOpen) {
+  if (asks) {
     verdict.variant = subject.manner.variant;
     recordReply(listing, sharedCase, verdict);
     if (followsUp) ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
     recordLossInCompany(subject, sharedCase, verdict);
     addRerunLine(subject, {{subject.info.name}, {sharedCase.anyCase()}}, verdict);
   } else {
-    std::tie(verdict.status, verdict.reason) = std::pair(Status::kSkipped, opening.reason);
+    std::tie(verdict.status, verdict.reason) =
+        std::pair(Status::kSkipped, isOpen ? whyAvoided(*warning) : opening.reason);
   }
   return {{}, verdict};
 }

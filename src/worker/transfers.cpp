@@ -74,7 +74,9 @@ void Transfers::fingerprint(std::span<std::byte> source, const std::function<voi
 
 void Transfers::together(const std::function<void()>& copies) {
   const bool isNested = std::exchange(joinsCopies_, true);
+  isLastOpen_ = false;
   copies();
+  isLastOpen_ = false;
   joinsCopies_ = isNested;
   if (!isNested) send();
 }
@@ -103,10 +105,11 @@ void Transfers::queue(Copy copy) {
   const auto leadsUpToIt = [&](const Copy& last) {
     return last.to + last.bytes == copy.to && last.from + last.bytes == copy.from;
   };
-  if (!unsent_.empty() && leadsUpToIt(unsent_.back())) {
+  if (!unsent_.empty() && isLastOpen_ && leadsUpToIt(unsent_.back())) {
     unsent_.back().bytes += copy.bytes;
   } else {
     unsent_.push_back(copy);
+    isLastOpen_ = true;
   }
   if (!joinsCopies_) send();
 }

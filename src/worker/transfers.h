@@ -40,7 +40,8 @@ class Transfers {
   /// `consume` is called at the latest by the next flush.
   void fingerprint(std::span<std::byte> source, const std::function<void(std::uint64_t)>& consume);
 
-  /// The small copies in `copies` go to the device in one call. None may depend on another.
+  /// The small copies in `copies` go to the device in one call. None may depend on another. Those that follow each
+  /// other on the device become one, but only within the innermost call: no copy may span two allocations.
   void together(const std::function<void()>& copies);
 
   /// Waits for the device.
@@ -58,6 +59,7 @@ class Transfers {
   std::size_t used_ = 0;
   bool joinsCopies_ = false;
   std::vector<Copy> unsent_;
+  bool isLastOpen_ = false;  // to the copy that follows it
   std::vector<std::function<void()>> pending_;
 };
 

@@ -17,10 +17,10 @@ FINDINGS = [
         "cudnn_graph",
         "engine20:use_tex=1",
         "graph",
-        "conv_backward_filter double n=1 c=2 h=6 w=6 k=2 r=1 s=1 pad=1 groups=2",
+        "conv_backward_filter double n=1 c=2 h=4 w=9 k=2 r=1 s=1 pad=1 groups=2",
     ),
-    ("cudnn_graph", "engine25:use_tex=1", "graph", "conv_backward_data double n=1 c=12 h=2 w=2 k=6 r=2 s=2 groups=2"),
-    ("cudnn_graph", "engine28:use_tex=1", "graph", "conv_forward double n=1 c=64 h=1 w=1 k=4 r=1 s=1 groups=2"),
+    ("cudnn_graph", "engine2:use_tex=1", "graph", "conv_backward_data double n=1 c=12 h=2 w=2 k=6 r=2 s=2 groups=2"),
+    ("cudnn_graph", "engine2:use_tex=1", "graph", "conv_forward float n=1 c=24 h=1 w=7 k=4 r=1 s=1 groups=4"),
     ("cudnn_graph", "engine24:split_k=946", "", "conv_backward_filter bfloat16 n=330 c=8 h=1 w=1 k=8 r=1 s=1"),
     ("cudnn_graph", "engine2:tile_size=7", "", "conv_forward double n=1 c=1 h=1 w=1 k=1 r=1 s=1"),
     (
@@ -32,7 +32,7 @@ FINDINGS = [
     ("cudnn_graph", "engine27", "", "conv_backward_data float n=1 c=1 h=4 w=1 k=1 r=1 s=1 stride=4 pad=2,0 flip=true"),
     ("cudnn_graph", "engine24", "", "conv_backward_data bfloat16 n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=underflow"),
     ("cusparse", "coo:alg=3", "", "spmm half m=2 k=1590 n=2 fence=end"),
-    ("cusparse", "coo:alg=2", "", "spmv half m=9 k=1 beta=1.3"),
+    ("cusparse", "coo:alg=2", "", "spmv half m=4096 k=16 beta=1.3"),
     ("cusparse_alg3", "csr:preprocess=true", "load", "spmm double m=6 k=4097 n=3 density=1"),
 ]
 

@@ -136,5 +136,16 @@ TEST(SmallBuffer, MovesWithItsGuardsInOneCopy) {
   EXPECT_EQ(device.stepsWaiting(), 2);
 }
 
+TEST(SmallBuffer, SharesNoCopyWithItsNeighbour) {
+  LateDevice device(true);
+  Transfers transfers(device);
+  std::vector<std::byte> memory(512);
+  transfers.together([&] {
+    transfers.together([&] { transfers.fill(std::span(memory).first(256), 1); });
+    transfers.together([&] { transfers.fill(std::span(memory).last(256), 2); });
+  });
+  EXPECT_EQ(device.stepsWaiting(), 2);
+}
+
 }  // namespace
 }  // namespace gpuconform

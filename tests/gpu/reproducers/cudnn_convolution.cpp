@@ -10,15 +10,17 @@ constexpr int kGuardByte = 0xFF;
 
 // Small whole numbers times a power of two, so that the sums are exact in any order.
 template <class T>
-std::vector<T> valuesOf(const TensorShape& shape, const Settings& settings, Role role) {
+std::vector<T> valuesOf(const TensorShape& shape, const Settings& settings, Role role, bool isOutput) {
   const std::string data = settings.text("data", "channels");
-  const double unit = std::ldexp(1.0, settings.number("exponent", 0));
+  const double unit = std::ldexp(1.0, settings.number("exponent", 0) * (isOutput ? 2 : 1));
   std::minstd_rand random(role + 1);
   std::uniform_int_distribution integers(-settings.number("largest", 3), settings.number("largest", 3));
   const bool isRandom = data == "integers", isOne = data == "ones";
   std::vector<T> values(shape.count());
   for (long i = 0; i < std::ssize(values); ++i)
     values[i] = T(unit * static_cast<double>(isRandom ? integers(random) : isOne ? 1 : 1 + shape.channelOf(i) % 3));
+  const long infinite = role == kFilters || isOutput ? 0 : settings.number("infinite", 0);
+  for (long i = 0; infinite > 0 && i < std::ssize(values); i += infinite) values[i] = T(HUGE_VAL);
   return values;
 }
 
@@ -54,7 +56,7 @@ ExitStatus convolve(const Settings& settings, const Convolution& shape, cudnnDat
   const bool isAtEnd = settings.text("fence", "") == "end";
   std::array<std::vector<T>, 3> values;
   for (const Role role : {kImages, kFilters, kMaps}) {
-    values[role] = valuesOf<T>(shape.tensors[role], settings, role);
+    values[role] = valuesOf<T>(shape.tensors[role], settings, role, role == shape.output);
     given.pointers.push_back(isAtEnd ? uploadAtEndOfBlock(values[role]) : uploadGuarded(values[role], offset));
     if (isAtEnd) given.alignment = std::gcd(given.alignment, values[role].size() * sizeof(T));
   }
@@ -91,6 +93,7 @@ int main(int argc, char** argv) {
   std::puts(
       "arguments: the case of a convolution, whose sizes are 1 unless given, and then\n"
       "           engine=N [knobs=TYPE,VALUE,...] [graph=true], or algorithm=N [math=fma|default]\n"
-      "           [data=channels|ones|integers] [largest=3, of the integers] [exponent=0, of all values]");
+      "           [data=channels|ones|integers] [largest=3, of the integers] [exponent=0, of the inputs]\n"
+      "           [infinite=N, for every Nth value of the images or maps]");
   return kNotRun;
 }
