@@ -431,6 +431,15 @@ faults:
     reason: this algorithm may round the sum to the output's type before it adds the old output
 
   - op: conv_forward
+    precision: float
+    subject: cudnn_precomp_gemm_default_math
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {data: nonfinite, groups: "> 1", d: "> 1"}
+    reason: in three dimensions, an infinity in one group makes NaN in another
+
+  - op: conv_forward
     precision: bfloat16
     subject: cudnn_graph
     variant: [engine27, engine35, engine45, engine46]

@@ -86,7 +86,7 @@ def _convolution(call: Call) -> None:
         call.reshape(name, (*shape[:2], 1, shape[2]) if rank == 3 else shape)
     is_flat = rank == 5 and all(call.dense(name).shape[2] == 1 for name in tensors)  # which a case takes for 2-D
     for key, of_height in {"stride": 1, "pad": 0, "dilation": 1}.items():
-        if is_flat and np.size(call.keys.get(key)) == 3 and (key != "pad" or call.keys[key][0] == 0):
+        if is_flat and np.size(call.keys.get(key, 1)) == 3 and (key != "pad" or call.keys[key][0] == 0):
             call.keys[key] = tuple(call.keys[key][1:])
         if rank == 3 and key in call.keys:
             call.keys[key] = (of_height, *np.ravel(call.keys[key]).tolist())

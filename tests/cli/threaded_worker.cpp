@@ -80,7 +80,8 @@ class NarrowDevice final : public Device {
     const Block block = host_->allocate(bytes);
     const std::shared_ptr<std::byte> counted(block.start.get(), [block](std::byte*) { used -= block.size; });
     const char* limit = std::getenv("LIMIT_BYTES");
-    if ((used += bytes) > (limit == nullptr ? SIZE_MAX : std::stoul(limit))) throw OutOfMemory("the device is full");
+    used += bytes;
+    if (used > (limit == nullptr ? SIZE_MAX : std::stoul(limit))) throw OutOfMemory("the device is full");
     return {counted, bytes};
   }
 
