@@ -632,7 +632,7 @@ faults:
     from: 9.14.0
     through: 9.14.0
     when: {stride: "> 1", h: ">= 2048", w: ">= 16384"}
-    reason: engine 2 takes minutes on a large plane with a stride
+    reason: engine 2 takes over half a minute on a large plane with a stride
 
   - op: conv_backward_data
     precision: [float, half, bfloat16]

@@ -294,3 +294,13 @@ def test_a_volume_of_one_plane_takes_three_strides() -> None:
     right = x.sum(axis=1, keepdims=True)[..., ::2, ::2]
     assert gpuconform.judge("conv_forward", right, x, weights, stride=(1, 2, 2), pad=(0, 0, 0))
     assert not gpuconform.judge("conv_forward", right + 1, x, weights, stride=(1, 2, 2))
+
+
+@pytest.mark.parametrize("steps", [0, 1])
+def test_one_step_in_one_element_of_a_large_narrow_product_fails(steps: int) -> None:
+    a, b = np.random.default_rng(1).normal(size=(2, 512, 512)).astype(ml_dtypes.bfloat16)
+    exact = a.astype(float) @ b.astype(float)
+    actual = exact.astype(ml_dtypes.bfloat16)
+    nearest = np.argmin(np.where(abs(exact) > 1, abs(actual - exact), np.inf))  # far from a tie
+    actual.view(np.uint16).flat[nearest] += steps
+    assert gpuconform.judge("gemm", actual, a, b).passed == (steps == 0)

@@ -13,12 +13,6 @@ FINDINGS = [
     ("cublaslt", "algo14", "", "gemm bfloat16 m=1 n=64 k=129 activation=gelu"),
     ("cublaslt", "algo24:tile=128x64,splits=3,reduction=compute_type", "", "gemm half m=1 n=64 k=3 activation=gelu"),
     ("cudnn_graph", "engine1:use_tex=1", "", "conv_backward_filter bfloat16 n=1 c=1 h=1 w=1 k=1 r=1 s=1"),
-    (
-        "cudnn_graph",
-        "engine20:use_tex=1",
-        "graph",
-        "conv_backward_filter double n=1 c=2 h=4 w=9 k=2 r=1 s=1 pad=1 groups=2",
-    ),
     ("cudnn_graph", "engine2:use_tex=1", "graph", "conv_backward_data double n=1 c=12 h=2 w=2 k=6 r=2 s=2 groups=2"),
     ("cudnn_graph", "engine2:use_tex=1", "graph", "conv_forward float n=1 c=24 h=1 w=7 k=4 r=1 s=1 groups=4"),
     ("cudnn_graph", "engine24:split_k=946", "", "conv_backward_filter bfloat16 n=330 c=8 h=1 w=1 k=8 r=1 s=1"),

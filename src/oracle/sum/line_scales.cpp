@@ -21,8 +21,10 @@ namespace {
 constexpr Index kShortestSum = 256;
 constexpr Index kFewestElements = 1024;
 
-// With less, correct results would often go uncleared.
+// With less, correct results would often go uncleared. Normal values have 0.27, but behind a narrow output
+// nearly all sums count as Eigen's.
 constexpr double kLowestFloor = 1.0 / 3;
+constexpr double kLowestFloorOnOwnData = 1.0 / 5;
 
 constexpr Index kLinesAtOnce = 256;
 constexpr Index kLengthAtOnce = 1024;
@@ -128,9 +130,10 @@ std::optional<LineScales> lineScalesOf(const SumReference& reference) {
   const auto [left, right] = factorIndicesOf(operands);
   const std::optional<int> leftAxis = summedAxisOf(operands[left]);
   const std::optional<int> rightAxis = summedAxisOf(operands[right]);
-  if (!leftAxis || !rightAxis || !reference.addends().empty() || hasSources(anyCase) || !reference.commonTermCount()) {
-    return std::nullopt;
-  }
+  if (!leftAxis || !rightAxis || !reference.addends().empty()) return std::nullopt;
+  // On users' data a scale may be far above its estimate. That would understate the blind spot, but for the rounding.
+  const bool isRounded = formatOf(reference.output().precision).isNarrowFloat();
+  if ((hasSources(anyCase) && !isRounded) || !reference.commonTermCount()) return std::nullopt;
 
   const Factors& factors = reference.factors();
   std::optional<Lines> rows = linesOf(factors.left, *leftAxis);
@@ -139,7 +142,7 @@ std::optional<LineScales> lineScalesOf(const SumReference& reference) {
   const double v = rows->variation;
   const double w = columns->variation;
   const double floor = (1 - v * w) / std::sqrt((1 + v * v) * (1 + w * w));
-  if (floor < kLowestFloor) return std::nullopt;
+  if (floor < (hasSources(anyCase) ? kLowestFloorOnOwnData : kLowestFloor)) return std::nullopt;
   const auto k = static_cast<double>(length);
   for (double& scale : rows->scales) scale *= std::abs(op.alpha) * std::sqrt(k);
   if (reference.expected().layout().order().back() == 1) std::swap(rows, columns);

@@ -24,7 +24,8 @@ struct LineScales {
   void write(Index position, Index count, double* scales) const;
 };
 
-/// Nothing unless the case is one large product of generated matrices whose sums are long and have every term.
+/// Nothing unless the case is one large product of matrices whose sums are long and have every term. Users' own
+/// matrices get them only with a narrow output.
 std::optional<LineScales> lineScalesOf(const SumReference& reference);
 
 }  // namespace gpuconform

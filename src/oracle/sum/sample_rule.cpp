@@ -70,6 +70,18 @@ Index additionsForEstimate(const SumReference& reference) {
   return static_cast<Index>(std::clamp(terms / 256, 0x1p22, 0x1p25));
 }
 
+// Whether even the worst order of a sum errs by much less than a step of the narrow output, which the blind spot gains
+// in any case. The unusual orders then add next to nothing to it.
+bool isHiddenByRounding(const SumReference& reference, const PlainSumSample& sample) {
+  const Format& output = formatOf(reference.output().precision);
+  if (!output.isNarrowFloat()) return false;
+  const double negligible = ulpOf(output.precision, reference.resultSize().largest) / 8;
+  return std::ranges::all_of(sample, [&](const SampledSum& element) {
+    const Magnitudes& terms = element.magnitudes;
+    return terms.absolute * terms.nonzero * formatOf(reference.precision()).roundoff <= negligible;
+  });
+}
+
 }  // namespace
 
 bool isErrorDueToData(const SumReference& reference, const SumBounds& bounds, const Array& actual) {
@@ -154,7 +166,8 @@ double widenBySample(const SumReference& reference, const SumBounds& bounds, dou
     constexpr Index kLongestForAllLanes = Index{1} << 17;
     const Index length =
         std::ranges::max(sample, {}, [](const SampledSum& each) { return each.magnitudes.nonzero; }).magnitudes.nonzero;
-    const Lanes lanes = isOwnData && length <= kLongestForAllLanes ? Lanes::kAll : Lanes::kUsual;
+    const bool triesAll = isOwnData && length <= kLongestForAllLanes && !isHiddenByRounding(reference, sample);
+    const Lanes lanes = triesAll ? Lanes::kAll : Lanes::kUsual;
     Indices picks = spreadPositions(
         std::ssize(sample),
         isOwnData ? partsOf(additionsForEstimate(reference), length * std::min<Index>(length, kMostLanes)) : 1);

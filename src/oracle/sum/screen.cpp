@@ -134,8 +134,8 @@ std::optional<Screening> screenByLines(const SumReference& reference, const SumB
   };
   const Screen screen(reference, bounds, actual);
   Screening screening = screen.run({read, lines.floor});
-  const bool isRmsClear = bounds.terms() != Terms::kRandomSign ||
-                          screening.rmsInUnits <= kMarginOfEstimates * lines.floor * bounds.rms().value;
+  const bool hasRmsRule = bounds.terms() == Terms::kRandomSign || hasSources(reference.anyCase());
+  const bool isRmsClear = !hasRmsRule || screening.rmsInUnits <= kMarginOfEstimates * lines.floor * bounds.rms().value;
   if (screening.worstSuspect || !isRmsClear) return std::nullopt;
 
   // A line scale is within about 0.3% from this many terms on. Below that, the definition is cheap.
