@@ -304,3 +304,14 @@ def test_one_step_in_one_element_of_a_large_narrow_product_fails(steps: int) -> 
     nearest = np.argmin(np.where(abs(exact) > 1, abs(actual - exact), np.inf))  # far from a tie
     actual.view(np.uint16).flat[nearest] += steps
     assert gpuconform.judge("gemm", actual, a, b).passed == (steps == 0)
+
+
+def test_spikes_that_cancel_in_one_element_count_in_the_blind_spot() -> None:
+    random = np.random.default_rng(0)
+    a, b = (random.choice([-1, 1], (2, 32, 65536)) * random.uniform(0.8, 1.2, (2, 32, 65536))).astype(np.float16)
+    a[5, :2], b[7, :2] = (140, 140), (140, -140)
+    exact = a.astype(float) @ b.T.astype(float)
+    actual = exact.astype(np.float16)
+    blind_spot = gpuconform.judge("gemm", actual, a, b.T).blind_spot
+    actual[5, 7] += 1.1 * blind_spot * np.sqrt(np.mean(exact**2))
+    assert not gpuconform.judge("gemm", actual, a, b.T).passed

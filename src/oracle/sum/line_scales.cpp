@@ -131,7 +131,7 @@ std::optional<LineScales> lineScalesOf(const SumReference& reference) {
   const std::optional<int> leftAxis = summedAxisOf(operands[left]);
   const std::optional<int> rightAxis = summedAxisOf(operands[right]);
   if (!leftAxis || !rightAxis || !reference.addends().empty()) return std::nullopt;
-  // On users' data a scale may be far above its estimate. That would understate the blind spot, but for the rounding.
+  // On users' data a scale may be far above its estimate, which only the rounding of the output can make harmless.
   const bool isRounded = formatOf(reference.output().precision).isNarrowFloat();
   if ((hasSources(anyCase) && !isRounded) || !reference.commonTermCount()) return std::nullopt;
 

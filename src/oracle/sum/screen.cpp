@@ -123,6 +123,14 @@ class Screen {
   const float* counts_;
 };
 
+// On users' data, a true scale may be up to the root of the length above its estimate. The blind spot stays right only
+// if a step of the narrow output outweighs that.
+bool mayUnderstateBlindSpot(const SumReference& reference, const Screening& screening) {
+  if (!hasSources(reference.anyCase())) return false;
+  const double atMost = screening.largestAllowance * std::sqrt(static_cast<double>(sumLengthOf(reference.anyCase())));
+  return atMost > ulpOf(reference.output().precision, reference.resultSize().largest) / 8;
+}
+
 // No true error, and no RMS of them, is above its estimate divided by the floor. So the line scales may pass what stays
 // within that share of every threshold. Nothing if the output needs a closer look.
 std::optional<Screening> screenByLines(const SumReference& reference, const SumBounds& bounds, const Array& actual) {
@@ -136,7 +144,7 @@ std::optional<Screening> screenByLines(const SumReference& reference, const SumB
   Screening screening = screen.run({read, lines.floor});
   const bool hasRmsRule = bounds.terms() == Terms::kRandomSign || hasSources(reference.anyCase());
   const bool isRmsClear = !hasRmsRule || screening.rmsInUnits <= kMarginOfEstimates * lines.floor * bounds.rms().value;
-  if (screening.worstSuspect || !isRmsClear) return std::nullopt;
+  if (screening.worstSuspect || !isRmsClear || mayUnderstateBlindSpot(reference, screening)) return std::nullopt;
 
   // A line scale is within about 0.3% from this many terms on. Below that, the definition is cheap.
   constexpr Index kLongestToSpellOut = Index{1} << 14;
