@@ -70,12 +70,9 @@ Index additionsForEstimate(const SumReference& reference) {
   return static_cast<Index>(std::clamp(terms / 256, 0x1p22, 0x1p25));
 }
 
-// Whether even the worst order of a sum errs by much less than a step of the narrow output, which the blind spot gains
-// in any case. The unusual orders then add next to nothing to it.
+// Whether even the worst order of these sums would not show, so that the unusual orders need not be tried.
 bool isHiddenByRounding(const SumReference& reference, const PlainSumSample& sample) {
-  const Format& output = formatOf(reference.output().precision);
-  if (!output.isNarrowFloat()) return false;
-  const double negligible = ulpOf(output.precision, reference.resultSize().largest) / 8;
+  const double negligible = reference.errorHiddenByRounding();
   return std::ranges::all_of(sample, [&](const SampledSum& element) {
     const Magnitudes& terms = element.magnitudes;
     return terms.absolute * terms.nonzero * formatOf(reference.precision()).roundoff <= negligible;

@@ -128,7 +128,7 @@ class Screen {
 bool mayUnderstateBlindSpot(const SumReference& reference, const Screening& screening) {
   if (!hasSources(reference.anyCase())) return false;
   const double atMost = screening.largestAllowance * std::sqrt(static_cast<double>(sumLengthOf(reference.anyCase())));
-  return atMost > ulpOf(reference.output().precision, reference.resultSize().largest) / 8;
+  return atMost > reference.errorHiddenByRounding();
 }
 
 // No true error, and no RMS of them, is above its estimate divided by the floor. So the line scales may pass what stays

@@ -173,6 +173,10 @@ const std::optional<LineScales>& SumReference::lineScales() const {
   return lineScales_.get([&] { return lineScalesOf(*this); });
 }
 
+double SumReference::errorHiddenByRounding() const {
+  return formatOf(output().precision).isNarrowFloat() ? ulpOf(output().precision, resultSize().largest) / 8 : 0;
+}
+
 const PlainSumSample& SumReference::plainSumSample() const {
   return plainSumSample_.get([&] { return samplePlainSums(*this); });
 }

@@ -70,6 +70,10 @@ class SumReference final : public Reference {
   [[nodiscard]] std::optional<Index> commonTermCount() const;
   [[nodiscard]] const std::optional<LineScales>& lineScales() const;
 
+  /// An error of the sums that adds next to nothing to the blind spot, which gains a step of a narrow output in any
+  /// case. Zero for any other output.
+  [[nodiscard]] double errorHiddenByRounding() const;
+
   [[nodiscard]] const PlainSumSample& plainSumSample() const;
   /// It can take half a second, so it is kept for the next subject.
   [[nodiscard]] Yardstick yardstickOfAllOrders(const SampledSum& element) const;
