@@ -5,6 +5,9 @@ else()
   set(necessity QUIET)
   find_program(python_on_path ${GPUCONFORM_PYTHON} NO_CACHE)
   set(Python_EXECUTABLE ${python_on_path})
+  # FindPython would keep the headers that it found last time, which may be another version's.
+  execute_process(COMMAND ${python_on_path} -c "import sysconfig; print(sysconfig.get_path('include'))"
+    OUTPUT_VARIABLE Python_INCLUDE_DIR OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
 find_package(Python 3.10 ${necessity} COMPONENTS Interpreter Development.Module)
 if(Python_FOUND)
