@@ -23,9 +23,22 @@ void checkFrontend(frontend::error_t status, std::source_location where = std::s
   if (status.is_good()) return;
   const bool isDeclined = status.get_code() == GRAPH_NOT_SUPPORTED || status.get_code() == HEURISTIC_QUERY_FAILED ||
                           status.get_code() == GRAPH_EXECUTION_PLAN_CREATION_FAILED;
-  // Some kernels of the norms need more than the 16 bytes that the graph declares, and say so when they execute.
+  throwFailure(isDeclined ? Failure::kUnsupported : Failure::kError, status.get_message(), where);
+}
+
+template <class Op>
+bool areAligned(const Op& op, std::size_t bytes) {
+  return std::ranges::all_of(op.operands(), [&](const Operand& operand) { return alignmentOf(op, operand) >= bytes; });
+}
+
+// Some kernels of the norms need more than the 16 bytes that the graph declares, and say so only when they execute.
+template <class Op>
+void checkExecution(const Op& op, frontend::error_t status) {
+  constexpr std::size_t kAlignmentOfCudaMalloc = 256;
   const bool isMisaligned = status.get_message().ends_with("CUDNN_STATUS_BAD_PARAM_MISALIGNED_POINTER");
-  throwFailure(isDeclined || isMisaligned ? Failure::kUnsupported : Failure::kError, status.get_message(), where);
+  if (isMisaligned && std::is_base_of_v<NormOp, Op> && !areAligned(op, kAlignmentOfCudaMalloc))
+    throw Unsupported(status.get_message());
+  checkFrontend(std::move(status));
 }
 
 // A tensor has the number of its operand, from 1.
@@ -76,8 +89,7 @@ Attributes forInference(frontend::graph::Graph& graph, const NormOp& op) {
 // cuDNN refuses other operands than these, but as bad parameters, and some only when it executes.
 template <class Op, class Build>
 Graph graphOfNorm(const Op& op, Build build) {
-  const auto isAligned = [&](const Operand& operand) { return alignmentOf(op, operand) >= 16; };
-  if (op.ldPad > 0 || !std::ranges::all_of(op.operands(), isAligned))
+  if (op.ldPad > 0 || !areAligned(op, 16))
     throw Unsupported("cuDNN's norms take only packed rows, aligned to 16 bytes");
   return graphOf(op, ofNorm, build);
 }
@@ -153,7 +165,8 @@ std::vector<Variant<Op>> planned(Op op) {
              for (const DeviceOperand& operand : call.frame().operands)
                pointers.emplace(pointers.size() + 1, operand.data);
              const std::scoped_lock lock(plan->executing);
-             checkFrontend(graph->execute(handleFor(call), pointers, call.workspace(graph->get_workspace_size())));
+             void* workspace = call.workspace(graph->get_workspace_size());
+             checkExecution(call.op, graph->execute(handleFor(call), pointers, workspace));
            }}};
 }
 
