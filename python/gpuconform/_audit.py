@@ -13,6 +13,7 @@ from gpuconform._audit_findings import Findings
 from gpuconform._interceptor import Interceptor, is_view, name_of
 from gpuconform._judge import judge
 from gpuconform._module_stack import ModuleStack
+from gpuconform._result_shape import why_misshapen
 from gpuconform._torch_settings import class_of
 from gpuconform._types import dtype_named, precision_of
 from gpuconform._verdict import Verdict
@@ -69,7 +70,13 @@ class Audit(Findings):
         try:
             with torch.no_grad():
                 for call in translate(SimpleNamespace(**given), result):
-                    self._add(name, replace(self._judged(call), module=self._modules.current()))
+                    try:
+                        verdict = self._judged(call)
+                    except ValueError:
+                        if not (why := why_misshapen(call.actual, result, operator, positional, keywords)):
+                            raise
+                        verdict = _failure_without_case(call, why)
+                    self._add(name, replace(verdict, module=self._modules.current()))
         except (NotJudged, ValueError) as error:
             self.not_judged[name, str(error)] += 1
         return result
@@ -88,10 +95,7 @@ class Audit(Findings):
         return "its shape repeats in its module" if self._repeats[key] > self._max_repeats else None
 
     def _judged(self, call: AtenCall) -> Verdict:
-        device = call.actual.device.type
-        precision = precision_of(dtype_named(str(call.inputs[0].dtype).removeprefix("torch.")))
-        options: dict[str, Any] = {"arithmetic": class_of(call.op, precision, device), "tolerances": self._tolerances}
-        options |= call.options
+        options: dict[str, Any] = {"arithmetic": _class_of(call), "tolerances": self._tolerances} | call.options
         verdict = judge(call.op, call.actual, *call.inputs, **options)
         if verdict.status != "fail":
             return verdict
@@ -100,6 +104,20 @@ class Audit(Findings):
             if other := judge(call.op, call.actual, *call.inputs, **options):
                 return replace(other, reason=f"it meets only the class {arithmetic}: {why}")
         return verdict
+
+
+def _precision_of(call: AtenCall) -> str | None:
+    return precision_of(dtype_named(str(call.inputs[0].dtype).removeprefix("torch.")))
+
+
+def _class_of(call: AtenCall) -> str:
+    return class_of(call.op, _precision_of(call), call.actual.device.type)
+
+
+def _failure_without_case(call: AtenCall, why: str) -> Verdict:
+    unmeasured = dict.fromkeys(("error", "threshold", "blind_spot", "bits", "cause"))
+    precision = _precision_of(call) or str(call.inputs[0].dtype)
+    return Verdict(call.op, precision, "", _class_of(call), "fail", why, evidence=f"  {why}\n", **unmeasured)
 
 
 def _is_plain(tensor: Any, *, may_be_sparse: bool) -> bool:

@@ -49,7 +49,7 @@ class Findings:
 
     def write_cases(self, path: str | os.PathLike[str]) -> None:
         """Writes each shape that was judged, for gpuconform --cases."""
-        Path(path).write_text("".join(f"{case}\n" for case in self._cases))
+        Path(path).write_text("".join(f"{case}\n" for case in self._cases if case))
 
     def __str__(self) -> str:
         remarks = [

@@ -9,7 +9,7 @@ class Verdict:
 
     op: str
     precision: str
-    case: str  # of the same shape on generated inputs, for --case
+    case: str  # of the same shape on generated inputs, for --case; empty if the shapes do not fit together
     arithmetic: str  # the class that the result was held to
     status: str  # "pass", "fail", "reference_fault" or "skipped"
     reason: str  # what is wrong, or why nothing was checked; on a pass, a remark or nothing
@@ -31,4 +31,4 @@ class Verdict:
 
     def __repr__(self) -> str:
         place = "" if self.module is None else f" in {self.module}"
-        return f"{self.status}{place}: {self.case}\n{self.evidence.rstrip()}"
+        return f"{self.status}{place}: {self.case or self.op}\n{self.evidence.rstrip()}"

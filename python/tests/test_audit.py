@@ -103,6 +103,28 @@ def test_a_fault_is_pinned_to_its_layer(torch, model, images):
         audit.assert_conforms()
 
 
+@pytest.mark.parametrize(
+    ("make", "operator", "spoil", "op"),
+    [
+        ("nn.Linear(8, 4)", "mm", lambda a, b: (a[:1], b), "gemm"),
+        ("nn.Conv1d(3, 4, 3)", "convolution", lambda x, *rest: (x[..., 1:], *rest), "conv_forward"),
+        ("nn.Softmax(-1)", "softmax", lambda x, *rest: (x[:1], *rest), "softmax"),
+        ("nn.LayerNorm(8)", "layer_norm", lambda x, *rest: (x[:1], *rest), "layer_norm"),
+    ],
+)
+def test_a_result_of_the_wrong_shape_fails(torch, tmp_path, make, operator, spoil, op):
+    layer = eval(make, {"nn": torch.nn})
+    layer.bias = None
+
+    with with_fault(torch, layer, [operator], spoil), torch.no_grad(), gpuconform.torch.audit() as audit:
+        layer(torch.randn(3, 8))
+
+    assert [each.op for each in audit.failures] == [op], str(audit)
+    assert "but its operands make it" in str(audit)
+    audit.write_cases(tmp_path / "model.cases")
+    assert (tmp_path / "model.cases").read_text() == ""
+
+
 @pytest.mark.parametrize("arithmetic", ["ieee", "tf32"])
 def test_a_convolution_that_loses_a_channel_is_not_taken_for_a_transform(torch, model, images, monkeypatch, arithmetic):
     if arithmetic == "tf32":  # as on a GPU, where that is the default
