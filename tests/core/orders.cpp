@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <span>
 
@@ -86,7 +87,7 @@ double asNetlib(const Sum& sum, Precision precision) {
 }
 
 double withBits(double value, int bits, double (*round)(double)) {
-  if (value == 0) return 0;
+  if (value == 0 || !std::isfinite(value)) return value;
   const int shift = bits - 1 - std::ilogb(value);
   return std::ldexp(round(std::ldexp(value, shift)), -shift);
 }
@@ -101,7 +102,8 @@ Add onTensorCore(double (*roundInput)(double)) {
         parts.push_back(withBits(term.left, 11, roundInput) * withBits(term.right, 11, roundInput));
       }
       const double largest = std::abs(std::ranges::max(parts, {}, [](double part) { return std::abs(part); }));
-      if (largest == 0) continue;
+      total = std::reduce(parts.begin(), parts.end());
+      if (largest == 0 || !std::isfinite(total)) continue;
       const double unit = std::ldexp(1.0, std::ilogb(largest) - 25);
       total = 0;
       for (const double part : parts) total += std::trunc(part / unit) * unit;
