@@ -103,7 +103,6 @@ double sumOnTensorCore(const Sum& sum, const TensorCore& core, bool isBackward) 
 }
 
 bool hasPartOverflowingTo(double value, const Sum& sum, double largest) {
-  constexpr double kGrowthByRounding = 1.01;
   const auto overflowsToward = [&](double direction) {
     double run = 0;
     double furthest = 0;

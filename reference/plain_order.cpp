@@ -87,7 +87,7 @@ class Loop {
   // Rearranged, and filled up with zeros, so that dealing them out one at a time gives each lane its chunks.
   [[nodiscard]] std::vector<T> termsInTurns(Deal deal) const {
     const Index round = Index{deal.lanes} * deal.chunk;
-    std::vector<T> turns(partsOf(std::ssize(terms_), round) * round);
+    std::vector<T> turns(roundUp(std::ssize(terms_), round));
     for (Index first = 0; first < std::ssize(terms_); first += deal.chunk) {
       T* target = &turns[first / round * round + first % round / deal.chunk];
       const Index count = std::min<Index>(deal.chunk, std::ssize(terms_) - first);

@@ -77,7 +77,6 @@ bool mayOverflowTo(double value, const Sum& sum, double largest) {
     if (std::isfinite(term)) (term > 0 ? positive : negative) += std::abs(term);
   });
   const long double reach = std::max(value < 0 ? 0 : positive, value > 0 ? 0 : negative);
-  constexpr double kGrowthByRounding = 1.01;
   return kGrowthByRounding * largerAroundAlpha(sum, reach) > largest;
 }
 

@@ -8,6 +8,9 @@
 
 namespace gpuconform {
 
+/// The most by which rounding is taken to enlarge a partial sum, where the question is whether it overflows.
+inline constexpr double kGrowthByRounding = 1.01;
+
 struct Term {
   double left;
   double right;

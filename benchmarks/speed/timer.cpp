@@ -98,8 +98,7 @@ Json carryOut(const Json& plan) {
   Json result = {{"device", Json::object()}, {"libraries", Json::object()}, {"laps", Json::array()}};
   for (WorkerClient* worker : workers.inUse()) {
     const Opening& opening = worker->open();
-    if (opening.state != Opening::State::kReady)
-      throw std::runtime_error(opening.reason + "; without a GPU, pass --host");
+    if (!opening.isReady()) throw std::runtime_error(opening.reason + "; without a GPU, pass --host");
     if (worker->usesGpu()) result["device"] = opening.device;
     for (const Library& library : opening.libraries) result["libraries"][library.name] = library.version;
   }

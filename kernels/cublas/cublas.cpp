@@ -24,8 +24,8 @@ void runIn(Mode mode, const Call<Op, T>& call, const std::function<void(cublasHa
   thread_local std::map<Mode, Owned<cublasHandle_t>> handles;
   if (!handles[mode]) handles[mode] = own<cublasHandle_t>([](auto* made) { check(cublasCreate(made)); }, cublasDestroy);
   cublasHandle_t handle = handles[mode].get();
-  check(cublasSetStream(handle, streamOf(call)));
   // Emulation allocates what it needs; with too little of ours it would not run.
+  if (mode == Mode::kBf16x9 || mode == Mode::kFp64Emulated) check(cublasSetStream(handle, streamOf(call)));
   if constexpr (std::is_same_v<T, float>) {
     if (mode == Mode::kBf16x9) return runInBf16x9(handle, storageOfC(call), [&] { multiply(handle); });
   }

@@ -47,7 +47,7 @@ void* alignedCopyOf(const UntypedCall<Gemm>& call, const void* from, std::size_t
 // The transpose of a row-major matrix of scales, with each of its rows filled up to a multiple of `alignment`.
 void* transposedCopyOf(const UntypedCall<Gemm>& call, const float* from, const Indices& shape, Index alignment) {
   const std::vector<float> given = copyToHost(from, shape[0] * shape[1]);
-  const Index length = partsOf(shape[0], alignment) * alignment;
+  const Index length = roundUp(shape[0], alignment);
   std::vector<float> turned(length * shape[1]);
   for (Index i = 0; i < std::ssize(given); ++i) turned[i % shape[1] * length + i / shape[1]] = given[i];
   auto* copy = call.workspace<float>(turned.size());

@@ -7,6 +7,7 @@
 
 #include "gpuconform/kernels/cuda/status.h"
 #include "gpuconform/worker/subjects.h"
+#include "src/support/blocks.h"
 
 // The program must start where there is no driver, so it looks these functions up and does not link them.
 #define GPUCONFORM_DRIVER(name) driverFunction<decltype(name)>(#name)
@@ -53,7 +54,7 @@ Device::Block allocateFencedOnGpu(std::size_t bytes) {
   check(cudaGetDevice(&properties.location.id));
   std::size_t granule = 0;
   checkDriver(driver().granularity(&granule, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
-  const std::size_t size = (bytes + granule - 1) / granule * granule;
+  const std::size_t size = roundUp(bytes, granule);
 
   CUdeviceptr reserved = 0;
   checkDriver(driver().reserve(&reserved, size + 2 * granule, 0, 0, 0));

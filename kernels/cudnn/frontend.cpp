@@ -34,9 +34,8 @@ bool areAligned(const Op& op, std::size_t bytes) {
 // Some kernels of the norms need more than the 16 bytes that the graph declares, and say so only when they execute.
 template <class Op>
 void checkExecution(const Op& op, frontend::error_t status) {
-  constexpr std::size_t kAlignmentOfCudaMalloc = 256;
   const bool isMisaligned = status.get_message().ends_with("CUDNN_STATUS_BAD_PARAM_MISALIGNED_POINTER");
-  if (isMisaligned && std::is_base_of_v<NormOp, Op> && !areAligned(op, kAlignmentOfCudaMalloc))
+  if (isMisaligned && std::is_base_of_v<NormOp, Op> && !areAligned(op, kAlignmentOfBlocks))
     throw Unsupported(status.get_message());
   checkFrontend(std::move(status));
 }

@@ -89,9 +89,7 @@ bool isWorthBuilding(const Case& anyCase, const Backend& engine) {
   const auto notes = engine.values<cudnnBackendBehaviorNote_t>(
       CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE, CUDNN_TYPE_BEHAVIOR_NOTE, CUDNN_BEHAVIOR_NOTE_TYPE_COUNT);
   return std::ranges::count(notes, CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION) == 0 ||
-         static_cast<double>(sumLengthOf(anyCase)) *
-                 static_cast<double>(outputOf(operandsOf(anyCase)).layout.count()) >=
-             kFewestTerms;
+         termCountOf(anyCase) >= kFewestTerms;
 }
 
 template <class Op>

@@ -12,6 +12,7 @@
 #include "src/report/caveats.h"
 #include "src/report/console.h"
 #include "src/report/records.h"
+#include "src/support/text.h"
 
 namespace gpuconform {
 namespace {

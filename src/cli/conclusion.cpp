@@ -4,6 +4,7 @@
 
 #include "src/report/console.h"
 #include "src/report/markdown.h"
+#include "src/support/text.h"
 
 namespace gpuconform {
 namespace {

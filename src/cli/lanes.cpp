@@ -10,9 +10,7 @@ namespace {
 
 // Probes and stresses act on a whole process.
 bool canShareProcesses(const Crew& crew, const RunOptions& options) {
-  const auto hasLanes = [](const auto& member) {
-    return member.second->hasLanes() && member.second->open().state == Opening::State::kReady;
-  };
+  const auto hasLanes = [](const auto& member) { return member.second->hasLanes() && member.second->open().isReady(); };
   return std::ranges::all_of(crew.members, hasLanes) && !options.traces && options.counters.empty() &&
          options.manner.stresses.empty();
 }

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "fixtures/catalog.h"
+#include "fixtures/gtest_flags.h"
 #include "fixtures/test_run.h"
 #include "gpuconform/ops/input_error.h"
 #include "src/cli/commands.h"
@@ -63,12 +64,12 @@ int runCommand(const RunOptions& options) {
   TestRun run(casesOf, workers, engine, shard, options.hasOwnCases() ? Fitting::kNone : Fitting::kToNeeds,
               options.googleTestArguments);
   printWarnings(idleGlobs);
-  for (const std::string& pattern : TestRun::idlePatterns()) {
+  for (const std::string& pattern : idleFilterPatterns()) {
     printWarnings({fmt::format("--gtest_filter: {} matches no test{}; --gtest_list_tests shows them", quote(pattern),
                                shard.count > 1 ? " of this shard" : "")});
   }
   printWarnings(idleTolerances(engine.tolerances(), workers.offered()));
-  if (TestRun::onlyLists()) {
+  if (onlyListsTests()) {
     const bool isContent = run.runAll({});
     run.writeResultFile();
     return isContent ? kAllPassed : kSomethingFailed;

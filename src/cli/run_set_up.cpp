@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "fixtures/test_run.h"
+#include "fixtures/gtest_flags.h"
 #include "gpuconform/ops/case_text.h"
 #include "src/support/cpu.h"
 #include "src/support/hash.h"
@@ -31,7 +31,7 @@ std::string openDevices(const Workers& workers, const TestOptions& options, RunH
                        " cannot be used: " + opening.reason);
     }
     if (opening.state == Opening::State::kAbsent) whyNoGpu = opening.reason;
-    if (opening.state == Opening::State::kReady && worker->usesGpu()) {
+    if (opening.isReady() && worker->usesGpu()) {
       header.devices.push_back(opening.device);
       if (options.usesEveryDevice) header.devices.back()["index"] = number;
       if (options.traces && !opening.whyNoTrace.empty())
@@ -66,8 +66,7 @@ std::vector<std::string> selectingFlagsOf(const TestOptions& options) {
 
 std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases) {
   std::vector<std::string> words = selectingFlagsOf(options);
-  if (const std::string filter = TestRun::filter(); filter != "*")
-    words.push_back("--gtest_filter=" + shellWord(filter));
+  if (const std::string filter = testFilter(); filter != "*") words.push_back("--gtest_filter=" + shellWord(filter));
   if (options.hasOwnCases()) {
     std::uint64_t hash = 0;
     for (const Case& anyCase : cases) hash = hashOf(hash, caseText(anyCase));

@@ -8,6 +8,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/warnings.h"
 #include "src/report/console.h"
+#include "src/support/text.h"
 
 namespace gpuconform {
 namespace {

@@ -34,7 +34,7 @@ std::unique_ptr<Workers> openWorker(const WorkerOptions& options) try {
   auto workers = std::make_unique<Workers>(std::vector<std::string>{}, subjects, options);
   if (workers->subjects().empty()) throw StepFailed(Trouble::kNotRun, workers->whyNoGpuWorker());
   const Opening& opening = workers->subjects().front().worker->open();
-  if (opening.state != Opening::State::kReady) throw StepFailed(Trouble::kNotRun, opening.reason);
+  if (!opening.isReady()) throw StepFailed(Trouble::kNotRun, opening.reason);
   return workers;
 } catch (const InputError& error) {
   throw StepFailed(Trouble::kNotRun, error.what());

@@ -1,6 +1,7 @@
 #include "src/engine/check.h"
 
 #include "src/engine/engine.h"
+#include "src/engine/recording.h"
 #include "src/inputs/inputs.h"
 #include "src/inputs/source.h"
 

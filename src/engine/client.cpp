@@ -57,7 +57,7 @@ const Opening& WorkerClient::open() {
 }
 
 Reply WorkerClient::ask(const std::string& sender, const Case& anyCase, bool isRisky, const Request& request) {
-  if (open().state != Opening::State::kReady) return {Reply::Outcome::kSkipped, open().reason};
+  if (!open().isReady()) return {Reply::Outcome::kSkipped, open().reason};
   const auto askAlone = [&] { return request(withOwnProcess()); };
   if (shared_ == nullptr || isRisky) return askAlone();
   return askInLane({sender, [&] { return sender + " on " + caseText(anyCase); }, request, askAlone});
@@ -91,7 +91,7 @@ Reply WorkerClient::run(const std::string& subject, const std::string& variant, 
 }
 
 void WorkerClient::releaseMemory() {
-  if (!opening_ || opening_->state != Opening::State::kReady) return;
+  if (!opening_ || !opening_->isReady()) return;
   own_.turnTo(nullptr);  // which may have pinned it
   own_.discardMemory();
   if (shared_ == nullptr) return;

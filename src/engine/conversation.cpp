@@ -144,7 +144,7 @@ Reply Conversation::converse(Talk talk) {
     if (!isGreeted_) {
       greet();
       const Opening again = openDevice();
-      if (again.state != Opening::State::kReady) throw WorkerLost("the device does not open again: " + again.reason);
+      if (!again.isReady()) throw WorkerLost("the device does not open again: " + again.reason);
     }
     understanding([&] { talk(reply); });
   } catch (const WorkerLost& lost) {

@@ -12,6 +12,7 @@
 #include "src/inputs/npy.h"
 #include "src/support/hash.h"
 #include "src/support/text.h"
+#include "src/support/text_file.h"
 
 namespace gpuconform {
 namespace {
@@ -43,7 +44,7 @@ std::string dump(const std::filesystem::path& root, const Verdict& verdict, cons
   }
   save(folder / "expected", reference.expected());
   if (failure.judgement.values.size() > 0) save(folder / "actual", failure.judgement.values);
-  std::ofstream(folder / "case.txt") << verdict.caseText << '\n';
+  withPlace("--dump", [&] { replaceFile(folder / "case.txt", verdict.caseText + '\n'); });
   return folder.string();
 }
 

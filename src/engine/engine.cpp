@@ -121,7 +121,7 @@ std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sha
 
 Listing Engine::list(const Subject& subject, const SharedCase& sharedCase, bool followsUp) {
   const Opening& opening = subject.worker->open();
-  const bool isOpen = opening.state == Opening::State::kReady;
+  const bool isOpen = opening.isReady();
   const KnownFault* warning = ledger_.warningOf(subject, sharedCase.anyCase(), "");
   const bool asks = isOpen && (warning == nullptr || !warning->avoids);
   Reply listing = asks ? listVariants(subject, sharedCase, warning) : Reply{};
@@ -150,7 +150,7 @@ Verdict Engine::runVariant(const Subject& subject, SharedCase& sharedCase, const
   try {
     const auto hindrance = hindranceOf(candidate, sharedCase.anyCase(), warning);
     if (hindrance) std::tie(verdict.status, verdict.reason) = *hindrance;
-    const std::optional<Trial> trial = hindrance ? std::nullopt : runTwice(candidate, sharedCase, verdict);
+    const std::optional<Trial> trial = hindrance ? std::nullopt : runRepeatedly(candidate, sharedCase, verdict);
     if (followsUp) followUp(candidate, sharedCase, trial, verdict, sequence);
   } catch (const std::bad_alloc&) {
     if (!failsTheRun(verdict.status))

@@ -8,7 +8,7 @@
 #include "src/engine/cause_search.h"
 #include "src/engine/fault_ledger.h"
 #include "src/engine/history.h"
-#include "src/engine/two_runs.h"
+#include "src/engine/repeated_runs.h"
 
 namespace gpuconform {
 

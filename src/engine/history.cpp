@@ -113,7 +113,7 @@ void History::add(const Subject& subject, const Case& anyCase) {
 Sequence History::explain(const Subject& subject, const Case& anyCase, Verdict& failure, bool insists) {
   std::unique_lock lock(mutex_);
   const Visits visits = visits_[subject.worker];
-  Searches& all = searches_[{failure.subject, failure.op, failure.status, failure.cause.value_or(Cause{}).id}];
+  Searches& all = searches_[{failure.subject, failure.op, failure.status, failure.causeId()}];
   const Searches past = all;
   lock.unlock();
 

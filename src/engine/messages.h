@@ -69,6 +69,8 @@ struct Opening {
   /// Each is empty unless it was asked for and cannot be had.
   std::string whyNoTrace = {};
   std::string whyNoCounters = {};
+
+  [[nodiscard]] bool isReady() const { return state == State::kReady; }
 };
 
 /// What came of a request about a case.

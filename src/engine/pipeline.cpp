@@ -21,12 +21,10 @@ Jobs jobsOf(std::span<const Task> tasks) {
 
 const Case& caseOf(std::span<const Task> job) { return *job.front().anyCase; }
 
-bool isReady(WorkerClient& worker) { return worker.open().state == Opening::State::kReady; }
-
 int readyWorkersOf(const std::vector<Crew>& crews) {
   int count = 0;
   for (const Crew& crew : crews) {
-    for (const auto& [named, worker] : crew.members) count += isReady(*worker) ? 1 : 0;
+    for (const auto& [named, worker] : crew.members) count += worker->open().isReady() ? 1 : 0;
   }
   return count;
 }
@@ -121,7 +119,7 @@ void Pipeline::stop() {
 
 void Pipeline::prepareReferences() {
   const auto share = [&](std::size_t job) { return engine_.share(caseOf(jobs_[job]), memory_.workers()); };
-  const auto willRun = [](const Task& task) { return isReady(*task.subject->worker); };
+  const auto willRun = [](const Task& task) { return task.subject->worker->open().isReady(); };
   while (auto job = schedule_.admit(share)) {
     try {
       if (std::ranges::any_of(jobs_[job->number], willRun) && !job->sharedCase->shortfall())
@@ -158,7 +156,7 @@ void Pipeline::runFurtherLane(int crew, int lane) {
   try {
     for (const auto& [named, worker] : crews_[crew].members) {
       members[named] = &copies.emplace_back(worker->command(), worker->options()).client;
-      if (!isReady(*members[named])) return;
+      if (!members[named]->open().isReady()) return;
     }
   } catch (const WorkerLost&) {
     return;

@@ -120,7 +120,7 @@ bool SharedProcess::open() try {
   Conversation& first = lanes_.front().conversation;
   first.turnTo(turn.process());
   first.greet();
-  return first.openDevice().state == Opening::State::kReady;
+  return first.openDevice().isReady();
 } catch (const WorkerLost&) {
   return false;
 }

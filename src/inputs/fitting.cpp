@@ -17,13 +17,12 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-Index lowestOf(const Need& need) { return partsOf(need.atLeast, need.step) * need.step; }
+Index lowestOf(const Need& need) { return roundUp(need.atLeast, need.step); }
 Index highestOf(const Need& need) { return need.atMost / need.step * need.step; }
 
 // The allowed size that is `further` steps above the first from `size` on, or else the last.
 Index allowedFrom(Index size, const Need& need, Index further = 0) {
-  return std::min(std::max(partsOf(size, need.step) * need.step, lowestOf(need)) + further * need.step,
-                  highestOf(need));
+  return std::min(std::max(roundUp(size, need.step), lowestOf(need)) + further * need.step, highestOf(need));
 }
 
 Indices sizesOf(const Field& field) {
@@ -77,12 +76,8 @@ void meet(const Need& need, Case& anyCase) {
 bool costsFarMore(const Case& changed, const Case& original) {
   constexpr double kCheapBytes = 0x1p26;
   constexpr double kCheapTerms = 0x1p30;
-  const auto termsIn = [](const Case& anyCase) {
-    return static_cast<double>(sumLengthOf(anyCase)) *
-           static_cast<double>(outputOf(operandsOf(anyCase)).layout.count());
-  };
   return storageBytes(changed) > std::max(2 * storageBytes(original), kCheapBytes) ||
-         termsIn(changed) > std::max(2 * termsIn(original), kCheapTerms);
+         termCountOf(changed) > std::max(2 * termCountOf(original), kCheapTerms);
 }
 
 std::string describe(const Need& need) {

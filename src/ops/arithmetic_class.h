@@ -8,18 +8,8 @@
 
 namespace gpuconform {
 
-/// A floating-point format that values may pass through, though no operand has it.
-struct NarrowFormat {
-  std::string_view name;
-  int bits;
-  double smallestSubnormal;
-  double smallestNormal;
-  double largest;
-};
-
-inline constexpr int kBfloat16Bits = 8;
 inline constexpr int kTf32Bits = 11;
-inline constexpr NarrowFormat kHalfFormat = {"half", 11, 0x1p-24, 0x1p-14, 65504};
+inline constexpr Format kHalfFormat = formatOf(Precision::kHalf);
 
 /// What is added up, and how.
 enum class Summation : std::uint8_t {
@@ -44,9 +34,9 @@ struct ArithmeticClass {
   Arithmetic arithmetic;
   std::string_view name;
   Summation summation;
-  std::string_view section = {};             ///< of the tolerances, if it has thresholds of its own
-  std::optional<int> inputBits = {};         ///< to which the factors may be rounded or cut
-  std::optional<NarrowFormat> storage = {};  ///< in which inputs and result may be held
+  std::string_view section = {};       ///< of the tolerances, if it has thresholds of its own
+  std::optional<int> inputBits = {};   ///< to which the factors may be rounded or cut
+  std::optional<Format> storage = {};  ///< in which inputs and result may be held
   Accumulator accumulator = Accumulator::kOfType;
   Partials partials = Partials::kAccumulator;
   bool approximates = false;  ///< elementary functions, as CUDA's intrinsics do

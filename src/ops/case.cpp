@@ -87,8 +87,19 @@ bool hasSources(const Case& anyCase) {
   return std::ranges::any_of(operandsOf(anyCase), [](const Operand& operand) { return !operand.source.empty(); });
 }
 
+Case withoutSources(Case anyCase) {
+  for (const Field& field : fieldsOf(anyCase)) {
+    if (auto* source = field.as<std::string>()) source->clear();
+  }
+  return anyCase;
+}
+
 Index sumLengthOf(const Case& anyCase) {
   return std::visit([](const auto& op) { return op.sumLength(); }, anyCase);
+}
+
+double termCountOf(const Case& anyCase) {
+  return static_cast<double>(sumLengthOf(anyCase)) * static_cast<double>(outputOf(operandsOf(anyCase)).layout.count());
 }
 
 bool isSelfProduct(const Case& anyCase) {

@@ -10,6 +10,9 @@
 
 namespace gpuconform {
 
+/// Fewer elements say little about an RMS.
+inline constexpr Index kFewestForRms = 256;
+
 /// What a subject is held to.
 struct Standard {
   Thresholds thresholds;

@@ -53,7 +53,7 @@ const VariantOutcome* findChecked(const Variants& variants, std::string_view nam
 bool failedUnderAnotherName(const Verdict& failure, const Variants& earlier, const Variants& now) {
   return anyVerdict(earlier, [&](const Verdict& other) {
     return findChecked(now, other.variant) == nullptr && other.status == failure.status &&
-           other.cause.value_or(Cause{}).id == failure.cause.value_or(Cause{}).id;
+           other.causeId() == failure.causeId();
   });
 }
 

@@ -72,7 +72,7 @@ std::vector<Story> storiesIn(const std::vector<VerdictPair>& pairs) {
   std::map<std::tuple<std::string, Status, std::string>, Story> byKind;
   for (const VerdictPair& pair : pairs) {
     const Verdict& verdict = pair.latest();
-    Story& story = byKind[{verdict.op, verdict.status, verdict.cause.value_or(Cause{}).id}];
+    Story& story = byKind[{verdict.op, verdict.status, verdict.causeId()}];
     if (++story.count == 1 || bitsMoved(pair) > bitsMoved(story.example)) story.example = pair;
   }
   std::vector<Story> stories;

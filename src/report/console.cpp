@@ -70,12 +70,6 @@ std::string kernelsOf(const Tally& tally) {
 
 }  // namespace
 
-std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return std::iscntrl(letter) != 0 && letter != '\n' && letter != '\t'; }, '?');
-  return text;
-}
-
 std::string aligned(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {

@@ -7,9 +7,6 @@
 
 namespace gpuconform {
 
-/// `text` without the control characters by which a worker or a file name could drive a terminal.
-std::string printable(std::string text);
-
 /// A table with its columns in line.
 std::string aligned(const std::vector<std::vector<std::string>>& rows);
 

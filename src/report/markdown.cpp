@@ -47,12 +47,6 @@ std::string tableRow(const std::vector<std::string>& cells) {
 
 }  // namespace
 
-std::string onOneLine(std::string_view text) {
-  std::string line = printable(std::string(trim(text)));
-  std::ranges::replace(line, '\n', ' ');
-  return line;
-}
-
 std::string markdownText(std::string_view text) {
   const std::string line = onOneLine(text);
   std::string escaped;

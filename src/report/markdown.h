@@ -8,9 +8,6 @@
 
 namespace gpuconform {
 
-/// `text` without line breaks or other control characters, by which it could pass for a line of ours.
-std::string onOneLine(std::string_view text);
-
 /// `text` on one line, with nothing in it that would be taken for markup.
 std::string markdownText(std::string_view text);
 

@@ -51,8 +51,7 @@ Index Tally::add(const Verdict& verdict) {
   if (isNeedlessSkip(verdict)) join(needlessSkips_[verdict.subject], verdict);
   if (verdict.status == Status::kUnsupported) whyUnsupported_.emplace(verdict.subject, verdict.reason);
   if (failsTheRun(verdict.status)) {
-    return join(findings_[{verdict.subject, verdict.op, verdict.status, verdict.cause ? verdict.cause->id : ""}],
-                verdict);
+    return join(findings_[{verdict.subject, verdict.op, verdict.status, verdict.causeId()}], verdict);
   }
   if (!verdict.reason.empty()) join(remarks_[{verdict.status, verdict.reason}], verdict);
   return 0;

@@ -42,6 +42,18 @@ std::string quote(std::string_view text) {
   return "'" + shown + (text.size() > kLongest ? "...'" : "'");
 }
 
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::iscntrl(letter) != 0 && letter != '\n' && letter != '\t'; }, '?');
+  return text;
+}
+
+std::string onOneLine(std::string_view text) {
+  std::string line = printable(std::string(trim(text)));
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
 std::string shellWord(std::string_view text) {
   const auto isPlain = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||

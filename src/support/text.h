@@ -18,6 +18,12 @@ bool matchesGlob(const std::string& glob, const std::string& text);
 /// A user's text as part of a one-line message: in quotes, cut when long, control characters replaced.
 std::string quote(std::string_view text);
 
+/// `text` without the control characters by which a worker or a file name could drive a terminal.
+std::string printable(std::string text);
+
+/// `text` without line breaks or other control characters, by which it could pass for a line of ours.
+std::string onOneLine(std::string_view text);
+
 /// `text` as one word of a shell command.
 std::string shellWord(std::string_view text);
 

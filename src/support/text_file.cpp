@@ -1,5 +1,6 @@
 #include "src/support/text_file.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -35,6 +36,17 @@ std::string readTextFile(const std::string& path) {
   }
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
+}
+
+void replaceFile(const std::string& path, std::string_view content, std::string_view remedy) {
+  const std::string draft = fmt::format("{}.{}.part", path, getpid());
+  std::ofstream stream(draft, std::ios::binary);
+  stream << content;
+  stream.close();
+  if (stream && std::rename(draft.c_str(), path.c_str()) == 0) return;
+  const std::string cause = std::strerror(errno);
+  std::remove(draft.c_str());
+  throw InputError(fmt::format("{}: cannot be written: {}; {}", path, cause, remedy));
 }
 
 void prepareFolder(const std::string& path) {

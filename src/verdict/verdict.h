@@ -85,6 +85,9 @@ struct Verdict {
   Trace trace;                ///< of the first run
   Stresses stresses;
   std::vector<std::string> earlierCases;  ///< that must run before it for a failure to show
+
+  /// Empty without a cause.
+  [[nodiscard]] std::string causeId() const { return cause ? cause->id : ""; }
 };
 
 /// One line on how close a pass was, and on what it cannot have seen.

@@ -3,7 +3,6 @@
 namespace gpuconform {
 
 std::size_t alignmentOf(const Op& op, const Operand& operand) {
-  constexpr std::size_t kAlignmentOfBlocks = 256;
   const Index elements =
       op.fence == Fence::kEnd ? operand.layout.span() - operand.layout.offset : operand.layout.offset;
   const auto bytes = static_cast<std::size_t>(elements * formatOf(operand.precision).bytes) | kAlignmentOfBlocks;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "gpuconform/ops/array.h"
+#include "src/support/blocks.h"
 #include "src/tensor/fingerprint.h"
 
 namespace gpuconform {
@@ -60,7 +61,7 @@ GuardedBuffer::GuardedBuffer(Transfers& transfers, std::size_t bytes, Stresses s
       poison_(poisonTileOf(Precision::kFloat)) {
   constexpr std::size_t kAlignment = 256;
   if (stresses.has(Stress::kTightWorkspace)) {
-    allocate((bytes + kAlignment - 1) / kAlignment * kAlignment, Fence::kEnd);
+    allocate(roundUp(bytes, kAlignment), Fence::kEnd);
   } else {
     allocate(bytes, Fence::kNone);
   }

@@ -5,6 +5,7 @@
 
 #include "gpuconform/ops/array.h"
 #include "gpuconform/worker/device.h"
+#include "src/support/blocks.h"
 #include "src/support/storage.h"
 #include "src/support/text.h"
 
@@ -14,8 +15,6 @@ namespace {
 [[noreturn]] void refuse(std::size_t bytes) {
   throw OutOfMemory("the host cannot allocate " + byteSize(static_cast<double>(bytes)));
 }
-
-std::size_t roundUp(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
 class HostDevice final : public Device {
  public:

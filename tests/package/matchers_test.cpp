@@ -76,6 +76,13 @@ TEST(IsProductOf, HoldsAResultToItsClassAndToATolerancesFile) {
   EXPECT_THAT(ofElevenBits, IsProductOf(third, third).inClass(Arithmetic::kTf32));
 }
 
+TEST(IsProductOf, TakesTheDeclarationOfFlushing) {
+  const Tensor tiny = rowMajor(Floats{0x1p-140F}, {1, 1});
+  const Tensor one = rowMajor(Floats{1}, {1, 1});
+  EXPECT_THAT(Floats{0}, Not(IsProductOf(tiny, one)));
+  EXPECT_THAT(Floats{0}, IsProductOf(tiny, one).flushingToZero());
+}
+
 template <class T>
 std::vector<T> as(const Doubles& values) {
   return {values.begin(), values.end()};

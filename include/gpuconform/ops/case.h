@@ -62,9 +62,12 @@ std::optional<Precision> typeOfOperand(Case anyCase, std::string_view name);
 
 /// Whether an operand comes from a file or a literal.
 bool hasSources(const Case& anyCase);
+Case withoutSources(Case anyCase);
 
 /// The most terms in one output element; 1 for an op without sums.
 Index sumLengthOf(const Case& anyCase);
+/// That, times the elements of the output.
+double termCountOf(const Case& anyCase);
 bool isSelfProduct(const Case& anyCase);
 
 /// False if the result owes nothing to the products of a sum op: there are none, or alpha is 0.

@@ -149,7 +149,9 @@ class Call : public Op::template Pointers<T, OutputOf<T>>, public UntypedCall<Op
   [[nodiscard]] AccumulatorOf<T> beta() const { return static_cast<AccumulatorOf<T>>(this->op.beta); }
 };
 
-/// The largest power of two, up to 256, that the address of a dense operand's first element is a multiple of.
+inline constexpr std::size_t kAlignmentOfBlocks = 256;
+
+/// The largest power of two, up to that, that the address of a dense operand's first element is a multiple of.
 std::size_t alignmentOf(const Op& op, const Operand& operand);
 
 }  // namespace gpuconform

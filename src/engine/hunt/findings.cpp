@@ -15,12 +15,10 @@ constexpr std::size_t kMostPassesKept = 400;
 // A subject that is wrong in yet more ways is better mended than described.
 constexpr std::size_t kMostFindingsOfVariant = 8;
 
-std::string causeOf(const Failure& failure) { return failure.verdict.cause.value_or(Cause{}).id; }
-
 void count(Finding& finding, const Failure& failure) {
   ++finding.count;
   if (finding.failures.size() < kMostFailuresKept) finding.failures.push_back(failure.attempt);
-  if (failure.isExplained) finding.causes.insert(causeOf(failure));
+  if (failure.isExplained) finding.causes.insert(failure.verdict.causeId());
   finding.types.insert(failure.verdict.precision);
   if (failure.verdict.device) finding.devices.insert(*failure.verdict.device);
 }
@@ -52,8 +50,8 @@ bool areAlike(const std::vector<Mark>& needs, const std::vector<Mark>& others) {
 
 // The same fault may be named otherwise, or not at all, in another type or on other data.
 bool isOneFault(const Finding& finding, const Failure& smallest, const std::vector<Mark>& needs) {
-  const bool mayShareCause =
-      finding.causes.contains(causeOf(smallest)) || causeOf(finding.smallest).empty() || causeOf(smallest).empty();
+  const bool mayShareCause = finding.causes.contains(smallest.verdict.causeId()) ||
+                             finding.smallest.verdict.causeId().empty() || smallest.verdict.causeId().empty();
   if (!failsAlike(finding.smallest.verdict, smallest.verdict) || !mayShareCause) return false;
   if (!needs.empty() && !finding.needs.empty()) return areAlike(needs, finding.needs);
   return needs.empty() && (finding.foretells(smallest.attempt) ||
@@ -87,7 +85,7 @@ Finding* Findings::explaining(const Failure& failure) {
   for (const bool mustFit : {true, ofVariant.size() < kMostFindingsOfVariant}) {
     for (Finding& finding : ofVariant) {
       const bool fits = finding.types.contains(failure.verdict.precision) && finding.foretells(failure.attempt) &&
-                        (!failure.isExplained || finding.causes.contains(causeOf(failure)));
+                        (!failure.isExplained || finding.causes.contains(failure.verdict.causeId()));
       if (failsAlike(finding.smallest.verdict, failure.verdict) && (fits || !mustFit)) return &finding;
     }
   }
@@ -108,7 +106,7 @@ const Finding& Findings::add(const Failure& failure, Failure smallest, Platform 
   if (finding == ofVariant.end())
     finding = ofVariant.insert(finding, {.smallest = smallest, .platform = std::move(platform), .needs = needs});
   finding->forms.push_back(smallest.attempt);
-  finding->causes.insert(causeOf(smallest));
+  finding->causes.insert(smallest.verdict.causeId());
   finding->needs = inBoth(finding->needs, needs);
   if (smallest.verdict.caseText.size() < finding->smallest.verdict.caseText.size())
     finding->smallest = std::move(smallest);

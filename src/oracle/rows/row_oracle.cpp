@@ -12,9 +12,7 @@ namespace {
 // Random signs; for a norm, with a variance near eps, where its faults differ most from each other.
 Case onTellingData(Case anyCase) {
   constexpr Index kFewestElements = 1024;
-  for (const Field& field : fieldsOf(anyCase)) {
-    if (auto* source = field.as<std::string>()) source->clear();
-  }
+  anyCase = withoutSources(anyCase);
   if (auto* unary = partOf<Unary>(anyCase)) std::tie(unary->count, unary->first) = std::pair(kFewestElements, 0);
   partOf<Op>(anyCase)->data = partOf<NormOp>(anyCase) != nullptr ? Family::kSmall : Family::kSigned;
   return anyCase;

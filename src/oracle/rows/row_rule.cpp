@@ -9,9 +9,6 @@
 namespace gpuconform::rows {
 namespace {
 
-// Fewer elements say little about an RMS.
-constexpr Index kFewestForRms = 256;
-
 // What the screen has seen.
 struct Tally {
   Measure worst;  // of all the elements

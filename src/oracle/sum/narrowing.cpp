@@ -62,7 +62,7 @@ double throughHalf(double value) {
 }
 
 std::string likeness(int bits) {
-  if (bits == kBfloat16Bits) return ", as bfloat16 does";
+  if (bits == formatOf(Precision::kBfloat16).bits) return ", as bfloat16 does";
   if (bits == kTf32Bits) return ", as TF32 and half do";
   return bits == formatOf(Precision::kFloat).bits ? ": double through float" : "";
 }

@@ -53,7 +53,7 @@ long double Leeway::distance(double actual, long double exact) const {
   return actual == 0 ? std::max(nearest - smallestResult, 0.0L) : nearest;
 }
 
-bool fitsRange(const Case& anyCase, const NarrowFormat& format) {
+bool fitsRange(const Case& anyCase, const Format& format) {
   const SumOp& op = *partOf<SumOp>(anyCase);
   const double terms = static_cast<double>(sumLengthOf(anyCase)) * std::abs(op.alpha) + std::abs(op.beta);
   const std::optional<double> growth = factsOf(op.data).sums.growth;

@@ -25,7 +25,7 @@ double bitsKept(Precision precision, double rmsOverQ);
 inline constexpr double kMarginOfEstimates = 0.98;
 
 /// Whether the inputs and the sums of a case lie in the range of `format`.
-bool fitsRange(const Case& anyCase, const NarrowFormat& format);
+bool fitsRange(const Case& anyCase, const Format& format);
 std::string whyBeyondRange(const ArithmeticClass& itsClass);
 
 /// How far a sum of unknown structure may be from its exact value: some yardsticks, and a fixed distance.

@@ -58,9 +58,7 @@ constexpr auto kSumHypotheses = std::to_array<Hypothesis>({
 std::optional<Case> onRandomSigns(Case anyCase) {
   const auto isGivenPattern = [](const Operand& operand) { return operand.sparsity && !operand.source.empty(); };
   if (std::ranges::any_of(operandsOf(anyCase), isGivenPattern)) return std::nullopt;
-  for (const Field& field : fieldsOf(anyCase)) {
-    if (auto* source = field.as<std::string>()) source->clear();
-  }
+  anyCase = withoutSources(anyCase);
   applySettings(anyCase, "data=signed bits=0");
   return anyCase;
 }

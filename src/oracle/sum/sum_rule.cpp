@@ -12,9 +12,6 @@
 namespace gpuconform {
 namespace {
 
-// Fewer elements say little about an RMS.
-constexpr Index kFewestForRms = 256;
-
 // Whether, over a sample, Eigen is further from the exact values than the subject is.
 bool isReferenceNoisier(const SumReference& reference, const Array& actual) {
   long double balance = 0;

@@ -2,15 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-
-#include "gpuconform/ops/input_error.h"
 #include "src/report/page/page_data.h"
 #include "src/support/text.h"
+#include "src/support/text_file.h"
 
 namespace gpuconform {
 namespace {
@@ -31,16 +26,7 @@ std::string pageOf(const RecordedRun& run) {
 }  // namespace
 
 void writePage(const std::filesystem::path& file, const RecordedRun& run) {
-  const std::string page = pageOf(run);
-  const std::string draft = fmt::format("{}.{}.part", file.string(), getpid());
-  std::ofstream stream(draft, std::ios::binary);
-  stream << page;
-  stream.close();
-  if (stream && std::rename(draft.c_str(), file.c_str()) == 0) return;
-  const std::string cause = std::strerror(errno);
-  std::remove(draft.c_str());
-  throw InputError(fmt::format("{}: cannot be written: {}; gpuconform report --out puts the page in another folder",
-                               file.string(), cause));
+  replaceFile(file, pageOf(run), "gpuconform report --out puts the page in another folder");
 }
 
 }  // namespace gpuconform

@@ -41,8 +41,6 @@ std::string_view kindOf(Status status) {
   return status == Status::kPass ? "pass" : "untested";
 }
 
-std::string causeOf(const Verdict& verdict) { return verdict.cause ? verdict.cause->id : ""; }
-
 // The words that many verdicts share. The reason of a failure has its own figures, and is left to its record.
 std::string noteOf(const Verdict& verdict) {
   if (!failsTheRun(verdict.status)) return verdict.reason;
@@ -91,7 +89,7 @@ Json packedVerdicts(const Rows& verdicts) {
   addText("device", [](const Verdict& verdict) { return verdict.device ? std::to_string(*verdict.device) : ""; });
   addText("subject", &Verdict::subject);
   addText("variant", &Verdict::variant);
-  addText("cause", causeOf);
+  addText("cause", std::mem_fn(&Verdict::causeId));
   addText("note", noteOf);
   addText("rerun", rerunPatternOf);
   addText("case", &Verdict::caseText);
@@ -118,7 +116,7 @@ Json recordsOfFaults(const Rows& verdicts) {
   for (std::size_t row = 0; row < verdicts.size(); ++row) {
     const Verdict& verdict = verdicts[row];
     if (verdict.status == Status::kPass || !wasChecked(verdict.status)) continue;
-    const std::string story = failsTheRun(verdict.status) ? causeOf(verdict) : verdict.reason;
+    const std::string story = failsTheRun(verdict.status) ? verdict.causeId() : verdict.reason;
     turns.emplace_back(sizes[{verdict.subject, verdict.op, verdict.precision, verdict.status, story}]++, row);
   }
   std::ranges::sort(turns);

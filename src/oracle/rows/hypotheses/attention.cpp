@@ -176,7 +176,7 @@ Explanation paddedKeys(const Evidence& evidence) {
   const Attention& op = attentionOf(evidence);
   const Indices blocks = blockSizesBelow(512);
   for (const Index block : blocks) {
-    const Index padded = partsOf(op.kvLen, block) * block;
+    const Index padded = roundUp(op.kvLen, block);
     // A causal mask hides some of them.
     const auto pad = [&](const Query& query, WideRow& scores) {
       const Index end = op.mask == Mask::kNone ? padded : std::min(padded, query.position + op.diagonal() + 1);

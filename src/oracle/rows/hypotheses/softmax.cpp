@@ -67,7 +67,7 @@ Explanation paddingCounted(const Evidence& evidence) {
   const Index length = sumLengthOf(evidence.anyCase());
   const Indices blocks = blockSizesBelow(2 * std::max(length, kLargestBlock));
   for (const Index block : blocks) {
-    const Index padded = partsOf(length, block) * block;
+    const Index padded = roundUp(length, block);
     if (padded > length && fitsSumOver(rows, padded, std::ssize(blocks)))
       return fmt::format("padding is counted: the sum has {} of 0 past the end", counted(padded - length, "element"));
   }
