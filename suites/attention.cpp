@@ -11,9 +11,9 @@ const Settings kMasks = {"mask=none", "mask=causal", "mask=causal_end", "mask=ca
 const Settings kTellingData = {"data=signed", "data=lookup", "data=census"};
 
 Cases<Attention> basics() {
-  return inEveryType(grid<Attention>("batch=2 heads=4 kv_heads=2 q_len=33 kv_len=70 d=32")
-                         .vary({"mask=none", "mask=causal", "additive_mask=true"})
-                         .vary(kTellingData));
+  const auto layer = grid<Attention>("batch=2 heads=4 kv_heads=2 q_len=33 kv_len=70 d=32");
+  return inEveryType(layer.vary({"mask=none", "mask=causal", "additive_mask=true"}).vary(kTellingData) +
+                     layer.vary({"mask=causal_end window=16 data=census", "mask=causal scale=1 data=wide"}));
 }
 
 Cases<Attention> masks() {

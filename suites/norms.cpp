@@ -19,8 +19,8 @@ template <class Op>
 std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
   switch (tier) {
     case Tier::kSmoke:
-      return inEveryType(
-                 grid<Op>().vary({"m=33 n=64", "m=17 n=65 ld_pad=3"}).vary({"", "data=shifted", "data=small"})) +
+      return inEveryType(grid<Op>().vary({"m=33 n=64", "m=17 n=65 ld_pad=3"}).vary({"", "data=shifted", "data=small"}) +
+                         grid<Op>("m=33 n=64 eps=0.001 data=small")) +
              inNarrowTypes(grid<Op>("m=33 n=64")).vary({"weight_type=float", "out=float"});
     case Tier::kDefault:
       return onEveryFamily(lineKinds<Op>()) + lineEdges<Op>().vary({"", "data=peak"}) + layers<Op>({768, 4096}) +

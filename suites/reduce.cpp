@@ -7,8 +7,9 @@ namespace reduce_cases {
 const Settings kFunctions = {"fn=sum", "fn=mean", "fn=max", "fn=min", "fn=argmax"};
 
 Cases<Reduce> basics() {
-  return inEveryType(
-      grid<Reduce>("m=33 n=65").vary({"axis=1", "axis=0 ld_pad=3"}).vary(kFunctions).vary({"", "data=peak"}));
+  const auto matrix = grid<Reduce>("m=33 n=65");
+  return inEveryType(matrix.vary({"axis=1", "axis=0 ld_pad=3"}).vary(kFunctions).vary({"", "data=peak"}) +
+                     matrix.with("fn=max").vary({"data=negative", "data=nonfinite"}));
 }
 
 // Kernels give such a line to many blocks, and combine their results.

@@ -136,6 +136,22 @@ TEST(RowRule, ExcusesOnlyWhatALostResultGives) {
   EXPECT_EQ(Output("attention float q=0 k=1;1 v=3e38;3e38").with(0, 42).status(), Status::kFail);
 }
 
+TEST(RowRule, FailsNanFromFiniteScoresThatHaveNoDigitsLeft) {
+  EXPECT_EQ(Output("softmax float x=-1e9,-1e9").with(0, NAN).status(), Status::kFail);
+  EXPECT_EQ(Output("softmax float log=true x=-1e9,-1e9").with(0, NAN).status(), Status::kFail);
+  const std::string padded = "attention float q=1;1 k=1;2 v=3;4 additive_mask=true attn_mask=-1e9,-1e9;0,0";
+  EXPECT_EQ(Output(padded).with(0, 3.5).status(), Status::kPass);
+  EXPECT_EQ(Output(padded).with(0, 0).status(), Status::kPass);
+  EXPECT_EQ(Output(padded).with(0, NAN).status(), Status::kFail);
+  EXPECT_EQ(Output(padded).with(0, 42).status(), Status::kFail);
+}
+
+TEST(RowRule, LetsAKernelTakeTheLowestNumberOfAGeneratedMaskForMinusInfinity) {
+  const auto lostWhereHidden = [](Index, double right) { return right == 0 ? NAN : right; };
+  Output output("attention float heads=3 q_len=32 kv_len=1 d=16 additive_mask=true");
+  EXPECT_EQ(output.changed(lostWhereHidden).status(), Status::kPass);
+}
+
 TEST(RowRule, LetsAHiddenInfinitySpoilItsOwnColumnOnly) {
   const std::string text = "attention float q=1,1;1,1 k=1,1;1,1 v=1,2;inf,3 mask=causal";
   EXPECT_EQ(Output(text).with(0, NAN).status(), Status::kPass);

@@ -3,6 +3,7 @@
 
 #include "src/oracle/rows/alike_weights.h"
 #include "src/oracle/rows/formula.h"
+#include "src/support/lazy.h"
 
 namespace gpuconform::rows {
 namespace {
@@ -106,16 +107,31 @@ class AttentionFormula final : public Formula {
     return std::nullopt;
   }
 
+  // Whatever the weights are, an output is a mean of the values. Twice the largest leaves room for all rounding.
+  [[nodiscard]] double reachOf(Index headOfKeys) const {
+    return reaches_[headOfKeys].get([&] {
+      double largest = 0;
+      for (Index key = 0; key < op_.kvLen; ++key) {
+        for (const double value : inputs_.v[headOfKeys * op_.kvLen + key]) largest = std::max(largest, std::abs(value));
+      }
+      return 2 * largest;
+    });
+  }
+
   void addEstimates(const Query& query, const Attended& row, const Leniency& leniency, Effort effort,
                     Estimates& all) const {
+    const Index head = query.rowOfKey(op_, 0) / op_.kvLen;
+    const auto isSpoilt = isSpoilt_.begin() + head * op_.d;
+    const bool isAnySpoilt = std::count(isSpoilt, isSpoilt + op_.d, true) > 0;
     // Such scores, as those of a query whose keys are all masked by the lowest number, have no digits left to compare.
     constexpr double kMostErrorOfScores = 0.25;
-    if (row.largestScore == -HUGE_VAL || leniency.wide->roundoff * std::abs(row.largestScore) > kMostErrorOfScores) {
-      all.insert(all.end(), op_.d, {.isFree = true});
+    if (leniency.wide->roundoff * std::abs(row.largestScore) > kMostErrorOfScores) {
+      // A kernel may take the lowest number for minus infinity. But on a user's own data, its NaN spoils their model.
+      const bool isBounded = isGiven_ && !isAnySpoilt && std::abs(row.largestScore) <= leniency.steps->largest;
+      all.insert(all.end(), op_.d, {.unit = isBounded ? reachOf(head) : 0, .isFree = true, .isBounded = isBounded});
       return;
     }
-    const auto isSpoilt = isSpoilt_.begin() + query.rowOfKey(op_, 0) / op_.kvLen * op_.d;
-    const WideRow values = std::count(isSpoilt, isSpoilt + op_.d, true) > 0 ? define(query.row) : row.o;
+    const WideRow values = isAnySpoilt ? define(query.row) : row.o;
     const Index keys = query.keys.end - query.keys.first;
     const double ofSum = std::max(leniency.wide->roundoff * (static_cast<double>(keys) / 16 + 4), leniency.ofSum(keys));
     const Seen seen = seenBy(query, effort);
@@ -164,6 +180,7 @@ class AttentionFormula final : public Formula {
   AttentionInputs inputs_;
   bool isGiven_;
   std::vector<bool> isSpoilt_;
+  LazyMap<Index, double> reaches_;
 };
 
 }  // namespace

@@ -15,7 +15,8 @@ struct Estimate {
   long double value = 0;
   double unit = 0;  ///< of its error; 0 if only one result is right
 
-  bool isFree = false;  ///< it has no right value, and need only be written
+  bool isFree = false;     ///< it has no right value, and need only be written
+  bool isBounded = false;  ///< though free, it is a number of at most the size `unit`
   bool mayBeNan = false;
   bool mayBeZero = false;
   bool mayBePoison = false;  ///< since its input has those bits, and code may pass a NaN on as it is

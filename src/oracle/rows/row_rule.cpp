@@ -91,6 +91,7 @@ class RowRule final : public PassRule {
   [[nodiscard]] double errorAt(Index position, const Estimate& estimate) const {
     const double actual = actual_[position];
     if (std::isnan(actual) && actual_.isPoisoned(position) && !estimate.mayBePoison) return NAN;
+    if (estimate.isBounded && !(std::abs(actual) <= estimate.unit)) return HUGE_VAL;
     if (isFree(estimate)) return 0;
     // A unit that has overflowed would let anything pass.
     if (!std::isfinite(estimate.unit) && std::isfinite(estimate.value))
@@ -107,7 +108,7 @@ class RowRule final : public PassRule {
           const double error = actual_[position] == right && right != 0 ? 0 : errorAt(position, estimate);
           const bool isLostToNan = estimate.mayBeNan && std::isnan(actual_[position]) && !std::isnan(right);
           if (!isFree(estimate) && !isLostToNan) ++tally.judged;
-          if (std::isfinite(right) && std::isfinite(estimate.unit))
+          if (!estimate.isBounded && std::isfinite(right) && std::isfinite(estimate.unit))
             tally.largestUnit = std::max(tally.largestUnit, estimate.unit);
           if (error == 0) return;
           if (std::isfinite(error)) tally.squares += error * error;
@@ -165,6 +166,8 @@ class RowRule final : public PassRule {
 
   [[nodiscard]] Measure measureOf(double error, double actual, const Look& look) const {
     if (error != HUGE_VAL) return {"error in units", error, limit_.value, &limit_};
+    if (look.estimate.isBounded)
+      return {.name = {}, .error = HUGE_VAL, .reason = "the inputs are finite, and no weights give this result"};
     const double right = roundTo(format_.precision, look.defined);
     if (actual == right) return {.name = {}, .error = 1, .reason = "a zero has the wrong sign"};
     return {.name = {},

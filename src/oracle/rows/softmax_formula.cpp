@@ -32,9 +32,11 @@ class SoftmaxFormula final : public LineFormula {
   [[nodiscard]] int axis() const override { return static_cast<int>(op_.axis); }
   [[nodiscard]] WideRow define(Index row) const override { return gpuconform::define(op_, line(row)); }
 
-  // However wrong the powers are, each is a share of their sum.
+  // However wrong the powers are, each is a share of their sum. Code need not expect our largest families, but a NaN on
+  // a user's own data spoils their model.
   [[nodiscard]] bool mayComeOfLoss(Index /*column*/, double actual) const override {
-    return op_.log || !std::isfinite(actual) || (actual >= 0 && actual <= 1);
+    if (!std::isfinite(actual) && !hasSources(op_)) return true;
+    return op_.log ? !std::isnan(actual) : actual >= 0 && actual <= 1;
   }
 
  private:
