@@ -121,9 +121,9 @@ std::vector<Variant<ConvForward>> withBiasAndActivation(const ConvForward& op) {
 enum class Method : std::uint8_t { kDirect, kAtomics, kFft, kWinograd };
 
 Traits traitsOf(const Convolution& op, Method method, cudnnMathType_t math) {
-  const bool allowsTf32 = math != CUDNN_FMA_MATH;
+  const bool allowsTf32 = math != CUDNN_FMA_MATH && op.precision == Precision::kFloat;
   Traits traits{.repeatable = method != Method::kAtomics, .atomics = method == Method::kAtomics};
-  if (allowsTf32 && op.precision == Precision::kFloat) traits.arithmetic = Arithmetic::kTf32;
+  if (allowsTf32) traits.arithmetic = Arithmetic::kTf32;
   if (method == Method::kFft) traits.arithmetic = Arithmetic::kFft;
   if (method == Method::kWinograd) traits.arithmetic = winogradClass(op, allowsTf32);
   return asynchronous(traits);
