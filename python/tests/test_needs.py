@@ -24,7 +24,18 @@ def test_the_tier_is_fitted_and_its_share_is_told(suite: Suite) -> None:
     assert set(run.statuses) == {"pass"}
     assert "gemm float m=20 n=17 k=96 trans=nt" in [verdict["case"] for verdict in run.verdicts]
     assert len({verdict["case"] for verdict in run.verdicts}) == len(run.verdicts)
-    assert "52%  mine: 9 of 17 cases, 9 of them fitted" in run.output  # the others have features
+    assert "17%  mine: 3 of 17 cases, 3 of them fitted" in run.output  # the others have features, or become the same
+
+
+def test_cases_that_are_fitted_to_one_count_once(suite: Suite) -> None:
+    source = """
+        @gpuconform.subject("mine", op="unary", precisions="float", needs={"fn": "sign"})
+        def sign(case, x):
+            return np.sign(x)
+    """
+    run = suite.run(suite.worker(source))
+
+    assert "6%  mine: 2 of 32 cases" in run.output
 
 
 def test_declined_cases_lower_the_share(suite: Suite) -> None:
