@@ -8,6 +8,8 @@ import numpy as np
 from gpuconform._call import Call
 from gpuconform._case import Array
 
+_HIDING_SCORE = -(2**13)  # masks of -10,000 are common
+
 
 def arrange(call: Call) -> None:
     if call.op in _ARRANGERS:
@@ -84,9 +86,11 @@ def _convolution(call: Call) -> None:
     for name in {*tensors, "old"} & call.operands.keys():
         shape = (1,) * (rank - call.dense(name).ndim) + call.dense(name).shape  # one image may come without a batch
         call.reshape(name, (*shape[:2], 1, shape[2]) if rank == 3 else shape)
-    is_flat = rank == 5 and all(call.dense(name).shape[2] == 1 for name in tensors)  # which a case takes for 2-D
+    is_flat = rank == 5 and call.dense(images).shape[2] == call.dense(filters).shape[2] == 1  # so a case is 2-D
+    if is_flat and np.size(call.keys.get("pad", 0)) != 2 and np.ravel(call.keys.get("pad", 0))[0] > 0:
+        raise ValueError("pad: gpuconform cannot pad the depth where both the images and the filter have a depth of 1")
     for key, of_height in {"stride": 1, "pad": 0, "dilation": 1}.items():
-        if is_flat and np.size(call.keys.get(key, 1)) == 3 and (key != "pad" or call.keys[key][0] == 0):
+        if is_flat and np.size(call.keys.get(key, 1)) == 3:
             call.keys[key] = tuple(call.keys[key][1:])
         if rank == 3 and key in call.keys:
             call.keys[key] = (of_height, *np.ravel(call.keys[key]).tolist())
@@ -162,12 +166,15 @@ def _attention(call: Call) -> None:
 
 
 def _additive(mask: Array, dtype: np.dtype[np.generic]) -> Array:
-    """True lets a query see a key. Another type will do if its values fit, or hide a key in either type."""
+    """True lets a query see a key. Another type will do if its values fit, but for one that hides a key in either."""
     if mask.dtype == np.bool_:
         return np.where(mask, 0, -np.inf).astype(dtype)
+    if mask.dtype == dtype:
+        return mask
     with np.errstate(over="ignore"):
-        converted = mask.astype(dtype, copy=False)
-    return converted if mask.dtype == dtype or np.all((converted == mask) | np.isneginf(converted)) else mask
+        converted = mask.astype(dtype)
+    rounded = np.unique(mask[(converted != mask) & ~np.isneginf(converted)])
+    return converted if rounded.size == 0 or (rounded.size == 1 and rounded[0] <= _HIDING_SCORE) else mask
 
 
 def _elementwise(call: Call) -> None:

@@ -105,6 +105,8 @@ def _reduction(fn: str, given: Arguments, results: Tensor) -> Calls:
         raise NotJudged("it compares two tensors")
     result = results[0] if isinstance(results, tuple) else results
     x, dim = torch.atleast_1d(_as_computed(given.self, result)), getattr(given, "dim", None)
+    if fn == "mean" and x.element_size() < given.self.element_size():
+        raise NotJudged("its dtype is narrower than its input, which PyTorch rounds first on some devices only")
     axis = None if dim == [] else dim
     yield AtenCall("reduce", result, (x,), {"fn": fn, "axis": axis})
     if isinstance(results, tuple):
@@ -114,6 +116,14 @@ def _reduction(fn: str, given: Arguments, results: Tensor) -> Calls:
 def _along_axis(op: Op, options: dict[str, Any], given: Arguments, result: Tensor) -> Calls:
     x, y = torch.atleast_1d(_as_computed(given.self, result), result)
     yield AtenCall(op, y, (x,), options | {"axis": given.dim})
+
+
+def _masked_softmax(given: Arguments, result: Tensor) -> Calls:
+    x, mask = given.self, given.mask
+    is_of_keys = given.mask_type == 1 and x.ndim == 4 and mask.ndim == 2  # a row for each entry of the batch
+    hidden = mask[:, None, None] if is_of_keys else mask
+    axis = -1 if given.dim is None else given.dim
+    yield AtenCall("softmax", result, (x.masked_fill(hidden, -torch.inf),), {"axis": axis})
 
 
 def _norm(op: Op, given: Arguments, results: tuple[Tensor, ...]) -> Calls:
@@ -169,6 +179,7 @@ _TRANSLATORS: dict[str, Callable[[Arguments, Any], Calls]] = {
     **{name: partial(_reduction, fn) for name, fn in (_REDUCTIONS | {"argmax": "argmax"}).items()},
     "cumsum": partial(_along_axis, "scan", {}),
     **dict.fromkeys(("_softmax", "_safe_softmax"), partial(_along_axis, "softmax", {})),
+    "_masked_softmax": _masked_softmax,
     "_log_softmax": partial(_along_axis, "softmax", {"log": True}),
     "native_layer_norm": partial(_norm, "layer_norm"),
     "_fused_rms_norm": partial(_norm, "rms_norm"),

@@ -1,8 +1,9 @@
 """Judges the calls that a model makes, on their real operands."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace, TracebackType
 from typing import Any
 
@@ -15,7 +16,7 @@ from gpuconform._judge import judge
 from gpuconform._module_stack import ModuleStack
 from gpuconform._result_shape import why_misshapen
 from gpuconform._torch_settings import class_of
-from gpuconform._types import dtype_named, precision_of
+from gpuconform._types import precision_of
 from gpuconform._verdict import Verdict
 
 
@@ -67,15 +68,11 @@ class Audit(Findings):
         if operator._schema.is_mutable:  # it may overwrite its inputs
             given = {key: each.detach().clone() if torch.is_tensor(each) else each for key, each in given.items()}
         result = operator(*positional, **keywords)
+        why_wrong = partial(why_misshapen, results=result, operator=operator, positional=positional, keywords=keywords)
         try:
             with torch.no_grad():
                 for call in translate(SimpleNamespace(**given), result):
-                    try:
-                        verdict = self._judged(call)
-                    except ValueError:
-                        if not (why := why_misshapen(call.actual, result, operator, positional, keywords)):
-                            raise
-                        verdict = _failure_without_case(call, why)
+                    verdict = self._judged_in_any_shape(call, why_wrong)
                     self._add(name, replace(verdict, module=self._modules.current()))
         except (NotJudged, ValueError) as error:
             self.not_judged[name, str(error)] += 1
@@ -94,6 +91,15 @@ class Audit(Findings):
         self._repeats[key] += 1
         return "its shape repeats in its module" if self._repeats[key] > self._max_repeats else None
 
+    def _judged_in_any_shape(self, call: AtenCall, why_wrong: Callable[[Any], str | None]) -> Verdict:
+        """judge() refuses a result of the wrong shape as it does a call in a form that it lacks."""
+        try:
+            return self._judged(call)
+        except ValueError:
+            if why := why_wrong(call.actual):
+                return _failure_without_case(call, why)
+            raise
+
     def _judged(self, call: AtenCall) -> Verdict:
         options: dict[str, Any] = {"arithmetic": _class_of(call), "tolerances": self._tolerances} | call.options
         verdict = judge(call.op, call.actual, *call.inputs, **options)
@@ -107,7 +113,7 @@ class Audit(Findings):
 
 
 def _precision_of(call: AtenCall) -> str | None:
-    return precision_of(dtype_named(str(call.inputs[0].dtype).removeprefix("torch.")))
+    return precision_of(call.inputs[0].dtype)
 
 
 def _class_of(call: AtenCall) -> str:
@@ -140,7 +146,8 @@ def _unannounced_classes(call: AtenCall) -> list[tuple[str, str]]:
         why = "PyTorch does not say when it picks Winograd or FFT"
         classes.append(("fft", why))
         taps = max((call.actual if call.op == "conv_backward_filter" else call.inputs[1]).shape[2:])
-        if taps in (3, 5):  # never with TF32, which would excuse errors of 1%, and which cuDNN was not seen to use
+        # Only cuDNN has it for 5 taps. Never with TF32, which would excuse errors of 1%, and was not seen in use.
+        if taps == 3 or (taps == 5 and not call.actual.is_cpu):
             classes.append((f"winograd{taps}", why))
     return classes
 

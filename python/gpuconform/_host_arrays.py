@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gpuconform._case import Array, Csr
-from gpuconform._types import dtype_named
+from gpuconform._types import dtype_named, name_of_dtype
 
 
 def on_host(value: Any) -> Array | Csr:
@@ -27,7 +27,7 @@ def dense_on_host(value: Any) -> Array:
     if torch is not None and isinstance(value, torch.Tensor):
         # Through the bits, since neither library takes the other's narrow types.
         bits = value.detach().resolve_neg().cpu().view(getattr(torch, f"int{8 * value.element_size()}"))
-        return np.asarray(bits.numpy()).view(dtype_named(str(value.dtype).removeprefix("torch.")))
+        return np.asarray(bits.numpy()).view(dtype_named(name_of_dtype(value.dtype)))
     return np.asarray(value.get() if cupy is not None and isinstance(value, cupy.ndarray) else value)
 
 

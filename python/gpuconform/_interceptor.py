@@ -10,6 +10,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from gpuconform._aten_calls import translator_of
 
+_FUSED_LAYERS = ("aten::_transformer_encoder_layer_fwd", "aten::_native_multi_head_attention")
+
 
 class Interceptor(TorchDispatchMode):  # type: ignore[misc]
     """It sits below autocast and autograd, and so sees what the kernels get."""
@@ -49,10 +51,15 @@ def is_view(operator: Any) -> bool:
 
 def _kernel_made_of_others(operator: Any, positional: Sequence[Any]) -> str | None:
     """The key of the kernel that the call would get, if that only calls other operators."""
-    if is_view(operator) or any(torch.is_tensor(each) and each.is_nested for each in positional):
+    nested = [each for each in positional if torch.is_tensor(each) and each.is_nested]
+    if any(each.layout != torch.strided for each in nested):
         return None
-    if operator.name() in ("aten::_transformer_encoder_layer_fwd", "aten::_native_multi_head_attention"):
-        return {"cpu": "CPU", "cuda": "CUDA"}.get(positional[0].device.type)
+    # TransformerEncoder nests a padded batch, and these kernels then multiply its plain parts.
+    if operator.name() in _FUSED_LAYERS or (nested and operator.name() == "aten::linear"):
+        device = {"cpu": "CPU", "cuda": "CUDA"}.get(positional[0].device.type)
+        return f"NestedTensor{device}" if device and nested else device
+    if is_view(operator) or nested:
+        return None
     # In inference mode, such operators as linear arrive whole. One with a kernel of its own must keep that.
     has_kernel = partial(torch._C._dispatch_has_kernel_for_dispatch_key, operator.name())
     if not torch._C._dispatch_has_kernel(operator.name()) or any(

@@ -10,7 +10,7 @@ from gpuconform._arranging import arrange
 from gpuconform._call import Call
 from gpuconform._case import Array, Csr
 from gpuconform._host_arrays import on_host
-from gpuconform._ops import FURTHER_OPERANDS, INPUTS, Op
+from gpuconform._ops import FURTHER_OPERANDS, INPUTS, Op, expect_op
 from gpuconform._types import as_case_text, precision_of
 from gpuconform._verdict import Verdict
 
@@ -44,8 +44,7 @@ def judge(
 
     Raises a ValueError that names the operand whose shape or type does not fit.
     """
-    if op not in INPUTS:
-        raise ValueError(f"{op!r} is no op; use one of {', '.join(INPUTS)}")
+    expect_op(op)
     if old is not None and keys.get("beta") is None:
         raise ValueError("old: say how much of it the result has, as with beta=1")
     further = {"bias": bias, "a_scale": a_scale, "b_scale": b_scale, "attn_mask": attn_mask}

@@ -31,3 +31,8 @@ FURTHER_OPERANDS = {"gemm": ("a_scale", "b_scale", "bias"), "conv_forward": ("bi
 
 # The result of these owes nothing to an old value, so their functions get the output only to work in place.
 OPS_WITHOUT_BETA = ("spgemm", "modulus", "int_divide", *get_args(RowOp))
+
+
+def expect_op(op: str) -> None:
+    if op not in INPUTS:
+        raise ValueError(f"{op!r} is no op; use one of {', '.join(INPUTS)}")

@@ -15,7 +15,7 @@ def why_misshapen(
         with torch._C._DisableTorchDispatch():
             positional, keywords = tree_map_only(torch.Tensor, lambda each: each.to("meta"), (positional, keywords))
             expected = operator(*positional, **keywords)
-    except RuntimeError:  # it lacks this form too
+    except (RuntimeError, AssertionError):  # it lacks this form too
         return None
     for result, right in zip(tree_leaves(results), tree_leaves(expected), strict=False):
         if result is actual and result.shape != right.shape:

@@ -8,7 +8,7 @@ from types import FunctionType, ModuleType
 from typing import Any, Literal, TypeVar, get_args
 
 from gpuconform._needs import listing_of
-from gpuconform._ops import INPUTS, Op
+from gpuconform._ops import Op, expect_op
 from gpuconform._types import WIDE_TYPES, Precision, is_installed
 
 Feature = Literal["out", "b_type", "layout", "scale", "bias_axis", "activation", "additive_mask", "weight_type"]
@@ -86,8 +86,7 @@ def subject(
     With `in_place`, the function answers for the whole output, as a BLAS routine does: it writes to its last operand,
     or returns what that is to hold. So it fails if it touches the triangle that syrk must leave alone.
     """
-    if op not in INPUTS:
-        raise ValueError(f"{op!r} is no op; use one of {', '.join(INPUTS)}")
+    expect_op(op)
     if in_place and op == "spgemm":
         raise ValueError("a function for spgemm does not get the output, so it cannot work in place")
     if framework not in ("numpy", "torch"):

@@ -16,6 +16,7 @@ TYPES_OF_8_BITS: tuple[Precision, ...] = ("e4m3", "e5m2", "int8")
 
 _OF_NUMPY = {"float": "float32", "double": "float64", "half": "float16", "int8": "int8", "int32": "int32"}
 _OF_ML_DTYPES = {"bfloat16": "bfloat16", "e4m3": "float8_e4m3fn", "e5m2": "float8_e5m2"}
+_PRECISIONS = {theirs: ours for ours, theirs in (_OF_NUMPY | _OF_ML_DTYPES).items()}
 
 
 @cache
@@ -29,8 +30,13 @@ def dtype_named(name: str) -> DType:
     return dtype
 
 
-def precision_of(dtype: DType) -> str | None:
-    return next((name for name, theirs in (_OF_NUMPY | _OF_ML_DTYPES).items() if theirs == dtype.name), None)
+def name_of_dtype(dtype: Any) -> str:
+    """Of NumPy or of PyTorch."""
+    return str(getattr(dtype, "name", dtype)).removeprefix("torch.")
+
+
+def precision_of(dtype: Any) -> str | None:
+    return _PRECISIONS.get(name_of_dtype(dtype))
 
 
 def as_case_text(value: object) -> str:

@@ -140,8 +140,8 @@ def test_a_convolution_that_loses_a_channel_is_not_taken_for_a_transform(torch, 
 
 
 def test_a_convolution_that_meets_only_a_transform_class_passes_with_a_remark(torch):
-    x, layer = torch.randn(1, 8, 16, 16), torch.nn.Conv2d(8, 8, 5, bias=False)
-    noise = 1 + 2**-14 * torch.randn(x.shape)
+    x, layer = torch.randn(1, 8, 16, 16), torch.nn.Conv2d(8, 8, 3, bias=False)
+    noise = 1 + 2**-17 * torch.randn(x.shape)
 
     with (
         with_fault(torch, layer, ["convolution"], lambda x, *rest: (x * noise, *rest)),
@@ -151,6 +151,16 @@ def test_a_convolution_that_meets_only_a_transform_class_passes_with_a_remark(to
 
     audit.assert_conforms()
     assert "PyTorch does not say when it picks Winograd or FFT" in str(audit)
+
+
+def test_no_cpu_has_the_winograd_of_five_taps(torch):
+    x, layer = torch.randn(1, 8, 16, 16), torch.nn.Conv2d(8, 8, 5, bias=False)
+    fault = with_fault(torch, layer, ["convolution"], lambda x, *rest: (x.half().float(), *rest))
+
+    with fault, gpuconform.torch.audit() as audit:
+        layer(x)
+
+    assert audit.failures
 
 
 def test_the_class_follows_the_settings(torch, device, monkeypatch):
@@ -276,6 +286,23 @@ def test_the_fast_path_of_a_transformer_is_judged_by_its_parts(torch, device):
     assert {op for _, op, _ in audit.summaries} >= {"gemm", "layer_norm"}, str(audit)
 
 
+@pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
+@pytest.mark.parametrize("nests", [False, True])
+def test_a_padded_batch_is_judged_too(torch, device, nests):
+    layer = torch.nn.TransformerEncoderLayer(32, 4, 64, batch_first=True, device=device)
+    encoder = torch.nn.TransformerEncoder(layer, 2, enable_nested_tensor=nests).eval()
+    x, padding = torch.randn(2, 9, 32, device=device), (torch.arange(9) > torch.tensor([[4], [8]])).to(device)
+
+    with torch.no_grad():
+        with gpuconform.torch.audit() as audit:
+            audited = encoder(x, src_key_padding_mask=padding)
+        assert torch.equal(audited, encoder(x, src_key_padding_mask=padding))
+
+    audit.assert_conforms()
+    assert ("layers.1", "gemm", "float") in audit.summaries, str(audit)
+    assert nests or not any("softmax" in name for name, _ in audit.not_judged), str(audit)
+
+
 @pytest.mark.parametrize(
     ("call", "judged"),
     [
@@ -288,14 +315,19 @@ def test_the_fast_path_of_a_transformer_is_judged_by_its_parts(torch, device):
         ("torch.addmv(x[0, :, 0], x[0], x[1, 0], beta=2)", 1),
         ("x[0].to_sparse() @ x[1].T", 1),
         ("torch.layer_norm(x.bfloat16(), [5], x[0, 0])", 1),
+        ("attend(*[x.bfloat16()[None]] * 3, torch.tensor([[0, 0, 0, -1e9]]))", 1),
+        ("x.mean(1, dtype=torch.bfloat16)", 0),
+        ("torch.conv3d(x[None, :, None], x[None, :, None], padding=1)", 0),
+        ("x.to(torch.float8_e4m3fnuz)[0] @ x.to(torch.float8_e4m3fnuz)[1].T", 0),
         ("x.to_sparse().relu()", 0),
         ("torch.bmm(x.to_sparse(), x.mT)", 0),
         ("torch.exp(x, out=x.double())", 0),
     ],
 )
 def test_an_unusual_call_is_judged_or_counted(torch, call, judged):
+    attend = torch.nn.functional.scaled_dot_product_attention
     with gpuconform.torch.audit() as audit:
-        eval(call, {"torch": torch, "x": torch.linspace(-2, 3, 60).view(3, 4, 5)})
+        eval(call, {"torch": torch, "attend": attend, "x": torch.linspace(-2, 3, 60).view(3, 4, 5)})
 
     assert (audit.calls_judged, audit.failures) == (judged, []), str(audit)
     assert judged or any("no such op" not in why for _, why in audit.not_judged)
