@@ -37,7 +37,8 @@ class HuntLog {
       : hunt_(hunt), options_(options), records_(std::move(records)) {
     hunt.onVerdict = std::bind_front(&HuntLog::count, this);
     hunt.onFailure = std::bind_front(&HuntLog::keep, this);
-    if (records_) writeFoundCases(hunt_.findings, options_.reportFolder);
+    hunt.onUnreduced = std::bind_front(&HuntLog::saveCases, this);
+    saveCases();
   }
   HuntLog(const HuntLog&) = delete;
   HuntLog& operator=(const HuntLog&) = delete;
@@ -46,11 +47,12 @@ class HuntLog {
 
   void finish() {
     progress_.erase();
-    for (const auto& [hunter, failure] : hunt_.unreduced) hunt_.findings.add(failure, failure, {});
-    if (records_) {
-      writeFoundCases(hunt_.findings, options_.reportFolder);
-      writeFoundFaults(hunt_.findings, options_.reportFolder);
+    for (const auto& [hunter, failure] : std::exchange(hunt_.unreduced, {})) {
+      hunt_.findings.add(failure, failure, {});
+      if (records_) records_->add(failure.verdict);
     }
+    saveCases();
+    if (records_) writeFoundFaults(hunt_.findings, options_.reportFolder);
     const double seconds = Seconds(Clock::now() - start_).count();
     const std::string pace =
         fmt::format("\nTried {} in {:.0f} s: {}, {} a second.\n", counted(hunt_.cases, "case"), seconds,
@@ -63,6 +65,10 @@ class HuntLog {
   }
 
  private:
+  void saveCases() const {
+    if (records_) writeFoundCases(hunt_, options_.reportFolder);
+  }
+
   void count(const Verdict& verdict) {
     tally_.add(verdict);
     const Clock::duration budget = hunt_.deadline - start_;
@@ -78,7 +84,7 @@ class HuntLog {
     constexpr Index kRecordsOfFinding = 20;
     if (records_ && finding.count <= kRecordsOfFinding) records_->add(failure);
     if (finding.count > 1) return;
-    if (records_) writeFoundCases(hunt_.findings, options_.reportFolder);
+    saveCases();
     progress_.erase();
     fmt::print("{}",
                printable(fmt::format("found: {}\n  rerun: {}\n", headlineOf(finding), finding.smallest.verdict.rerun)));
@@ -98,7 +104,7 @@ std::vector<Subject> subjectsOf(const Crew& crew, const Workers& workers) {
   std::vector<Subject> subjects;
   for (const Subject& subject : workers.subjects()) {
     const auto member = crew.members.find(subject.worker);
-    if (member != crew.members.end() && member->second->open().state == Opening::State::kReady)
+    if (member != crew.members.end() && member->second->open().isReady())
       subjects.push_back({subject.info, member->second});
   }
   return subjects;
@@ -130,12 +136,13 @@ void addUnreached(const Workers& workers, const Tally& tally, Caveats& caveats) 
     const auto ofOp = tally.cells().find(info.op);
     const bool isReached = ofOp != tally.cells().end() && ofOp->second.contains(info.name) &&
                            ofOp->second.at(info.name).contains(info.precision);
-    if (!isReached && worker->open().state == Opening::State::kReady)
+    if (!isReached && worker->open().isReady())
       unreached.push_back(fmt::format("{} for {} {}", info.name, info.op, nameOf(info.precision)));
   }
   if (unreached.empty()) return;
-  caveats.gaps.insert(fmt::format("No case came to {}, first {}; hunt for longer, or select fewer.",
-                                  counted(std::ssize(unreached), "subject"), unreached.front()));
+  caveats.gaps.insert(
+      fmt::format("No case came to {}, first {}; hunt for longer, or select fewer. No case has over 64 MiB.",
+                  counted(std::ssize(unreached), "subject"), unreached.front()));
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "gpuconform/ops/op.h"
 #include "gpuconform/ops/variant_name.h"
@@ -12,6 +11,7 @@
 #include "src/report/console.h"
 #include "src/report/records.h"
 #include "src/support/text.h"
+#include "src/support/text_file.h"
 
 namespace gpuconform {
 namespace {
@@ -27,14 +27,6 @@ std::string describeMarks(const std::vector<Mark>& marks, const Finding& finding
   return fmt::format("only with {0}: {1} of {1}, against {2} of {3} that passed", fmt::join(texts, " and "),
                      withCommas(std::ssize(finding.failures)), withCommas(std::ranges::count_if(passes, hasAll)),
                      withCommas(std::ssize(passes)));
-}
-
-void replaceFile(const std::filesystem::path& path, const std::string& text) {
-  const std::filesystem::path draft = path.string() + ".part";
-  std::error_code error;
-  const bool isWritten = static_cast<bool>((std::ofstream(draft) << text).flush());
-  if (isWritten) rename(draft, path, error);
-  expect(isWritten && !error, "--report: " + path.string() + " cannot be written; choose another folder");
 }
 
 std::string asComment(std::string text) {
@@ -62,21 +54,24 @@ std::string describeFindings(const Findings& findings) {
     text += fmt::format("\nFinding {}, {}: {}\n  {}\n  smallest failing case: {}\n{}", ++number,
                         counted(finding->count, "failure"), headlineOf(*finding),
                         describeMarks(marks, *finding, passes), verdict.caseText, describe(verdict));
-    if (const std::string entry = faultEntryOf(*finding, marks); !entry.empty())
-      text += "  if the fault is not yours to fix, this entry for --known-faults excuses it:\n" + entry;
+    if (const std::string entry = faultEntryOf(*finding, marks); !entry.empty()) {
+      text += fmt::format("  if the fault is not yours to fix, this entry for --known-faults excuses {}:\n{}",
+                          marks.empty() ? "that one case" : "it", entry);
+    }
   }
   return printable(text);
 }
 
-void writeFoundCases(const Findings& findings, const std::filesystem::path& folder) {
+void writeFoundCases(const Hunt& hunt, const std::filesystem::path& folder) {
   std::string text =
       "# The smallest case of each finding. Its rerun line adds the variant and the stresses that it needs.\n";
-  for (const Finding* finding : findings.all()) {
-    const Verdict& verdict = finding->smallest.verdict;
-    text += "\n" + asComment(headlineOf(*finding)) + asComment("rerun: " + verdict.rerun);
+  const auto add = [&](const std::string& headline, const Verdict& verdict) {
+    text += "\n" + asComment(headline) + asComment("rerun: " + verdict.rerun);
     for (const std::string& earlier : verdict.earlierCases) text += earlier + "\n";
     text += verdict.caseText + "\n";
-  }
+  };
+  for (const Finding* finding : hunt.findings.all()) add(headlineOf(*finding), finding->smallest.verdict);
+  for (const auto& [hunter, failure] : hunt.unreduced) add("not shrunk yet", failure.verdict);
   replaceFile(folder / kFoundCasesFile, text);
 }
 

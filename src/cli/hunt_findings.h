@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "src/engine/hunt/findings.h"
+#include "src/engine/hunt/hunter.h"
 
 namespace gpuconform {
 
@@ -14,7 +14,7 @@ std::string headlineOf(const Finding& finding);
 std::string describeFindings(const Findings& findings);
 
 /// Each replaces its file in one step, so that a kill leaves the last whole one. Throws an InputError if it cannot.
-void writeFoundCases(const Findings& findings, const std::filesystem::path& folder);
+void writeFoundCases(const Hunt& hunt, const std::filesystem::path& folder);
 void writeFoundFaults(const Findings& findings, const std::filesystem::path& folder);
 
 }  // namespace gpuconform

@@ -53,6 +53,10 @@ Subjects huntedSubjects() {
   add("hangs", [](const GemmCall& call) {
     if (call.op.trans == Transposes::kNT && call.op.n > 8) pause();
   });
+  add("slowly_wrong", [](const GemmCall& call) {
+    usleep(200'000);
+    call.c[0] = 12345;
+  });
   add("trusts_nan", [](const GemmCall& call) {
     if (*call.workspace<int>(1) != -1) call.c[0] = 12345;
   });

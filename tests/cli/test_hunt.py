@@ -4,6 +4,7 @@ import re
 import shlex
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -138,6 +139,15 @@ def test_an_interrupted_hunt_keeps_its_findings():
     assert "Finding 1" in rest
     assert "INTERRUPTED" in rest
     assert "subject: twice_wrong" in Path("report/found-faults.yaml").read_text()
+
+
+def test_a_failure_is_saved_before_it_is_shrunk():
+    with subprocess.Popen([PROGRAM, *flags("slowly_wrong"), "--report", "report"], stdout=subprocess.PIPE) as process:
+        while process.poll() is None and not (Path("report/found.cases").exists() and found_cases()):
+            time.sleep(0.01)
+        process.kill()
+    assert "# not shrunk yet" in Path("report/found.cases").read_text()
+    assert gpuconform("--worker", WORKER, "--subject", "slowly_wrong", "--cases", "report/found.cases").status == 1
 
 
 def test_a_later_hunt_keeps_the_files_of_an_earlier_one():

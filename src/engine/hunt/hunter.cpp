@@ -185,6 +185,7 @@ Index Hunter::report(Quarry& quarry, Subject& subject, const Failure& failure) {
   const Finding* finding = hunt_.findings.join(failure);
   if (finding == nullptr) {
     hunt_.unreduced[this] = failure;
+    hunt_.onUnreduced();
     lock.unlock();
     const Clock::duration patience = std::clamp<Clock::duration>((hunt_.deadline - Clock::now()) / 8, 5s, 30s);
     Failure smallest = smallestLike(failure, hunt_.engine, subject, Clock::now() + patience);

@@ -22,8 +22,10 @@ struct Hunt {
   Deadline deadline;
   Index mostCases;  ///< of each hunter
 
-  /// Both are called with the mutex held: on every verdict, and when a failure has joined or made a finding.
+  /// These are called with the mutex held: on every verdict, when `unreduced` has grown, and when a failure has joined
+  /// or made a finding.
   std::function<void(const Verdict&)> onVerdict = {};
+  std::function<void()> onUnreduced = {};
   std::function<void(const Finding&, const Verdict&)> onFailure = {};
 
   std::mutex mutex = {};  ///< for what follows

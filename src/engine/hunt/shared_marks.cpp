@@ -73,8 +73,12 @@ Marks marksOfAll(const std::vector<Attempt>& failures) {
 // The neighbours of a case keep most of its values, so together they are little more evidence than one.
 double piecesOfEvidence(const std::vector<Attempt>& failures) {
   std::set<Index> origins;
-  for (const Attempt& failure : failures) origins.insert(failure.origin);
-  return static_cast<double>(std::min(origins.size() + 2, failures.size()));
+  std::set<std::string> cases;
+  for (const Attempt& failure : failures) {
+    origins.insert(failure.origin);
+    cases.insert(caseText(failure.anyCase));
+  }
+  return static_cast<double>(std::min(origins.size() + 2, cases.size()));
 }
 
 bool areOnOneThing(const Mark& one, const Mark& other) { return one.kind == other.kind && one.name == other.name; }
