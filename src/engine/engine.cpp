@@ -8,6 +8,8 @@
 #include "gpuconform/ops/case_text.h"
 #include "src/engine/dump.h"
 #include "src/engine/failure_size.h"
+#include "src/engine/recording.h"
+#include "src/engine/spreading.h"
 #include "src/support/text.h"
 #include "src/verdict/needless_skip.h"
 
@@ -109,7 +111,9 @@ std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sha
     const auto now = std::chrono::steady_clock::now();
     return Seconds(now - std::exchange(lapStart, now)).count();
   };
-  const Listing listing = list(subject, sharedCase, followsUp);
+  Listing listing = list(subject, sharedCase, followsUp);
+  if (const std::string& text = sharedCase.blank().caseText; options_.spreadCases.contains(text))
+    listing.variants = variantsInTurn(std::move(listing.variants), text, options_.seed);
   std::vector<Verdict> verdicts;
   if (listing.refusal) verdicts.emplace_back(*listing.refusal).seconds = lap();
   for (const VariantInfo& variant : listing.variants) {
