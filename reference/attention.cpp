@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reference/tiles.h"
 #include "reference/wider.h"
 
 namespace gpuconform {
@@ -19,10 +20,20 @@ Table<double> tableOf(const Rows& rows, Index first, Index count) {
 
 Table<double> finitePartOf(const Table<double>& table) { return table.array().isFinite().select(table, 0.0); }
 
-// One function for all products, since Eigen takes long to compile each.
+// One function for all products, since Eigen takes long to compile each. Tiles get the widest vector unit.
 template <class Real>
 Table<Real> times(const Table<Real>& left, const Table<Real>& right) {
-  return left * right;
+  if constexpr (std::is_same_v<Real, double>) {
+    Table<double> product(left.rows(), right.cols());
+    const auto viewFactors = [&](const ProductSizes& first, TileProduct<double>& tile) {
+      tile.left = {&left(first.rows, first.depth), 0, 1, left.rows()};
+      tile.right = {&right(first.depth, first.columns), 0, 1, right.rows()};
+    };
+    multiplyByTiles<double>({1, left.rows(), right.cols(), left.cols()}, viewFactors, {}, product.data());
+    return product;
+  } else {
+    return left * right;
+  }
 }
 
 Row rowOfColumn(const Table<double>& table, Index column, double factor) {

@@ -44,15 +44,16 @@ void expectPass(const std::vector<Verdict>& verdicts) {
   }
 }
 
-void timeVerdicts(const Subject& first, const Subject& further, const Case& anyCase, std::uint64_t seed, Laps& laps) {
-  Engine engine({.seed = seed});
-  expectPass(laps.time("fresh", [&] { return engine.test(first, anyCase); }));
-  expectPass(laps.time("further", [&] { return engine.test(further, anyCase); }));
+void timeVerdicts(Engine& engine, const Subject& first, const Subject& further, const Case& anyCase, std::uint64_t seed,
+                  Laps& laps) {
+  std::optional<SharedCase> shared;
+  expectPass(laps.time("fresh", [&] { return engine.test(first, shared.emplace(anyCase, seed, 1)); }));
+  expectPass(laps.time("further", [&] { return engine.test(further, *shared); }));
 }
 
-void timeStages(const Subject& subject, const Case& anyCase, std::uint64_t seed, Laps& laps) {
+void timeStages(const Engine& engine, const Subject& subject, const Case& anyCase, std::uint64_t seed, Laps& laps) {
   const SubjectInfo& info = subject.info;
-  const Standard standard{Tolerances().lookup(info.op, info.precision, info.name), info.traits};
+  const Standard standard{engine.tolerances().lookup(info.op, info.precision, info.name), info.traits};
   auto inputs = laps.time("inputs", [&] { return makeInputs(anyCase, seed); });
   const auto reference = laps.time("reference", [&] { return makeReference(anyCase, std::move(inputs)); });
   const Reply reply =
@@ -79,16 +80,17 @@ Json timeWorkload(const Workers& workers, const Json& workload, const Json& plan
 
   // No seed comes twice, so no cache of inputs or references can be hit.
   std::uint64_t seed = 0;
+  Engine engine({});
   Laps warmUp;
-  timeVerdicts(first, further, anyCase, ++seed, warmUp);
+  timeVerdicts(engine, first, further, anyCase, ++seed, warmUp);
 
   Laps laps;
   const auto repeat = [&](const auto& round) {
     const auto end = Clock::now() + Seconds(plan.at("seconds").get<double>());
     for (int rounds = 0; rounds < plan.at("rounds") || Clock::now() < end; ++rounds) round();
   };
-  if (plan.at("verdicts")) repeat([&] { timeVerdicts(first, further, anyCase, ++seed, laps); });
-  if (plan.at("stages")) repeat([&] { timeStages(first, anyCase, ++seed, laps); });
+  if (plan.at("verdicts")) repeat([&] { timeVerdicts(engine, first, further, anyCase, ++seed, laps); });
+  if (plan.at("stages")) repeat([&] { timeStages(engine, first, anyCase, ++seed, laps); });
   return laps.seconds();
 }
 

@@ -1,8 +1,8 @@
 #include "src/oracle/result_size.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <functional>
 
 #include "src/oracle/survey.h"
 #include "src/support/parallel.h"
@@ -20,6 +20,18 @@ struct Moments {
     largest = std::max(largest, other.largest);
     squares += other.squares;
     count += other.count;
+  }
+
+  [[nodiscard]] double rms() const { return static_cast<double>(std::sqrt(squares / std::max(count, 1.0))); }
+};
+
+struct BothMoments {
+  Moments ofResult;
+  Moments ofErrors;
+
+  void operator+=(const BothMoments& other) {
+    ofResult += other.ofResult;
+    ofErrors += other.ofErrors;
   }
 };
 
@@ -48,23 +60,30 @@ ResultSize sizeOfResult(const Array& result) {
       return vectorized([&] { return momentsOf(values.storage<T>() + begin, end - begin); });
     });
   });
-  return {all.largest, static_cast<double>(std::sqrt(all.squares / std::max(all.count, 1.0)))};
+  return {all.largest, all.rms()};
 }
 
 std::optional<double> bitsInCommon(const Array& expected, const Array& actual, Precision type) {
   if (formatOf(type).isInteger() || actual.size() != expected.size()) return std::nullopt;
-  const Array right = widened(expected);
-  const Array given = converted(actual, right.precision());
-  const Array errors = right.blank(right.precision());
-  withType(right.precision(), [&]<class T>(T) {
-    forEachBlock(right.size(), [&](Index begin, Index end) {
-      std::transform(given.storage<T>() + begin, given.storage<T>() + end, right.storage<T>() + begin,
-                     errors.storage<T>() + begin, std::minus());
-    });
+  constexpr Index kAtOnce = 2048;  // which stay in the cache, as whole copies of the two would not
+  const BothMoments all = sumBlocks(expected.size(), [&](Index begin, Index end) {
+    BothMoments ofBlock;
+    std::array<double, kAtOnce> right;
+    std::array<double, kAtOnce> errors;
+    for (; begin < end; begin += kAtOnce) {
+      const Index count = std::min(kAtOnce, end - begin);
+      expected.read(begin, std::span(right).first(count));
+      actual.read(begin, std::span(errors).first(count));
+      ofBlock += vectorized([&] {
+#pragma omp simd
+        for (Index i = 0; i < count; ++i) errors[i] -= right[i];
+        return BothMoments{momentsOf(right.data(), count), momentsOf(errors.data(), count)};
+      });
+    }
+    return ofBlock;
   });
-  const double size = sizeOfResult(right).rms;
-  if (size == 0) return std::nullopt;
-  return std::clamp<double>(std::log2(size / sizeOfResult(errors).rms), 0, formatOf(type).bits);
+  if (all.ofResult.rms() == 0) return std::nullopt;
+  return std::clamp<double>(std::log2(all.ofResult.rms() / all.ofErrors.rms()), 0, formatOf(type).bits);
 }
 
 }  // namespace gpuconform

@@ -1,12 +1,15 @@
 #include "src/oracle/sum/sum_rule.h"
 
 #include <algorithm>
+#include <atomic>
 
+#include "src/oracle/examination.h"
 #include "src/oracle/sum/bulk_clearing.h"
 #include "src/oracle/sum/differences.h"
 #include "src/oracle/sum/sample_rule.h"
 #include "src/oracle/sum/screen.h"
 #include "src/oracle/sum/sum_examination.h"
+#include "src/support/parallel.h"
 #include "src/support/spread.h"
 
 namespace gpuconform {
@@ -44,10 +47,14 @@ std::optional<PositionSet> findInexactElements(const SumReference& reference, co
                                                const Array& actual) {
   PositionSet differing = findDifferences(reference, actual);
   const Indices ranks = spreadPositions(differing.size(), sampleSizeFor(sumLengthOf(reference.anyCase())));
-  const bool isAnyExact = std::ranges::any_of(ranks, [&](Index rank) {
-    const Indices coordinates = actual.coordinatesOf(differing.withRank(rank));
-    return bounds.mustBeExact(reference.sumAt(coordinates), isOnDiagonal(reference, coordinates));
-  });
+  std::atomic<bool> isAnyExact = false;
+  const auto lookAtBlock = [&](Index begin, Index end) {
+    for (Index i = begin; i < end && !isAnyExact; ++i) {
+      const Indices coordinates = actual.coordinatesOf(differing.withRank(ranks[i]));
+      if (bounds.mustBeExact(reference.sumAt(coordinates), isOnDiagonal(reference, coordinates))) isAnyExact = true;
+    }
+  };
+  forEachBlock(std::ssize(ranks), lookAtBlock, sumsAtOnce(sumLengthOf(reference.anyCase()), std::ssize(ranks)));
   return isAnyExact ? std::optional(std::move(differing)) : std::nullopt;
 }
 
