@@ -272,6 +272,17 @@ faults:
     when: {activation: gelu, out: [half, bfloat16]}
     reason: these algorithms round the value to the output's type before they apply GELU
 
+  # It shows seldom, and by chance. A failure that a fresh worker repeats is not this one.
+  - op: spmv
+    precision: all
+    subject: "cusparse*"
+    cause: [intermittent, earlier_case]
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {trans: n, m: ">= 32"}
+    reason: SpMV reads a word that an earlier kernel has left in shared memory, and may take it for the start of a row
+
   - op: spmv
     precision: [half, bfloat16]
     subject: cusparse_alg2
@@ -683,7 +694,7 @@ faults:
   - op: conv_backward_data
     precision: all
     subject: cudnn_graph
-    variant: [engine2, engine25]
+    variant: [engine1, engine2, engine25]
     options: use_tex=1
     stress: graph
     library: cudnn

@@ -15,7 +15,7 @@ constexpr const char* kStrayAccess = "stray_access";
 Names causeIds() {
   Names ids = hypothesisIds();
   ids.insert(ids.end(), {kStrayWrite.id, kInputChanged.id, "invalid_csr", kNotRepeatable.id, kDeclinedRerun.id,
-                         kAlignmentAssumed, kStrayAccess, kEarlierCase.id});
+                         kAlignmentAssumed, kStrayAccess, kEarlierCase.id, kIntermittent.id});
   return ids;
 }
 

@@ -196,7 +196,10 @@ void Engine::followUp(const Candidate& candidate, SharedCase& sharedCase, const 
   };
   const auto findCause = [&](const std::vector<std::string>& wanted) {
     diagnoseOnce(true);
-    if (std::ranges::count(wanted, kEarlierCase.id) > 0) replayOnce(true);
+    const auto isWanted = [&](const Cause& cause) { return std::ranges::count(wanted, cause.id) > 0; };
+    if (isWanted(kEarlierCase) || isWanted(kIntermittent)) replayOnce(true);
+    // It says less than any other cause, so it is named only for an entry that asks.
+    if (isWanted(kIntermittent) && sequence.isIntermittent) verdict.cause = kIntermittent;
   };
   ledger_.apply(
       subject, anyCase, verdict,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "src/engine/history.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -83,7 +84,7 @@ std::vector<KnownFault> FaultLedger::stale() const {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownFault> entries;
   for (const auto& [fault, stillFails] : stillFails_) {
-    if (!stillFails) entries.push_back(*fault);
+    if (!stillFails && std::ranges::count(fault->causes, kIntermittent.id) == 0) entries.push_back(*fault);
   }
   return entries;
 }

@@ -135,6 +135,7 @@ Sequence History::explain(const Subject& subject, const Case& anyCase, Verdict& 
                                           describeEarlier(sequence, failure.subject)));
     failure.cause = kEarlierCase;
   } else if (passesAlone) {
+    sequence.isIntermittent = true;
     failure.details.emplace_back("it passed in a fresh worker, so it depends on chance or on what ran long before");
   }
   lock.lock();

@@ -15,11 +15,13 @@
 namespace gpuconform {
 
 inline const Cause kEarlierCase = {"earlier_case", "state that an earlier case left behind in the worker"};
+inline const Cause kIntermittent = {"intermittent", "chance, or what ran beside it or long before"};
 
 /// What a fresh worker must run to show a failure: each of the subjects on each of the cases. The last case fails.
 struct Sequence {
   std::set<std::string> subjects;
   std::vector<Case> cases;
+  bool isIntermittent = false;  ///< it passed all the same, whatever ran before it
 };
 
 /// What each worker has run of late, to find out whether a failure depends on it. Any thread may use it.

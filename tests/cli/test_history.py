@@ -1,5 +1,7 @@
 """A failure that depends on what ran before it says so, and its rerun line repeats it."""
 
+from pathlib import Path
+
 import pytest
 
 from conftest import recorded, rerun_of, sly
@@ -46,3 +48,13 @@ def test_a_failure_that_comes_and_goes_is_not_blamed_on_the_case_before_it() -> 
     failure = recorded(*sly("fails_now_and_then", *of_depth(4, 5))).verdicts[-1]
     assert "so it depends on chance" in "".join(failure["details"])
     assert rerun_of(failure).count("--case") == 1
+
+
+@pytest.mark.parametrize(("subject", "status"), [("fails_now_and_then", "known_fault"), ("scales", "fail")])
+def test_an_entry_for_an_intermittent_fault_excuses_no_lasting_one(subject: str, status: str) -> None:
+    Path("known.yaml").write_text("version: 1\nfaults: [{op: gemm, subject: '*', cause: intermittent, reason: a race}]")
+
+    run = recorded(*sly(subject, *of_depth(4, 5)), "--known-faults", "known.yaml")
+
+    assert run.statuses[-1] == status
+    assert "is it fixed?" not in run.out

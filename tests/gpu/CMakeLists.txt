@@ -33,8 +33,10 @@ add_test(NAME kernels.contracts COMMAND gpuconform_contract_tests)
 set_tests_properties(kernels.contracts PROPERTIES LABELS unit)
 
 # Plain library calls that confirm the entries of known-faults.yaml. docs/findings.md says how to run them.
-foreach(name cublaslt cudnn_convolution cudnn_softmax cusparse cusparse_spmm_values)
-  add_executable(reproduce_${name} reproducers/${name}.cpp)
+foreach(file cublaslt.cpp cudnn_convolution.cpp cudnn_softmax.cpp cusparse.cpp cusparse_spmm_values.cpp
+    cusparse_spmv_shared_memory.cu)
+  cmake_path(GET file STEM name)
+  add_executable(reproduce_${name} reproducers/${file})
   gpuconform_set_flags(reproduce_${name})
   target_link_libraries(reproduce_${name} PRIVATE CUDA::cudart_static CUDA::cublasLt CUDA::cusparse gpuconform_cudnn)
 endforeach()
