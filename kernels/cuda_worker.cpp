@@ -6,8 +6,10 @@
 #include "kernels/cusparse/cusparse.h"
 #include "kernels/math/cuda_math.h"
 #include "kernels/thrust/thrust.h"
+#include "src/support/storage.h"
 
 int main() {
+  gpuconform::keepFreedHeap();
   gpuconform::Subjects subjects;
   gpuconform::addCublasSubjects(subjects);
   gpuconform::addCublasExSubjects(subjects);

@@ -10,6 +10,7 @@
 #include "src/engine/engine.h"
 #include "src/inputs/inputs.h"
 #include "src/inputs/read_case.h"
+#include "src/support/storage.h"
 
 namespace gpuconform {
 namespace {
@@ -112,6 +113,7 @@ Json carryOut(const Json& plan) {
 }  // namespace gpuconform
 
 int main() {
+  gpuconform::keepFreedHeap();
   try {
     std::cout << gpuconform::carryOut(nlohmann::json::parse(std::cin)) << '\n';
     return 0;

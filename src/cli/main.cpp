@@ -10,6 +10,7 @@
 #include "src/cli/commands.h"
 #include "src/engine/signals.h"
 #include "src/report/console.h"
+#include "src/support/storage.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -286,6 +287,7 @@ int complain(const std::exception& error, ExitStatus status) {
 int main(int argc, char** argv) {
   using namespace gpuconform;
   try {
+    keepFreedHeap();
     surviveFileSizeLimit();
     flushOutput();
     const int status = dispatch({argv, argv + argc});

@@ -11,6 +11,15 @@ namespace gpuconform {
 
 /// No case above this is run again, to see whether it repeats or to find a cause: moving it takes seconds.
 inline constexpr double kLargestBytesToRerun = 0x1p30;
+/// On exact inputs every correct order gives the same bits, so a second pass says little, and above this is not worth
+/// it.
+inline constexpr double kLargestBytesAlwaysRerun = 0x1p23;
+
+/// What keeps a variant from running.
+struct Hindrance {
+  Status status;
+  std::string reason;
+};
 
 /// One variant of a subject, and what it is held to.
 struct Candidate {
@@ -18,17 +27,18 @@ struct Candidate {
   std::string variant;
   Standard standard;
   bool isRisky = false;
+  std::optional<Hindrance> hindrance = {};
+  std::string remark = {};
 
-  [[nodiscard]] Reply run(const Reference& reference, InputsId inputs = 0) const {
-    return runOn(reference.anyCase(), reference.operands(), inputs);
-  }
+  [[nodiscard]] Reply run(const Reference& reference) const { return runOn(reference.anyCase(), reference.operands()); }
 
   /// Only the first run of a verdict needs to be watched.
   [[nodiscard]] Reply runOn(const Case& anyCase, const std::vector<Array>& operands, InputsId inputs = 0,
-                            bool isWatched = false) const {
+                            bool isWatched = false, Sequel sequel = {}) const {
     if (const auto why = whyNotMet(subject.info.traits.needs, anyCase)) return {Reply::Outcome::kUnsupported, *why};
-    return subject.worker->run(subject.info.name, variant, anyCase, operands, inputs,
-                               {subject.manner.stresses, isWatched && subject.manner.isWatched, isRisky});
+    return subject.worker->run(
+        subject.info.name, variant, anyCase, operands, inputs,
+        {subject.manner.stresses, isWatched && subject.manner.isWatched, isRisky, std::move(sequel)});
   }
 
   /// The next run overwrites `output`, so the trial gets a copy if it fails, or with `keepsValues`.

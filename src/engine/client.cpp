@@ -1,6 +1,7 @@
 #include "src/engine/client.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "gpuconform/ops/case_text.h"
 #include "src/support/text.h"
@@ -56,11 +57,15 @@ const Opening& WorkerClient::open() {
   return *opening_;
 }
 
-Reply WorkerClient::ask(const std::string& sender, const Case& anyCase, bool isRisky, const Request& request) {
+Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& anyCase, bool isRisky,
+                        const Request& request) {
   if (!open().isReady()) return {Reply::Outcome::kSkipped, open().reason};
   const auto askAlone = [&] { return request(withOwnProcess()); };
   if (shared_ == nullptr || isRisky) return askAlone();
-  return askInLane({sender, [&] { return sender + " on " + caseText(anyCase); }, request, askAlone});
+  const auto describe = [&] {
+    return fmt::format("{} on {}", fmt::join(std::set(senders.begin(), senders.end()), ", "), caseText(anyCase));
+  };
+  return askInLane({senders, describe, request, askAlone});
 }
 
 Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
@@ -71,21 +76,27 @@ Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
 
 Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs, const Manner& manner,
                                  bool isRisky) {
-  return ask(subject, anyCase, isRisky, [&](Conversation& worker) {
+  return ask({subject}, anyCase, isRisky, [&](Conversation& worker) {
     return worker.listVariants(subject, anyCase, inputs, manner, options_.timeout * sharers_);
   });
 }
 
 Reply WorkerClient::run(const std::string& subject, const std::string& variant, const Case& anyCase,
-                        const std::vector<Array>& operands, InputsId inputs, const RunConditions& conditions) {
-  ++runs_;
+                        const std::vector<Array>& operands, InputsId inputs, RunConditions conditions) {
   // Any new shape may be compiled first. A subject that has used up even this patience does hang, and gets it no more.
   constexpr int kTimeoutsForCompiling = 10;
   const int timeouts = greeting_.compiles && !hanging_.contains(subject) ? kTimeoutsForCompiling : 1;
-  const std::string sender = variant.empty() ? subject : subject + " " + variant;
-  Reply reply = ask(sender, anyCase, conditions.isRisky, [&](Conversation& worker) {
+  const auto senderOf = [&](const std::string& name) { return name.empty() ? subject : subject + " " + name; };
+  std::vector senders = {senderOf(variant)};
+  for (const std::string& next : conditions.sequel.variants) {
+    if (shared_ != nullptr && shared_->wasLostBefore(senderOf(next)) != shared_->wasLostBefore(senders.front())) break;
+    senders.push_back(senderOf(next));
+  }
+  conditions.sequel.variants.resize(senders.size() - 1);
+  Reply reply = ask(senders, anyCase, conditions.isRisky, [&](Conversation& worker) {
     return worker.run(subject, variant, anyCase, operands, inputs, conditions, options_.timeout * timeouts * sharers_);
   });
+  runs_ += reply.earlierRuns + 1;
   if (reply.outcome == Reply::Outcome::kTimeout) hanging_.insert(subject);
   return reply;
 }
@@ -100,7 +111,7 @@ void WorkerClient::releaseMemory() {
     if (!reply.isLoss()) lane.discardMemory();
     return reply;
   };
-  askInLane({"", [] { return std::string("the release of memory"); }, release, [] { return Reply{}; }});
+  askInLane({{""}, [] { return std::string("the release of memory"); }, release, [] { return Reply{}; }});
 }
 
 void WorkerClient::leaveThread() {

@@ -38,7 +38,7 @@ class WorkerClient {
   Reply listVariants(const std::string& subject, const Case& anyCase, InputsId inputs = 0, const Manner& manner = {},
                      bool isRisky = false);
   Reply run(const std::string& subject, const std::string& variant, const Case& anyCase,
-            const std::vector<Array>& operands, InputsId inputs = 0, const RunConditions& conditions = {});
+            const std::vector<Array>& operands, InputsId inputs = 0, RunConditions conditions = {});
 
   /// Once: the loss of a shared process under an earlier request, which no request has repeated alone.
   std::optional<Reply> takeLossInCompany() { return std::exchange(lossInCompany_, std::nullopt); }
@@ -56,7 +56,7 @@ class WorkerClient {
   using Request = std::function<Reply(Conversation&)>;
 
   Conversation& withOwnProcess();
-  Reply ask(const std::string& sender, const Case& anyCase, bool isRisky, const Request& request);
+  Reply ask(const std::vector<std::string>& senders, const Case& anyCase, bool isRisky, const Request& request);
   Reply askInLane(const SharedProcess::Request& request);
 
   std::string command_;

@@ -90,8 +90,8 @@ void Conversation::turnTo(std::shared_ptr<Process> process) {
   isGreeted_ = false;
 }
 
-Json Conversation::exchange(const std::string& request, Seconds timeout) {
-  const std::string line = process_->exchange(request, timeout, lane_);
+Json Conversation::exchange(const std::string& request, Seconds timeout, const std::function<void()>& onProgress) {
+  const std::string line = process_->exchange(request, timeout, lane_, onProgress);
   Json answer = Json::parse(line, nullptr, false);
   if (!answer.is_object()) throw WorkerLost("the worker answered nonsense: " + quote(line));
   return answer;
@@ -110,6 +110,7 @@ Greeting Conversation::greet() {
     for (const Json& listed : hello.at("subjects")) greeting.subjects.push_back(subjectOf(listed, families));
     isGreeted_ = true;
     remembers_ = greeting.remembers;
+    takesSequels_ = hello.value("sequels", false);
     return greeting;
   });
 }
@@ -148,7 +149,9 @@ Reply Conversation::converse(Talk talk) {
     }
     understanding([&] { talk(reply); });
   } catch (const WorkerLost& lost) {
-    reply = {lost.timedOut ? Reply::Outcome::kTimeout : Reply::Outcome::kCrash, lost.what()};
+    reply = {.outcome = lost.timedOut ? Reply::Outcome::kTimeout : Reply::Outcome::kCrash,
+             .reason = lost.what(),
+             .earlierRuns = reply.earlierRuns};
   }
   if (reply.isLoss() || reply.outcome == Reply::Outcome::kFail) {
     reply.lastWords = process_->lastWords();
@@ -160,7 +163,11 @@ Reply Conversation::converse(Talk talk) {
 
 // Puts what every answer has in `reply`.
 Json Conversation::ask(const Json& request, Seconds timeout, Reply& reply) {
-  Json answer = exchange(protocol::toLine(request), timeout);
+  const auto countRun = [&, most = request.contains("then") ? std::ssize(request.at("then")) : 0] {
+    expect(reply.earlierRuns < most, "it has made more runs than it was asked for");
+    ++reply.earlierRuns;
+  };
+  Json answer = exchange(protocol::toLine(request), timeout, countRun);
   reply.outcome = outcomeNamed(answer.at("status").get<std::string>());
   reply.reason = answer.value("reason", "");
   reply.cause = answer.value("cause", "");
@@ -217,12 +224,19 @@ Reply Conversation::run(const std::string& subject, const std::string& variant, 
     }
     request["variant"] = variant;
     if (!conditions.stresses.empty()) request["stresses"] = conditions.stresses.names();
-    if (!conditions.isWatched && (options_.traces || !options_.counters.empty())) request["watched"] = false;
+    const bool hasProbes = options_.traces || !options_.counters.empty();
+    if (!conditions.isWatched && hasProbes) request["watched"] = false;
+    const Sequel& sequel = conditions.sequel;
+    if (takesSequels_ && !sequel.variants.empty() && !hasProbes && shared_->hasDenseOutput()) {
+      request["then"] = sequel.variants;
+      request["while"] = sequel.hash;
+    }
     // The timeout is for the subject, not for moving gigabytes.
     const Seconds forTransfers(static_cast<double>(shared_->bytes()) / 1e8);
-    const std::optional<std::uint64_t> last = std::exchange(ofKeptOutput_, std::nullopt);
+    std::optional<std::uint64_t> last = std::exchange(ofKeptOutput_, std::nullopt);
     const Json answer = ask(request, timeout + forTransfers, reply);
     if (reply.outcome != Reply::Outcome::kOk) return;
+    if (reply.earlierRuns > 0) last = sequel.hash;
     reply.output = shared_->output(answer);
     reply.hash = last && answer.value("same", false) ? *last : fingerprint(reply.output);
     if (answer.value("kept", false)) ofKeptOutput_ = reply.hash;

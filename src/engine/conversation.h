@@ -54,7 +54,7 @@ class Conversation {
  private:
   template <class Talk>
   Reply converse(Talk talk);
-  nlohmann::json exchange(const std::string& request, Seconds timeout);
+  nlohmann::json exchange(const std::string& request, Seconds timeout, const std::function<void()>& onProgress = {});
   nlohmann::json ask(const nlohmann::json& request, Seconds timeout, Reply& reply);
   bool isRemembered(InputsId inputs);
   void forget();
@@ -65,6 +65,7 @@ class Conversation {
   std::shared_ptr<Process> process_;
   bool isGreeted_ = false;
   bool remembers_ = false;
+  bool takesSequels_ = false;
   InputsId remembered_ = 0;
   std::unique_ptr<SharedOperands> shared_;     // of the remembered case, once it has run
   std::optional<std::uint64_t> ofKeptOutput_;  // the fingerprint of a result that may stay in the shared memory

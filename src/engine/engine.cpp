@@ -55,9 +55,7 @@ void recordLossInCompany(const Subject& subject, const SharedCase& sharedCase, V
   recordReply(*loss, sharedCase, verdict);
 }
 
-// What keeps a variant from running, if anything.
-std::optional<std::pair<Status, std::string>> hindranceOf(const Candidate& candidate, const Case& anyCase,
-                                                          const KnownFault* warning) {
+std::optional<Hindrance> hindranceOf(const Candidate& candidate, const Case& anyCase, const KnownFault* warning) {
   const Subject& subject = candidate.subject;
   const Stresses lacking = subject.manner.stresses.without(subject.worker->stressesFor(candidate.standard.traits));
   if (!lacking.empty()) {
@@ -93,6 +91,12 @@ std::vector<Verdict> Engine::test(const Subject& subject, SharedCase& sharedCase
   return verdicts;
 }
 
+Verdict Engine::test(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant) {
+  const Candidate candidate = candidateFor(subject, sharedCase.anyCase(), variant);
+  Series series(sharedCase, {&candidate, 1});
+  return runVariant(candidate, sharedCase, series, true);
+}
+
 void Engine::remember(const Subject& subject, const SharedCase& sharedCase) {
   if (sharedCase.storageBytes() <= kLargestBytesToRerun) history_.add(subject, sharedCase.anyCase());
 }
@@ -116,8 +120,12 @@ std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sha
     listing.variants = variantsInTurn(std::move(listing.variants), text, options_.seed);
   std::vector<Verdict> verdicts;
   if (listing.refusal) verdicts.emplace_back(*listing.refusal).seconds = lap();
-  for (const VariantInfo& variant : listing.variants) {
-    verdicts.push_back(runVariant(subject, sharedCase, variant, followsUp));
+  std::vector<Candidate> candidates;
+  for (const VariantInfo& variant : listing.variants)
+    candidates.push_back(candidateFor(subject, sharedCase.anyCase(), variant));
+  Series series(sharedCase, candidates);
+  for (const Candidate& candidate : candidates) {
+    verdicts.push_back(runVariant(candidate, sharedCase, series, followsUp));
     verdicts.back().seconds = lap();
   }
   return verdicts;
@@ -144,24 +152,32 @@ Listing Engine::list(const Subject& subject, const SharedCase& sharedCase, bool 
   return {{}, verdict};
 }
 
-Verdict Engine::runVariant(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant, bool followsUp) {
+Candidate Engine::candidateFor(const Subject& subject, const Case& anyCase, const VariantInfo& variant) {
+  const KnownFault* warning = ledger_.warningOf(subject, anyCase, variant.name);
+  Candidate candidate{subject, variant.name, {thresholdsFor(subject.info), variant.traits}, warning != nullptr};
+  candidate.hindrance = hindranceOf(candidate, anyCase, warning);
+  candidate.remark = variant.remark;
+  return candidate;
+}
+
+Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, Series& series, bool followsUp) {
+  const Subject& subject = candidate.subject;
   Verdict verdict = blankFor(subject, sharedCase);
-  verdict.variant = variant.name;
-  verdict.traits = variant.traits;
-  const KnownFault* warning = ledger_.warningOf(subject, sharedCase.anyCase(), variant.name);
-  const Candidate candidate{subject, variant.name, {thresholdsFor(subject.info), variant.traits}, warning != nullptr};
+  verdict.variant = candidate.variant;
+  verdict.traits = candidate.standard.traits;
   Sequence sequence{{subject.info.name}, {sharedCase.anyCase()}};
   try {
-    const auto hindrance = hindranceOf(candidate, sharedCase.anyCase(), warning);
-    if (hindrance) std::tie(verdict.status, verdict.reason) = *hindrance;
-    const std::optional<Trial> trial = hindrance ? std::nullopt : runRepeatedly(candidate, sharedCase, verdict);
+    const std::optional<Hindrance>& hindrance = candidate.hindrance;
+    if (hindrance) std::tie(verdict.status, verdict.reason) = std::tie(hindrance->status, hindrance->reason);
+    const std::optional<Trial> trial = hindrance ? std::nullopt : runRepeatedly(candidate, sharedCase, series, verdict);
     if (followsUp) followUp(candidate, sharedCase, trial, verdict, sequence);
   } catch (const std::bad_alloc&) {
+    if (series.isAhead()) throw;  // or the next verdict would take this one's run for its own
     if (!failsTheRun(verdict.status))
       recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, sharedCase, verdict);
   }
   recordLossInCompany(subject, sharedCase, verdict);
-  if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = variant.remark;
+  if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = candidate.remark;
   addRerunLine(subject, sequence, verdict);
   return verdict;
 }

@@ -43,9 +43,7 @@ class Engine {
 
   /// The steps of test(), for a caller that chooses among the variants.
   Listing list(const Subject& subject, SharedCase& sharedCase) { return list(subject, sharedCase, true); }
-  Verdict test(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant) {
-    return runVariant(subject, sharedCase, variant, true);
-  }
+  Verdict test(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant);
   void remember(const Subject& subject, const SharedCase& sharedCase);
 
   /// The same object as last time, if the case is the same. `workers` will each hold a copy of its operands.
@@ -57,7 +55,8 @@ class Engine {
  private:
   std::vector<Verdict> runVariants(const Subject& subject, SharedCase& sharedCase, bool followsUp);
   Listing list(const Subject& subject, const SharedCase& sharedCase, bool followsUp);
-  Verdict runVariant(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant, bool followsUp);
+  Candidate candidateFor(const Subject& subject, const Case& anyCase, const VariantInfo& variant);
+  Verdict runVariant(const Candidate& candidate, SharedCase& sharedCase, Series& series, bool followsUp);
   void followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial, Verdict& verdict,
                 Sequence& sequence);
   void addRerunLine(const Subject& subject, const Sequence& sequence, Verdict& verdict) const;

@@ -30,11 +30,18 @@ struct Manner {
   bool explainsFailures = true;  ///< if not, only a known fault has a cause sought, and nothing is dumped
 };
 
+/// Further runs on the same inputs. A worker may go on to each as long as all before it have given `hash`.
+struct Sequel {
+  std::uint64_t hash = 0;
+  std::vector<std::string> variants = {};
+};
+
 /// Of one run.
 struct RunConditions {
   Stresses stresses = {};
   bool isWatched = true;
   bool isRisky = false;  ///< a known fault says that it may crash or hang
+  Sequel sequel = {};
 };
 
 /// A subject for one op and precision, as its worker lists it.
@@ -85,6 +92,7 @@ struct Reply {
   Array output = {};  ///< may lie in the shared memory, and then lasts until the next run of any worker
   Trace trace = {};
   std::uint64_t hash = 0;  ///< the fingerprint of the output
+  Index earlierRuns = 0;   ///< of a request with a sequel: all else here speaks of the run after these
 
   [[nodiscard]] bool isLoss() const { return outcome == Outcome::kCrash || outcome == Outcome::kTimeout; }
 };

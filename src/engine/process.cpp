@@ -152,12 +152,13 @@ bool Process::hasDied(bool awaitsGreeting) const {
   return end.si_pid != 0 && !isDetached_ && (!awaitsGreeting || end.si_status != 0);
 }
 
-std::string Process::exchange(std::string_view request, Seconds timeout, std::size_t lane) {
+std::string Process::exchange(std::string_view request, Seconds timeout, std::size_t lane,
+                              const std::function<void()>& onProgress) {
   const int socket = lanes_.at(lane).socket.number();
   std::string& received = lanes_[lane].received;
   const bool awaitsGreeting = request.empty();
   if (!awaitsGreeting) readOutput(true);
-  const auto deadline = Clock::now() + timeout;
+  auto deadline = Clock::now() + timeout;
   while (received.find('\n') == std::string::npos) {
     if (!request.empty()) {
       const ssize_t sent = send(socket, request.data(), request.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -174,6 +175,10 @@ std::string Process::exchange(std::string_view request, Seconds timeout, std::si
     const ssize_t count = read(socket, block.data(), block.size());
     if (count <= 0) throw WorkerLost(awaitEnd(Seconds(5)));
     received.append(block.data(), count);
+    for (; onProgress && received.starts_with(protocol::kProgressMark); received.erase(0, 1)) {
+      onProgress();
+      deadline = Clock::now() + timeout;
+    }
     if (received.size() > kLongestReply) throw WorkerLost("the worker's answer is longer than 16 MiB");
   }
   std::string line = received.substr(0, received.find('\n'));

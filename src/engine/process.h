@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
@@ -40,7 +41,9 @@ class Process {
   ~Process();
 
   /// Sends `request`, which may be empty, and returns the next line. Throws WorkerLost.
-  std::string exchange(std::string_view request, Seconds timeout, std::size_t lane = 0);
+  /// With `onProgress`, marks of progress may come first, and each starts the timeout anew.
+  std::string exchange(std::string_view request, Seconds timeout, std::size_t lane = 0,
+                       const std::function<void()>& onProgress = {});
 
   /// The end of what it printed since the last request.
   std::string lastWords();

@@ -8,15 +8,12 @@
 namespace gpuconform {
 namespace {
 
-constexpr double kLargestExactBytesToRerun = 0x1p23;
 constexpr int kRunsUnderLoad = 32;
 
-// On exact inputs every correct order gives the same bits, so a second pass says little, and a large one is not worth
-// it.
 bool isWorthRerunning(const SharedCase& sharedCase, Status status) {
   const Case& anyCase = sharedCase.anyCase();
   const bool isExactPass = status == Status::kPass && oracleOf(anyCase).isExact(anyCase);
-  return sharedCase.storageBytes() <= (isExactPass ? kLargestExactBytesToRerun : kLargestBytesToRerun);
+  return sharedCase.storageBytes() <= (isExactPass ? kLargestBytesAlwaysRerun : kLargestBytesToRerun);
 }
 
 // Returns whether the output is wrong only in how it treats duplicate columns, and if so says it in the verdict.
@@ -73,11 +70,11 @@ void recordLostRerun(const Reply& second, int run, const SharedCase& sharedCase,
 }
 
 // Returns the run that the verdict then speaks of.
-std::optional<Trial> runAgain(const Candidate& candidate, SharedCase& sharedCase, int run, Trial trial,
+std::optional<Trial> runAgain(const Candidate& candidate, SharedCase& sharedCase, Series& series, int run, Trial trial,
                               const std::optional<std::vector<Array>>& refilled, Verdict& verdict) {
   const std::shared_ptr<const Reference> reference = sharedCase.reference();
   const Reply second =
-      refilled ? candidate.runOn(sharedCase.anyCase(), *refilled) : candidate.run(*reference, sharedCase.id());
+      refilled ? candidate.runOn(sharedCase.anyCase(), *refilled) : series.runAgain(candidate, verdict.hash.value());
   verdict.repeats = second.outcome == Reply::Outcome::kOk && second.hash == verdict.hash;
   if (verdict.status != Status::kPass) {
     const std::string remark = *verdict.repeats ? "the same on a rerun" : "different on a rerun";
@@ -108,9 +105,10 @@ std::optional<Trial> runAgain(const Candidate& candidate, SharedCase& sharedCase
 
 }  // namespace
 
-std::optional<Trial> runRepeatedly(const Candidate& candidate, SharedCase& sharedCase, Verdict& verdict) {
+std::optional<Trial> runRepeatedly(const Candidate& candidate, SharedCase& sharedCase, Series& series,
+                                   Verdict& verdict) {
   const std::shared_ptr<const Reference> reference = sharedCase.reference();
-  const Reply first = candidate.runOn(sharedCase.anyCase(), reference->operands(), sharedCase.id(), true);
+  const Reply first = series.runFirst(candidate);
   verdict.trace = first.trace;
   if (first.outcome != Reply::Outcome::kOk) {
     recordReply(first, sharedCase, verdict);
@@ -124,11 +122,11 @@ std::optional<Trial> runRepeatedly(const Candidate& candidate, SharedCase& share
       verdict.status == Status::kPass ? refilledIfInDoubt(*reference, trial.judgement.values) : std::nullopt;
   if (!wasChecked(verdict.status) || (!refilled && !isWorthRerunning(sharedCase, verdict.status))) return trial;
 
-  std::optional<Trial> last = runAgain(candidate, sharedCase, 2, std::move(trial), refilled, verdict);
+  std::optional<Trial> last = runAgain(candidate, sharedCase, series, 2, std::move(trial), refilled, verdict);
   const int runs = candidate.subject.manner.stresses.has(Stress::kLoad) ? kRunsUnderLoad : 2;
   for (int run = 3; run <= runs && last && verdict.status == Status::kPass; ++run) {
     const bool hasRepeated = verdict.repeats.value_or(true);
-    last = runAgain(candidate, sharedCase, run, *std::move(last), {}, verdict);
+    last = runAgain(candidate, sharedCase, series, run, *std::move(last), {}, verdict);
     if (!hasRepeated) verdict.repeats = false;
   }
   return last;

@@ -23,6 +23,7 @@ class SharedOperands {
 
   void describeIn(protocol::Json& request) const;
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] bool hasDenseOutput() const { return !outputOperand_.sparsity; }
 
   /// Whether no other operands have been written to the memory since.
   [[nodiscard]] bool isIntact() const { return memory_.reservations() == reservation_; }

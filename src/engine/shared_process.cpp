@@ -85,7 +85,7 @@ class SharedProcess::Turn {
     std::unique_lock lock(owner_.mutex_);
     if (alone.isLoss()) {
       life_->isLossExplained = true;
-      owner_.wreckers_.insert(request.sender);
+      owner_.wreckers_.insert(request.senders.at(alone.earlierRuns));
     }
     leave();
     owner_.changed_.wait(lock, [&] { return life_->isLossExplained || life_->underWay == 0; });
@@ -126,7 +126,7 @@ bool SharedProcess::open() try {
 }
 
 SharedProcess::Outcome SharedProcess::ask(std::size_t lane, const Request& request) {
-  if (wasLostBefore(request.sender)) return {request.makeAlone()};
+  if (wasLostBefore(request.senders.front())) return {request.makeAlone()};
   Outcome outcome = askInTurn(lanes_[lane].conversation, request, false);
   // The memory that it lacked may be in use by the other lanes.
   const bool lacksMemory = outcome.reply.outcome == Reply::Outcome::kSkipped && !outcome.lossInCompany;

@@ -19,7 +19,7 @@ namespace gpuconform {
 class SharedProcess {
  public:
   struct Request {
-    std::string sender;                     ///< the subject and variant
+    std::vector<std::string> senders;       ///< the subject and variant of each run
     std::function<std::string()> describe;  ///< with the case
     std::function<Reply(Conversation&)> make;
     std::function<Reply()> makeAlone;
@@ -41,6 +41,9 @@ class SharedProcess {
   /// Each lane is for one thread at a time.
   Outcome ask(std::size_t lane, const Request& request);
 
+  /// Whether a sender has been lost on its own, and so has to stay there.
+  [[nodiscard]] bool wasLostBefore(const std::string& sender);
+
  private:
   struct Lane {
     Lane(const WorkerOptions& options, std::size_t number) : conversation(memory, options, number) {}
@@ -53,7 +56,6 @@ class SharedProcess {
   class Turn;
 
   Outcome askInTurn(Conversation& lane, const Request& request, bool isExclusive);
-  [[nodiscard]] bool wasLostBefore(const std::string& sender);
 
   std::string command_;
   bool echoes_;
@@ -61,8 +63,8 @@ class SharedProcess {
   std::deque<Lane> lanes_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool isReserved_ = false;         // for a request that needs the device to itself
-  std::set<std::string> wreckers_;  // senders that were lost on their own, and have to stay there
+  bool isReserved_ = false;  // for a request that needs the device to itself
+  std::set<std::string> wreckers_;
 };
 
 }  // namespace gpuconform

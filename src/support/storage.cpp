@@ -1,5 +1,6 @@
 #include "src/support/storage.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -92,6 +93,13 @@ Block freshBlock(std::size_t bytes) {
 void preferHugePages(void* memory, std::size_t bytes) {
   if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
     madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
+void keepFreedHeap() {
+  constexpr int kLargestThreshold = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, kLargestThreshold);
+  mallopt(M_TRIM_THRESHOLD, 2 * kLargestThreshold);
+  mallopt(M_TOP_PAD, kLargestThreshold / 2);
 }
 
 double memoryLimit() {

@@ -14,7 +14,12 @@ int significantBits(double value) {
   return 53 - std::countr_zero(significand);
 }
 
-double lowestBit(double value) { return std::ldexp(1.0, std::ilogb(value) + 1 - significantBits(value)); }
+double lowestBit(double value) {
+  constexpr std::uint64_t kFractionBits = (std::uint64_t{1} << 52) - 1;
+  const double size = std::abs(value);
+  const auto bits = std::bit_cast<std::uint64_t>(size);
+  return (bits & kFractionBits) == 0 ? size : size - std::bit_cast<double>(bits & (bits - 1));
+}
 
 double ulpOf(Precision precision, double value) {
   const Format& format = formatOf(precision);

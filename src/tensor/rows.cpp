@@ -8,6 +8,10 @@ Rows::Rows(Array array, int axis) : array_(std::move(array)), axis_(axis), start
     step_ = starts_.strides[axis];
   }
   count_ = starts_.count();
+  isPacked_ = step_ == 1;
+  Index packedStride = length_;
+  for (int each = starts_.rank() - 1; each >= 0; packedStride *= starts_.shape[each--])
+    isPacked_ = isPacked_ && (starts_.shape[each] == 1 || starts_.strides[each] == packedStride);
 }
 
 Index Rows::startOf(Index row) const {
@@ -27,12 +31,32 @@ std::pair<Index, Index> Rows::placeOf(const Indices& coordinates) const {
   return {row, axis_ == kNoAxis ? 0 : coordinates[axis_]};
 }
 
-Row Rows::operator[](Index row) const {
-  Row values(length_);
-  const Index start = startOf(row);
-  if (step_ == 1 && length_ > 0) array_.read(start, values);
-  for (Index i = 0; step_ != 1 && i < length_; ++i) values[i] = array_[start + i * step_];
+// Calls `visit(position, first value, count)` on neighbours in the storage, which are converted many at a time.
+template <class Visit>
+void Rows::forEachStretch(Index first, Index count, Visit visit) const {
+  if (count * length_ == 0) return;
+  if (isPacked_) return visit(startOf(first), 0, count * length_);
+  for (Index row = 0; row < count; ++row) {
+    const Index start = startOf(first + row);
+    if (step_ == 1) visit(start, row * length_, length_);
+    for (Index i = 0; step_ != 1 && i < length_; ++i) visit(start + i * step_, row * length_ + i, 1);
+  }
+}
+
+Row Rows::read(Index first, Index count) const {
+  Row values(count * length_);
+  forEachStretch(first, count, [&](Index position, Index at, Index length) {
+    if (length == 1) values[at] = array_[position];
+    if (length > 1) array_.read(position, std::span(values).subspan(at, length));
+  });
   return values;
+}
+
+void Rows::write(Index first, const Row& values) const {
+  forEachStretch(first, values.empty() ? 0 : std::ssize(values) / length_, [&](Index position, Index at, Index length) {
+    if (length == 1) array_.set(position, values[at]);
+    if (length > 1) array_.write(position, std::span(values).subspan(at, length));
+  });
 }
 
 }  // namespace gpuconform

@@ -28,15 +28,23 @@ class Rows {
   /// The row and the column of an element.
   [[nodiscard]] std::pair<Index, Index> placeOf(const Indices& coordinates) const;
 
-  Row operator[](Index row) const;
+  Row operator[](Index row) const { return read(row, 1); }
+
+  /// The values of `count` rows, one after the other.
+  [[nodiscard]] Row read(Index first, Index count) const;
+  void write(Index first, const Row& values) const;
 
  private:
+  template <class Visit>
+  void forEachStretch(Index first, Index count, Visit visit) const;
+
   Array array_;
   int axis_;
   Layout starts_;
   Index count_;
   Index length_ = 1;
   Index step_ = 1;
+  bool isPacked_ = true;  // each row follows the last without a gap
 };
 
 }  // namespace gpuconform

@@ -32,6 +32,8 @@ class GuardedBuffer {
 
   [[nodiscard]] std::byte* data() const { return payload_.data(); }
   [[nodiscard]] std::span<std::byte> payload() const { return payload_; }
+  [[nodiscard]] std::span<std::byte> image() const { return image_; }
+  [[nodiscard]] bool startsFromImage() const { return content_ == Content::kImage; }
 
   /// Makes it ready for another run. An input without a violation is ready as it is.
   void reset();

@@ -19,6 +19,9 @@ inline constexpr int kVersion = 1;
 inline constexpr const char* kSocketVariable = "GPUCONFORM_SOCKET";
 inline constexpr const char* kMemoryVariable = "GPUCONFORM_MEMORY";
 
+/// Ahead of the reply to a request with a sequel, for each run that the worker has gone on from.
+inline constexpr char kProgressMark = '+';
+
 /// The cause of a crash that is no access out of bounds.
 inline constexpr const char* kMisalignedAccess = "misaligned_access";
 

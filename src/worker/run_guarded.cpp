@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "src/tensor/fingerprint.h"
+
 namespace gpuconform {
 
 using protocol::Json;
@@ -54,6 +56,18 @@ Json GuardedOperands::run(const Subjects::Runnable& runnable, const Watch& watch
   return reply;
 }
 
+void GuardedOperands::saveOutput() {
+  const GuardedBuffer& output = buffers_.back();
+  if (keptOutput_ == nullptr && output.startsFromImage())
+    savedOutput_.assign(output.image().begin(), output.image().end());
+}
+
+void GuardedOperands::restoreOutput() { std::ranges::copy(savedOutput_, buffers_.back().image().begin()); }
+
+std::uint64_t GuardedOperands::fingerprintOfOutput() const {
+  return ofSameOutput_ ? *ofSameOutput_ : fingerprint(buffers_.back().image());
+}
+
 // Waits for the whole device, since the subject may use any stream.
 void GuardedOperands::call(const Subjects::Runnable& runnable) {
   if (stresses_.empty()) {
@@ -89,6 +103,7 @@ Json GuardedOperands::finish(std::optional<std::uint64_t> ofLastOutput) {
   Json reply = {{"status", "ok"}, {"entries", entries_}};
   if (keptOutput_ != nullptr) reply["kept"] = true;
   if (isSame) reply["same"] = true;
+  ofSameOutput_ = isSame ? ofLastOutput : std::nullopt;
   return reply;
 }
 

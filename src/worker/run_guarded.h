@@ -27,6 +27,11 @@ class GuardedOperands {
   protocol::Json run(const Subjects::Runnable& runnable, const Watch& watch = {}, Stresses stresses = {},
                      std::optional<std::uint64_t> ofLastOutput = {});
 
+  /// For a dense output. Between the runs of one request, the client is not there to restore it.
+  void saveOutput();
+  void restoreOutput();
+  [[nodiscard]] std::uint64_t fingerprintOfOutput() const;
+
  private:
   using Content = GuardedBuffer::Content;
 
@@ -51,6 +56,8 @@ class GuardedOperands {
   std::deque<GuardedBuffer> buffers_;
   std::size_t lasting_ = 0;  // the buffers after these were allocated by the subject
   GuardedBuffer* keptOutput_ = nullptr;
+  std::vector<std::byte> savedOutput_;
+  std::optional<std::uint64_t> ofSameOutput_;  // if the device has vouched for the last one
   bool isUsed_ = false;
   Index entries_ = 0;
 };

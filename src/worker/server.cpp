@@ -23,8 +23,8 @@ Json refusal(std::string_view status, const std::exception& error) {
 
 class Server {
  public:
-  Server(const Subjects& subjects, Device& device, int memory)
-      : subjects_(subjects), device_(device), memory_(memory) {}
+  Server(const Subjects& subjects, Device& device, int memory, std::function<void()> markProgress)
+      : subjects_(subjects), device_(device), memory_(memory), markProgress_(std::move(markProgress)) {}
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server() { device_.expectCopiesWith({}); }
@@ -42,6 +42,7 @@ class Server {
     return {{"protocol", protocol::kVersion},
             {"gpu", device_.isGpu()},
             {"remembers", true},
+            {"sequels", true},
             {"lanes", subjects_.areThreadSafe() && device_.lane() != nullptr},
             {"families", namesOf(Family{})},
             {"stresses", device_.stresses().with({Stress::kDirtyWorkspace, Stress::kTightWorkspace}).names()},
@@ -149,14 +150,22 @@ class Server {
 
   Json run(const Json& request) {
     const Subjects::Runnable& runnable = shelf_->named(request.value("variant", ""));
-    // They are kept only if the run ends with its checks.
+    // They are kept only if the runs end with their checks.
     auto operands =
         operands_ ? std::move(operands_) : std::make_unique<GuardedOperands>(device_, case_, described_, mapped_);
     const bool isWatched = !probes_.empty() && request.value("watched", true);
     const auto ofLastOutput =
         request.contains("last") ? std::optional(request.at("last").get<std::uint64_t>()) : std::nullopt;
+    if (request.contains("then")) operands->saveOutput();
     Json reply = operands->run(runnable, isWatched ? Watch([this](const auto& call) { watch(call); }) : Watch(),
                                protocol::stressesOf(request), ofLastOutput);
+    for (const std::string& variant : request.value("then", std::vector<std::string>{})) {
+      const std::uint64_t awaited = request.at("while");
+      if (reply.at("status") != "ok" || operands->fingerprintOfOutput() != awaited) break;
+      markProgress_();
+      operands->restoreOutput();
+      reply = operands->run(shelf_->named(variant), {}, {}, awaited);
+    }
     operands_ = std::move(operands);
     return reply;
   }
@@ -189,6 +198,7 @@ class Server {
   const Subjects& subjects_;
   Device& device_;
   SharedMemory memory_;
+  std::function<void()> markProgress_;
   std::span<std::byte> mapped_;
   std::string caseText_;
   Case case_;
@@ -205,17 +215,17 @@ void serveLane(const Subjects& subjects, Device& device, int socket, int memory)
   using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
   const File in(fdopen(socket, "r"), std::fclose);
   const File out(fdopen(dup(socket), "w"), std::fclose);
-  const auto send = [&](const Json& message) {
-    std::fputs(protocol::toLine(message).c_str(), out.get());
+  const auto send = [&](const std::string& text) {
+    std::fputs(text.c_str(), out.get());
     std::fflush(out.get());
   };
-  Server server(subjects, device, memory);
-  send(server.hello());
+  Server server(subjects, device, memory, [&] { send({protocol::kProgressMark}); });
+  send(protocol::toLine(server.hello()));
   std::string line;
   for (int letter = 0; (letter = getc_unlocked(in.get())) != EOF;) {
     line += static_cast<char>(letter);
     if (letter != '\n') continue;
-    send(server.answer(Json::parse(std::exchange(line, {}))));
+    send(protocol::toLine(server.answer(Json::parse(std::exchange(line, {})))));
     std::array watched = {pollfd{socket, POLLIN, 0}};
     pollEagerly(watched, 0);
   }

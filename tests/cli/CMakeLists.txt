@@ -1,4 +1,4 @@
-foreach(worker bad_worker hunted_worker threaded_worker)
+foreach(worker bad_worker hunted_worker many_variants_worker threaded_worker)
   add_executable(gpuconform_${worker} ${worker}.cpp)
   gpuconform_set_flags(gpuconform_${worker})
   target_link_libraries(gpuconform_${worker} PRIVATE gpuconform::worker)

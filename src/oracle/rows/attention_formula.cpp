@@ -39,13 +39,15 @@ class AttentionFormula final : public Formula {
   }
 
   [[nodiscard]] Estimates estimate(Index first, Index count, const Leniency& leniency, Effort effort) const override {
-    Estimates all;
+    Estimates all(count * op_.d);
     for (Index row = first; row < first + count;) {
       const Query query(op_, row);
       const Index inHead = std::min(first + count - row, op_.qLen - query.position);
       for (const Attended& each :
-           evaluate(op_, inputs_, query, inHead, errorOfWeights(leniency), errorInOneDirection(leniency)))
-        addEstimates(Query(op_, row++), each, leniency, effort, all);
+           evaluate(op_, inputs_, query, inHead, errorOfWeights(leniency), errorInOneDirection(leniency))) {
+        estimateRow(Query(op_, row), each, leniency, effort, std::span(all).subspan((row - first) * op_.d, op_.d));
+        ++row;
+      }
     }
     return all;
   }
@@ -118,8 +120,8 @@ class AttentionFormula final : public Formula {
     });
   }
 
-  void addEstimates(const Query& query, const Attended& row, const Leniency& leniency, Effort effort,
-                    Estimates& all) const {
+  void estimateRow(const Query& query, const Attended& row, const Leniency& leniency, Effort effort,
+                   std::span<Estimate> estimates) const {
     const Index head = query.rowOfKey(op_, 0) / op_.kvLen;
     const auto isSpoilt = isSpoilt_.begin() + head * op_.d;
     const bool isAnySpoilt = std::count(isSpoilt, isSpoilt + op_.d, true) > 0;
@@ -128,7 +130,8 @@ class AttentionFormula final : public Formula {
     if (leniency.wide->roundoff * std::abs(row.largestScore) > kMostErrorOfScores) {
       // A kernel may take the lowest number for minus infinity. But on a user's own data, its NaN spoils their model.
       const bool isBounded = isGiven_ && !isAnySpoilt && std::abs(row.largestScore) <= leniency.steps->largest;
-      all.insert(all.end(), op_.d, {.unit = isBounded ? reachOf(head) : 0, .isFree = true, .isBounded = isBounded});
+      std::ranges::fill(estimates,
+                        Estimate{.unit = isBounded ? reachOf(head) : 0, .isFree = true, .isBounded = isBounded});
       return;
     }
     const WideRow values = isAnySpoilt ? define(query.row) : row.o;
@@ -150,10 +153,10 @@ class AttentionFormula final : public Formula {
       const double ofSums = std::max(ofSum * (size + 2 * row.normOfTerms[i]), ofPlainOrders[i]);
       // Code may divide by the sum of the weights last.
       const double undivided = std::sqrt(static_cast<double>(keys)) * row.normOfTerms[i] / row.largestWeight;
-      all.push_back({.value = values[i],
-                     .unit = ofWeights + ofSums + static_cast<double>(keys) * leniency.tiny(),
-                     .mayBeNan = isSpoilt[i],
-                     .excuse = undivided > leniency.accumulator->largest ? Excuse::kIfNotFinite : Excuse::kNever});
+      estimates[i] = {.value = values[i],
+                      .unit = ofWeights + ofSums + static_cast<double>(keys) * leniency.tiny(),
+                      .mayBeNan = isSpoilt[i],
+                      .excuse = undivided > leniency.accumulator->largest ? Excuse::kIfNotFinite : Excuse::kNever};
     }
   }
 

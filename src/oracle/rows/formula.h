@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "reference/row_ops.h"
@@ -41,8 +42,10 @@ class LineFormula : public Formula {
   [[nodiscard]] Index rowsAtOnce() const final { return kBlockSize / (x_.length() + 1) + 1; }
 
   [[nodiscard]] Estimates estimate(Index first, Index count, const Leniency& leniency, Effort effort) const final {
-    Estimates all;
-    for (Index row = first; row < first + count; ++row) addEstimates(x_[row], leniency, effort, all);
+    const Index length = axis() == Rows::kNoAxis ? 1 : x_.length();
+    Estimates all(count * length);
+    for (Index i = 0; i < count; ++i)
+      estimateRow(x_[first + i], leniency, effort, std::span(all).subspan(i * length, length));
     return all;
   }
 
@@ -51,7 +54,8 @@ class LineFormula : public Formula {
  protected:
   LineFormula(const Array& x, Index axis) : x_(x, static_cast<int>(axis)) {}
 
-  virtual void addEstimates(const Row& x, const Leniency& leniency, Effort effort, Estimates& all) const = 0;
+  virtual void estimateRow(const Row& x, const Leniency& leniency, Effort effort,
+                           std::span<Estimate> estimates) const = 0;
 
  private:
   Rows x_;

@@ -25,12 +25,14 @@ class NormFormula final : public LineFormula {
   }
 
  private:
-  void addEstimates(const Row& x, const Leniency& leniency, Effort effort, Estimates& all) const override {
+  void estimateRow(const Row& x, const Leniency& leniency, Effort effort,
+                   std::span<Estimate> estimates) const override {
     const Normalised row = evaluate(op_, {x, weights_.weight, weights_.bias});
     const long double deviation = std::sqrt(row.variance + eps_);
     if (!std::isfinite(deviation) || deviation == 0) {
       // An infinity makes 0 or NaN of the other elements, as the formula is arranged.
-      for (const long double value : row.y) all.push_back({.value = value, .isFree = deviation == 0, .mayBeNan = true});
+      for (std::size_t i = 0; i < x.size(); ++i)
+        estimates[i] = {.value = row.y[i], .isFree = deviation == 0, .mayBeNan = true};
       return;
     }
     const auto n = static_cast<double>(x.size());
@@ -51,10 +53,10 @@ class NormFormula final : public LineFormula {
       const double weight = std::abs(weights_.weight[i]);
       const double unit = weight * (ofMean * (1 + z) + (ofDeviation + 4 * u) * z) +
                           (weights_.bias ? u * std::abs((*weights_.bias)[i]) : 0) + (1 + weight) * leniency.tiny();
-      all.push_back({.value = row.y[i],
-                     .unit = unit,
-                     .mayBeNan = !std::isfinite(weight),
-                     .excuse = mayOverflow ? Excuse::kIfFormulaSaysSo : Excuse::kNever});
+      estimates[i] = {.value = row.y[i],
+                      .unit = unit,
+                      .mayBeNan = !std::isfinite(weight),
+                      .excuse = mayOverflow ? Excuse::kIfFormulaSaysSo : Excuse::kNever};
     }
   }
 

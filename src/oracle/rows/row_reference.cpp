@@ -29,8 +29,10 @@ RowReference::RowReference(Case anyCase, std::vector<Array> operands)
   std::vector<std::shared_ptr<const Estimates>> kept(expected().size() <= kMostEstimatesKept ? blocks() : 0);
   forEachTask(blocks(), [&](Index block) {
     const auto estimates = estimatesOfBlock(block, strict_);
-    forEachIn(block, *estimates,
-              [&](Index position, const Estimate& each) { expected().set(position, static_cast<double>(each.value)); });
+    Row values(estimates->size());
+    std::ranges::transform(*estimates, values.begin(),
+                           [](const Estimate& each) { return static_cast<double>(each.value); });
+    rows_->write(firstRowOf(block), values);
     if (!kept.empty()) kept[block] = estimates;
   });
   kept_ = std::move(kept);
@@ -38,9 +40,19 @@ RowReference::RowReference(Case anyCase, std::vector<Array> operands)
 
 std::shared_ptr<const Estimates> RowReference::estimatesOfBlock(Index block, const Leniency& leniency) const {
   if (!kept_.empty() && leniency == strict_) return kept_[block];
-  const Index first = block * formula_->rowsAtOnce();
-  const Index count = std::min(formula_->rowsAtOnce(), rows_->count() - first);
-  return std::make_shared<Estimates>(formula_->estimate(first, count, leniency, Effort::kNone));
+  return std::make_shared<Estimates>(formula_->estimate(firstRowOf(block), rowsIn(block), leniency, Effort::kNone));
+}
+
+Index RowReference::rowsIn(Index block) const {
+  return std::min(formula_->rowsAtOnce(), rows_->count() - firstRowOf(block));
+}
+
+Row RowReference::valuesOfBlock(Index block, const Array& array) const {
+  return Rows(array.viewedAs(expected().layout()), formula_->axis()).read(firstRowOf(block), rowsIn(block));
+}
+
+Index RowReference::positionInBlock(Index block, Index number) const {
+  return rows_->startOf(firstRowOf(block) + number / rows_->length()) + number % rows_->length() * rows_->step();
 }
 
 const Formula& RowReference::flushedFormula() const {

@@ -31,20 +31,17 @@ class RowReference final : public Reference {
   [[nodiscard]] Index blocks() const { return partsOf(rows_->count(), formula_->rowsAtOnce()); }
   [[nodiscard]] std::shared_ptr<const Estimates> estimatesOfBlock(Index block, const Leniency& leniency) const;
 
-  /// Calls `function(position, estimate)` on each element of a block.
-  template <class Function>
-  void forEachIn(Index block, const Estimates& estimates, Function function) const {
-    auto estimate = estimates.begin();
-    for (Index row = block * formula_->rowsAtOnce(); estimate != estimates.end(); ++row) {
-      const Index start = rows_->startOf(row);
-      for (Index i = 0; i < rows_->length(); ++i) function(start + i * rows_->step(), *estimate++);
-    }
-  }
+  /// In the order of those estimates: the values of an array like expected(), and the position of one of them.
+  [[nodiscard]] Row valuesOfBlock(Index block, const Array& array) const;
+  [[nodiscard]] Index positionInBlock(Index block, Index number) const;
 
   /// That of the ieee class.
   [[nodiscard]] const Leniency& strict() const { return strict_; }
 
  private:
+  [[nodiscard]] Index firstRowOf(Index block) const { return block * formula_->rowsAtOnce(); }
+  [[nodiscard]] Index rowsIn(Index block) const;
+
   Leniency strict_;
   std::shared_ptr<const Formula> formula_;
   std::optional<Rows> rows_;

@@ -100,23 +100,26 @@ class RowRule final : public PassRule {
   }
 
   Tally screenBlock(Index block, Indices& suspects) const {
+    const std::shared_ptr<const Estimates> estimates = reference_.estimatesOfBlock(block, leniency_);
+    const Row expected = reference_.valuesOfBlock(block, reference_.expected());
+    const Row actual = reference_.valuesOfBlock(block, actual_);
     Tally tally;
-    const Array& expected = reference_.expected();
-    reference_.forEachIn(
-        block, *reference_.estimatesOfBlock(block, leniency_), [&](Index position, const Estimate& estimate) {
-          const double right = expected[position];
-          const double error = actual_[position] == right && right != 0 ? 0 : errorAt(position, estimate);
-          const bool isLostToNan = estimate.mayBeNan && std::isnan(actual_[position]) && !std::isnan(right);
-          if (!isFree(estimate) && !isLostToNan) ++tally.judged;
-          if (!estimate.isBounded && std::isfinite(right) && std::isfinite(estimate.unit))
-            tally.largestUnit = std::max(tally.largestUnit, estimate.unit);
-          if (error == 0) return;
-          if (std::isfinite(error)) tally.squares += error * error;
-          if (error <= limit_.value) tally.largestPassing = std::max(tally.largestPassing, error);
-          if (!(error <= limit_.value)) suspects.push_back(position);
-          if (const Measure measure{{}, error, 1}; measure.isWorseThan(tally.worst))
-            std::tie(tally.worst, tally.worstPosition) = std::tie(measure, position);
-        });
+    for (Index i = 0; i < std::ssize(actual); ++i) {
+      const Estimate& estimate = (*estimates)[i];
+      const bool isLostToNan = estimate.mayBeNan && std::isnan(actual[i]) && !std::isnan(expected[i]);
+      if (!isFree(estimate) && !isLostToNan) ++tally.judged;
+      if (!estimate.isBounded && std::isfinite(expected[i]) && std::isfinite(estimate.unit))
+        tally.largestUnit = std::max(tally.largestUnit, estimate.unit);
+      if (actual[i] == expected[i] && std::signbit(actual[i]) == std::signbit(expected[i])) continue;
+      const Index position = reference_.positionInBlock(block, i);
+      const double error = errorAt(position, estimate);
+      if (error == 0) continue;
+      if (std::isfinite(error)) tally.squares += error * error;
+      if (error <= limit_.value) tally.largestPassing = std::max(tally.largestPassing, error);
+      if (!(error <= limit_.value)) suspects.push_back(position);
+      if (const Measure measure{{}, error, 1}; measure.isWorseThan(tally.worst))
+        std::tie(tally.worst, tally.worstPosition) = std::tie(measure, position);
+    }
     return tally;
   }
 

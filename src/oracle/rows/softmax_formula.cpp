@@ -40,11 +40,12 @@ class SoftmaxFormula final : public LineFormula {
   }
 
  private:
-  void addEstimates(const Row& x, const Leniency& leniency, Effort effort, Estimates& all) const override {
+  void estimateRow(const Row& x, const Leniency& leniency, Effort effort,
+                   std::span<Estimate> estimates) const override {
     const bool hasNan = std::ranges::any_of(x, [](double value) { return std::isnan(value); });
     const double largest = x.empty() ? 0 : std::ranges::max(x);
     if (hasNan || std::isinf(largest)) {
-      for (const double value : x) all.push_back({.value = NAN, .isFree = !hasNan || value == -HUGE_VAL});
+      for (std::size_t i = 0; i < x.size(); ++i) estimates[i] = {.value = NAN, .isFree = !hasNan || x[i] == -HUGE_VAL};
       return;
     }
     const WideRow y = evaluate(op_, x);
@@ -61,9 +62,9 @@ class SoftmaxFormula final : public LineFormula {
                                 (leniency.steps != leniency.wide ? u * distance : 0);
       const double relative = ofSum + ofExponent + 4 * u;
       const auto size = static_cast<double>(std::abs(y[i]));
-      Estimate& estimate =
-          all.emplace_back(Estimate{.value = y[i], .excuse = isFarOut ? Excuse::kIfFormulaSaysSo : Excuse::kNever});
-      if (x[i] != -HUGE_VAL) estimate.unit = op_.log ? relative + u * size : (size > 0 ? size * relative : 0) + tiny;
+      estimates[i] = {.value = y[i], .excuse = isFarOut ? Excuse::kIfFormulaSaysSo : Excuse::kNever};
+      if (x[i] != -HUGE_VAL)
+        estimates[i].unit = op_.log ? relative + u * size : (size > 0 ? size * relative : 0) + tiny;
     }
   }
 

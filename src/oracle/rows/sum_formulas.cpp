@@ -60,12 +60,13 @@ class ReduceFormula final : public LineFormula {
   }
 
  private:
-  void addEstimates(const Row& x, const Leniency& leniency, Effort effort, Estimates& all) const override {
+  void estimateRow(const Row& x, const Leniency& leniency, Effort effort,
+                   std::span<Estimate> estimates) const override {
     const long double value = evaluate(op_, x)[0];
     if (!op_.addsUp()) {
       const bool isPosition = op_.fn == Reduction::kArgmax;
-      return all.push_back(
-          {.value = value, .isPlaceOfNonfinite = isPosition && !std::isfinite(x[static_cast<Index>(value)])});
+      estimates[0] = {.value = value, .isPlaceOfNonfinite = isPosition && !std::isfinite(x[static_cast<Index>(value)])};
+      return;
     }
     Prefix terms;
     for (const double term : x) terms.add(term);
@@ -76,7 +77,7 @@ class ReduceFormula final : public LineFormula {
         isMean ? leniency.ofPlainMeans(x, effort) * divisor : leniency.ofPlainOrders(x, effort);
     Estimate estimate = terms.estimateOf(value * divisor, leniency, ofPlainOrders, isMean).around(value);
     if (isMean && estimate.unit > 0) estimate.unit = estimate.unit / divisor + leniency.tiny() * divisor;
-    all.push_back(estimate);
+    estimates[0] = estimate;
   }
 
   Reduce op_;
@@ -90,13 +91,14 @@ class ScanFormula final : public LineFormula {
   [[nodiscard]] WideRow define(Index row) const override { return gpuconform::define(op_, line(row)); }
 
  private:
-  void addEstimates(const Row& x, const Leniency& leniency, Effort effort, Estimates& all) const override {
+  void estimateRow(const Row& x, const Leniency& leniency, Effort effort,
+                   std::span<Estimate> estimates) const override {
     const WideRow sums = evaluate(op_, x);
     const Row ofPlainOrders = leniency.ofPlainPrefixes(x, effort);
     Prefix terms;
     for (std::size_t i = 0; i < x.size(); ++i) {
       terms.add(x[i]);
-      all.push_back(terms.estimateOf(sums[i], leniency, ofPlainOrders[i], false));
+      estimates[i] = terms.estimateOf(sums[i], leniency, ofPlainOrders[i], false);
     }
   }
 

@@ -13,12 +13,8 @@ using enum UnaryFunction;
 
 bool isAmong(UnaryFunction fn, std::initializer_list<UnaryFunction> some) { return std::ranges::count(some, fn) > 0; }
 
-bool isGated(UnaryFunction fn) { return isAmong(fn, {kSilu, kGelu, kGeluTanh}); }
-
 // A gate that is computed as (1 + tanh) / 2 errs absolutely, until it saturates well before this.
 double gatedSize(double x) { return std::min(std::abs(x), 64.0); }
-
-bool hasIntrinsic(UnaryFunction fn) { return !isAmong(fn, {kExpm1, kLog1p, kErf, kRelu, kSign}); }
 
 // What CUDA's manual gives for its intrinsics, and what follows for the functions that are built from them.
 double boundOfIntrinsic(UnaryFunction fn, double x, double size, double ulp) {
@@ -52,14 +48,18 @@ double boundOfIntrinsic(UnaryFunction fn, double x, double size, double ulp) {
 
 class UnaryFormula final : public Formula {
  public:
-  UnaryFormula(const Unary& op, Array x) : op_(op), x_(std::move(x)) {}
+  UnaryFormula(const Unary& op, Array x)
+      : op_(op),
+        x_(std::move(x)),
+        isGated_(isAmong(op.fn, {kSilu, kGelu, kGeluTanh})),
+        hasIntrinsic_(!isAmong(op.fn, {kExpm1, kLog1p, kErf, kRelu, kSign})) {}
 
   [[nodiscard]] int axis() const override { return Rows::kNoAxis; }
   [[nodiscard]] Index rowsAtOnce() const override { return kBlockSize / 4; }
   [[nodiscard]] WideRow define(Index row) const override { return {gpuconform::define(op_.fn, x_[op_.offset + row])}; }
 
   [[nodiscard]] std::string_view thresholdKey(const Leniency& leniency) const override {
-    return leniency.approximates && hasIntrinsic(op_.fn) ? "fast_math" : nameOf(op_.fn);
+    return leniency.approximates && hasIntrinsic_ ? "fast_math" : nameOf(op_.fn);
   }
 
   [[nodiscard]] std::string describe(Index row) const override {
@@ -73,31 +73,37 @@ class UnaryFormula final : public Formula {
     const WideRow y = evaluate(op_, x);
     Estimates all(count);
     for (Index i = 0; i < count; ++i) {
-      all[i] = estimateOf(x[i], y[i], leniency);
+      all[i].value = y[i];
+      bound(all[i], x[i], leniency);
       all[i].mayBePoison = std::isnan(x[i]) && x_.isPoisoned(op_.offset + first + i);
     }
     return all;
   }
 
  private:
-  [[nodiscard]] Estimate estimateOf(double x, long double y, const Leniency& leniency) const {
+  // In place, since a copy of a long double costs more than all else here.
+  void bound(Estimate& estimate, double x, const Leniency& leniency) const {
     const UnaryFunction fn = op_.fn;
-    if (fn == kRelu || fn == kSign) return {.value = y, .mayBeZero = std::isnan(x)};
+    if (fn == kRelu || fn == kSign) {
+      estimate.mayBeZero = std::isnan(x);
+      return;
+    }
     const Format& steps = *leniency.steps;
-    const auto size = static_cast<double>(std::min<long double>(std::abs(y), steps.largest));
+    const double size = std::min(std::abs(static_cast<double>(estimate.value)), steps.largest);
     const double ulp = ulpOf(steps.precision, size);
-    const bool isApproximate = leniency.approximates && hasIntrinsic(fn);
-    const double ofGate = isGated(fn) ? steps.roundoff * gatedSize(x) : 0;
-    return {.value = y,
-            .unit = isApproximate ? boundOfIntrinsic(fn, x, size, ulp) : ulp + ofGate,
-            .mayBeNan = isGated(fn) && x == -HUGE_VAL,
-            // 1 / (1 + exp(-x)) overflows on the way.
-            .mayBeZero = fn == kSigmoid && y * steps.largest < 1,
-            .hasSignedZero = x == 0 && y == 0 && !isGated(fn) && !isApproximate};
+    const bool isApproximate = leniency.approximates && hasIntrinsic_;
+    const double ofGate = isGated_ ? steps.roundoff * gatedSize(x) : 0;
+    estimate.unit = isApproximate ? boundOfIntrinsic(fn, x, size, ulp) : ulp + ofGate;
+    estimate.mayBeNan = isGated_ && x == -HUGE_VAL;
+    estimate.mayBeZero =
+        fn == kSigmoid && estimate.value * steps.largest < 1;  // 1 / (1 + exp(-x)) overflows on the way
+    estimate.hasSignedZero = x == 0 && estimate.value == 0 && !isGated_ && !isApproximate;
   }
 
   Unary op_;
   Array x_;
+  bool isGated_;
+  bool hasIntrinsic_;
 };
 
 }  // namespace

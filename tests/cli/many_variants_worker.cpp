@@ -1,0 +1,47 @@
+// One subject for float GEMM with six variants. "v3" does the MISDEED in its RUN, which counts from 1 on each case.
+
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+#include <map>
+
+#include "bad_worker.h"
+#include "gpuconform/worker/serve.h"
+
+namespace gpuconform {
+namespace {
+
+void misbehave(const GemmCall& call) {
+  thread_local std::map<Index, int> runsByRows;
+  if (std::to_string(++runsByRows[call.op.m]) != std::getenv("RUN")) return;
+  const std::string misdeed = std::getenv("MISDEED");
+  if (misdeed == "errs") call.c[0] += 1;
+  if (misdeed == "strays") call.c[call.op.m * call.op.n] = 0;
+  if (misdeed == "throws") throw std::runtime_error("it throws");
+  if (misdeed == "falls") std::raise(SIGSEGV);
+  if (misdeed == "hangs") pause();
+}
+
+std::vector<Variant<Gemm, float>> variantsOf(const Gemm& /*op*/, float /*zero*/) {
+  std::vector<Variant<Gemm, float>> variants;
+  for (const std::string name : {"v0", "v1", "v2", "v3", "v4", "v5"}) {
+    variants.push_back({name, {}, [name](const GemmCall& call) {
+                          std::ofstream("runs", std::ios::app) << name << '\n';
+                          multiply(call, call.op.k);
+                          if (name == "v3") misbehave(call);
+                        }});
+  }
+  return variants;
+}
+
+}  // namespace
+}  // namespace gpuconform
+
+int main() {
+  using namespace gpuconform;
+  Subjects subjects;
+  subjects.addVariants<Gemm, float>("many", variantsOf);
+  subjects.declareThreadSafe();
+  return serve(subjects, std::getenv("PAPER_HASHES") == nullptr ? hostDevice() : std::make_unique<PaperGpu>());
+}

@@ -1,0 +1,73 @@
+"""Many runs in one request get the verdicts that they would get one by one."""
+
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from conftest import PROGRAM, Run, cases, read_records, recorded, scripted
+
+WORKER = shlex.quote(str(PROGRAM.with_name("gpuconform_many_variants_worker")))
+VARIANTS = [f"v{number}" for number in range(6)]
+
+# A device keeps a large output and takes its fingerprint, and an output that is read must be restored for each run.
+SMALL, LARGE = "gemm float m=3 n=2 k=5", "gemm float m=200 n=100 k=5"
+SETTINGS = [
+    (SMALL, {}),
+    (f"{SMALL} beta=1", {}),
+    (LARGE, {"PAPER_HASHES": "right"}),
+    (f"{LARGE} beta=1", {"PAPER_HASHES": "right"}),
+    (f"{LARGE} beta=1", {"PAPER_HASHES": "wrong"}),
+]
+MISDEEDS = [("errs", "fail"), ("strays", "fail"), ("throws", "fail"), ("falls", "crash"), ("hangs", "timeout")]
+
+
+def only_v3(status: str) -> list[str]:
+    return [status if name == "v3" else "pass" for name in VARIANTS]
+
+
+def relayed(case: str, *flags: str, **environment: str) -> tuple[Run, int]:
+    """With the number of requests to run something."""
+    relay = shlex.join([sys.executable, str(Path(__file__).with_name("relay.py")), WORKER])
+    run = recorded("--worker", relay, *cases(case), *flags, RUN="0", **environment)
+    return run, sum(request["request"] == "run" for request in read_records(Path("requests")))
+
+
+@pytest.mark.parametrize(("case", "device"), SETTINGS)
+def test_all_runs_after_the_first_take_one_request(case: str, device: dict[str, str]) -> None:
+    run, requests = relayed(case, **device)
+    assert [(each["status"], each["repeats"]) for each in run.verdicts] == [("pass", True)] * len(VARIANTS)
+    assert Path("runs").read_text().split() == sorted(2 * VARIANTS)
+    assert requests == 2
+
+
+@pytest.mark.parametrize(("case", "device"), SETTINGS)
+@pytest.mark.parametrize("which", ["1", "2"])
+@pytest.mark.parametrize(("misdeed", "status"), MISDEEDS)
+def test_a_fault_costs_one_verdict(case: str, device: dict[str, str], which: str, misdeed: str, status: str) -> None:
+    run = recorded("--worker", WORKER, *cases(case), "--timeout", "0.3", MISDEED=misdeed, RUN=which, **device)
+    assert (run.status, run.statuses) == (1, only_v3(status))
+    assert ("this is the second" in run.out) == (which == "2")
+
+
+@pytest.mark.parametrize(("misdeed", "status"), MISDEEDS)
+def test_a_fault_costs_one_verdict_in_lanes_too(misdeed: str, status: str) -> None:
+    texts = [f"gemm float m={m} n=2 k=5" for m in range(1, 5)]
+    run = recorded("--worker", WORKER, *cases(*texts), "--jobs", "2", "--timeout", "0.2", MISDEED=misdeed, RUN="1")
+    assert run.statuses == len(texts) * only_v3(status)
+
+
+@pytest.mark.parametrize(("avoid", "runs_of_v3", "requests"), [("false", 2, 5), ("true", 0, 2)])
+def test_a_known_crash_joins_no_series(avoid: str, runs_of_v3: int, requests: int) -> None:
+    entry = f"{{op: gemm, subject: many, variant: v3, status: crash, avoid: {avoid}, reason: it falls}}"
+    Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
+    run, made = relayed(SMALL, "--known-faults", "faults.yaml")
+    assert run.statuses == only_v3("pass" if runs_of_v3 else "skipped")
+    assert (Path("runs").read_text().split().count("v3"), made) == (runs_of_v3, requests)
+
+
+def test_a_worker_cannot_vouch_for_runs_that_nobody_asked_for() -> None:
+    run = recorded(*scripted(answer='+{"status": "ok"}'), *cases(SMALL))
+    assert run.statuses == ["crash"]
+    assert "more runs than it was asked for" in run.out
