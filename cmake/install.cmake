@@ -35,7 +35,13 @@ install(FILES
 install(FILES tolerances.yaml known-faults.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuconform)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR}
   PATTERN __pycache__ EXCLUDE REGEX "examples/CMakeLists.txt$" EXCLUDE)
-install(FILES CHANGELOG.md README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES CHANGELOG.md README.md known-faults.yaml tolerances.yaml DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# The manual links to these.
+foreach(folder benchmarks fixtures/covering kernels python src src/diagnosis src/engine src/inputs src/oracle
+    src/oracle/rows tests/compatibility)
+  install(FILES ${folder}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+endforeach()
+install(PROGRAMS scripts/slurm-array DESTINATION ${CMAKE_INSTALL_DOCDIR}/scripts)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)

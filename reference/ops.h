@@ -32,9 +32,6 @@ Array multiply(const Spmv& op, const Factors& factors);
 Array multiply(const Spmm& op, const Factors& factors);
 Array multiply(const Spgemm& op, const Factors& factors);
 
-/// That of whichever sum op the case is.
-Array productOf(const Case& anyCase, const Factors& factors);
-
 /// The number of terms of each element in float, laid out as the product is, if no factor has a zero.
 /// Nothing where that is sumLength() for all, or a pattern decides it.
 inline std::optional<Array> unevenTermCounts(const Gemm& /*op*/) { return std::nullopt; }
@@ -43,7 +40,6 @@ inline std::optional<Array> unevenTermCounts(const SparseOp& /*op*/) { return st
 std::optional<Array> unevenTermCounts(const ConvBackwardFilter& op);
 std::optional<Array> unevenTermCounts(const ConvForward& op);
 std::optional<Array> unevenTermCounts(const ConvBackwardData& op);
-std::optional<Array> unevenTermCountsOf(const Case& anyCase);
 
 /// The same product by its definition, one element at a time.
 TermSource termSource(const Gemm& op, const Factors& factors);

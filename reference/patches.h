@@ -15,19 +15,45 @@ using Point = std::array<Index, 3>;
 
 inline constexpr Index kPadding = -1;
 
+/// Offsets that follow each other in the source, or that are all padding.
+struct Streak {
+  Index first;
+  Index length;
+};
+
+inline void findStreaks(const Indices& offsets, std::vector<Streak>& streaks) {
+  streaks.clear();
+  for (Index i = 0; i < std::ssize(offsets); ++i) {
+    const bool goesOn = i > 0 && offsets[i] == (offsets[i - 1] == kPadding ? kPadding : offsets[i - 1] + 1);
+    if (!goesOn) streaks.push_back({i, 0});
+    ++streaks.back().length;
+  }
+}
+
 /// Copies `count` channels at each of `offsets` into a matrix, with zeros for padding.
 template <class T>
 void gather(const T* source, const Indices& offsets, Index channelStep, Index count, T* target, Index targetOffsetStep,
             Index targetChannelStep) {
   const Index length = std::ssize(offsets);
-  if (channelStep == 1 && targetChannelStep == 1 && count >= 8) {
+  constexpr Index kShortestCopy = 8;
+  if (channelStep == 1 && targetChannelStep == 1 && count >= kShortestCopy) {
     for (Index i = 0; i < length; ++i, target += targetOffsetStep) {
       offsets[i] == kPadding ? std::fill_n(target, count, T{0}) : std::copy_n(source + offsets[i], count, target);
     }
     return;
   }
+  thread_local std::vector<Streak> streaks;
+  const bool mayRepay = targetOffsetStep == 1 && count >= kShortestCopy;
+  if (mayRepay) findStreaks(offsets, streaks);
+  const bool goesByStreaks = mayRepay && kShortestCopy * std::ssize(streaks) <= length;
   for (Index channel = 0; channel < count; ++channel, source += channelStep, target += targetChannelStep) {
-    for (Index i = 0; i < length; ++i) target[i * targetOffsetStep] = offsets[i] == kPadding ? 0 : source[offsets[i]];
+    if (goesByStreaks) {
+      for (const auto [first, size] : streaks)
+        offsets[first] == kPadding ? std::fill_n(target + first, size, T{0})
+                                   : std::copy_n(source + offsets[first], size, target + first);
+    } else {
+      for (Index i = 0; i < length; ++i) target[i * targetOffsetStep] = offsets[i] == kPadding ? 0 : source[offsets[i]];
+    }
   }
 }
 

@@ -27,14 +27,17 @@ struct Windows {
     const Index termStep = isBackward ? filterStrides.outer : filterStrides.channel;
     const Index channelStep = isBackward ? filterStrides.channel : filterStrides.outer;
     Tile<T> tile(images, channels);
-    for (Index tap = 0; tap < depth.filter * height.filter * width.filter; ++tap) {
-      Index t = tap;
-      const Index s = takeDigit(t, width.filter);
-      const Index r = takeDigit(t, height.filter);
-      const Index z = sourceOf(depth, d, t), y = sourceOf(height, h, r), x = sourceOf(width, w, s);
-      for (Index i = 0; z >= 0 && y >= 0 && x >= 0 && i < sourceChannels; ++i) {
-        tile.add(ofGroup + placeOf(sourceStrides, z, y, x) + i * sourceStrides.channel, sourceStrides.outer,
-                 weights + placeOf(filterStrides, t, r, s) + i * termStep, channelStep);
+    for (Index t = 0; t < depth.filter; ++t) {
+      const Index z = sourceOf(depth, d, t);
+      for (Index r = 0; z >= 0 && r < height.filter; ++r) {
+        const Index y = sourceOf(height, h, r);
+        for (Index s = 0; y >= 0 && s < width.filter; ++s) {
+          const Index x = sourceOf(width, w, s);
+          for (Index i = 0; x >= 0 && i < sourceChannels; ++i) {
+            tile.add(ofGroup + placeOf(sourceStrides, z, y, x) + i * sourceStrides.channel, sourceStrides.outer,
+                     weights + placeOf(filterStrides, t, r, s) + i * termStep, channelStep);
+          }
+        }
       }
     }
     tile.forEach([&](Index image, Index inGroup, T sum) {

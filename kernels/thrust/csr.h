@@ -22,7 +22,7 @@ CsrView<T> logicalA(const Call<Op, T>& call) {
     origin[entry] = static_cast<CsrIndex>(entry);
   });
   try {
-    thrust::stable_sort_by_key(thrust::device, columns, columns + a.entries, origin);
+    thrust::stable_sort_by_key(policyFor(call.frame()), columns, columns + a.entries, origin);
   } catch (const std::bad_alloc&) {
     throw OutOfMemory("too little device memory to sort the entries of A");
   }

@@ -42,6 +42,25 @@ void launch(Index count, Index termsEach, Kernel kernel) {
   launch(count, termsEach, count, kernel);
 }
 
+/// For Thrust's algorithms. Their own cudaFree would wait for the kernels of every other lane.
+struct WorkspaceAllocator {
+  using value_type = char;  // NOLINT(readability-identifier-naming): Thrust asks for it
+
+  const CallFrame* frame;
+
+  [[nodiscard]] char* allocate(std::size_t bytes) const { return static_cast<char*>(frame->allocateWorkspace(bytes)); }
+  void deallocate(char* /*memory*/, std::size_t /*bytes*/) const {}
+};
+
+/// On the host, several threads allocate at once, which the workspace does not allow.
+inline auto policyFor([[maybe_unused]] const CallFrame& frame) {
+  if constexpr (kOnGpu) {
+    return thrust::device(WorkspaceAllocator{&frame});
+  } else {
+    return thrust::device;
+  }
+}
+
 /// Takes the lowest digit off `number`.
 GPUCONFORM_HOST_DEVICE inline Index takeDigit(Index& number, Index base) {
   const Index digit = number % base;

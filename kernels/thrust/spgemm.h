@@ -71,7 +71,7 @@ void spgemm(const Call<Spgemm, T>& call) {
     launch(lanes, termsEach, kernel);
   };
   multiplyRows();
-  thrust::inclusive_scan(thrust::device, kernel.indptr, kernel.indptr + a.rows + 1, kernel.indptr);
+  thrust::inclusive_scan(policyFor(call.frame()), kernel.indptr, kernel.indptr + a.rows + 1, kernel.indptr);
   const Index entries = thrust::device_pointer_cast(kernel.indptr)[a.rows];
   const CsrEntries<void> result = call.output().allocateEntries(entries);
   const bool isWideOutput = call.output().template holds<T>();

@@ -14,7 +14,7 @@ struct Values {
   void* data;
   Precision type;
 
-  GPUCONFORM_HOST_DEVICE T operator[](Index position) const {
+  [[gnu::always_inline]] GPUCONFORM_HOST_DEVICE T operator[](Index position) const {
     switch (type) {
       case Precision::kHalf:
         return as<Half>()[position];

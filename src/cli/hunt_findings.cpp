@@ -29,10 +29,7 @@ std::string describeMarks(const std::vector<Mark>& marks, const Finding& finding
                      withCommas(std::ssize(passes)));
 }
 
-std::string asComment(std::string text) {
-  std::ranges::replace(text, '\n', ' ');
-  return "# " + printable(text) + "\n";
-}
+std::string asComment(std::string_view text) { return "# " + onOneLine(text) + "\n"; }
 
 }  // namespace
 

@@ -14,6 +14,12 @@ FINDINGS = [
     ("cublaslt", "algo24:tile=128x64,splits=3,reduction=compute_type", "", "gemm half m=1 n=64 k=3 activation=gelu"),
     ("cudnn_graph", "engine1:use_tex=1", "", "conv_backward_filter bfloat16 n=1 c=1 h=1 w=1 k=1 r=1 s=1"),
     ("cudnn_graph", "engine2:use_tex=1", "graph", "conv_backward_data double n=1 c=12 h=2 w=2 k=6 r=2 s=2 groups=2"),
+    (
+        "cudnn_graph",
+        "engine1:use_tex=1",
+        "graph",
+        "conv_backward_data double n=2 c=24 h=9 w=9 k=12 r=3 s=3 groups=12",
+    ),
     ("cudnn_graph", "engine2:use_tex=1", "graph", "conv_forward float n=1 c=24 h=1 w=7 k=4 r=1 s=1 groups=4"),
     ("cudnn_graph", "engine24:split_k=946", "", "conv_backward_filter bfloat16 n=330 c=8 h=1 w=1 k=8 r=1 s=1"),
     ("cudnn_graph", "engine2:tile_size=7", "", "conv_forward double n=1 c=1 h=1 w=1 k=1 r=1 s=1"),

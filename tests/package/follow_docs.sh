@@ -28,6 +28,10 @@ installed_worker() {
   build_example host
   prints 'my_gemm .* pass' ctest --test-dir build --verbose
 
+  # No link of the installed manual is dead.
+  grep -rHoP --include='*.md' '\]\(\K(?!http)[^)#]+' "$prefix/share/doc/gpuconform" |
+    while IFS=: read -r page target; do ls -d "$(dirname "$page")/$target" >/dev/null; done
+
   # The test that the package registers can fail.
   sed -i 's/i < k;/i < k - 1;/' project/my_gemm.cpp
   cmake --build build

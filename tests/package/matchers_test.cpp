@@ -88,6 +88,16 @@ std::vector<T> as(const Doubles& values) {
   return {values.begin(), values.end()};
 }
 
+TEST(IsProductOf, AllowsARoundingForEachOfTheDeclaredSplits) {
+  const auto third = as<Half>(Doubles(256, 1.0 / 3));
+  const auto ones = as<Half>(Doubles(256, 1));
+  const auto isProduct =
+      IsProductOf(rowMajor(third, {1, 256}), rowMajor(ones, {256, 1})).inClass(Arithmetic::kNarrowPartials);
+  const auto sevenStepsOff = as<Half>({85.75});
+  EXPECT_THAT(sevenStepsOff, Not(isProduct.withSplits(1)));
+  EXPECT_THAT(sevenStepsOff, isProduct.withSplits(128));
+}
+
 TEST(IsProductOf, TakesItsTypesFromTheData) {
   const Tensor a = rowMajor(as<Half>({2048, 1}), {1, 2});
   const Tensor b = rowMajor(as<Half>({1, 3}), {2, 1});

@@ -92,4 +92,8 @@ class SumReference final : public Reference {
   Lazy<Sums> sums_;
 };
 
+/// multiply() and unevenTermCounts() for whichever sum op the case is.
+Array productOf(const Case& anyCase, const Factors& factors);
+std::optional<Array> unevenTermCountsOf(const Case& anyCase);
+
 }  // namespace gpuconform
