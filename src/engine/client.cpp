@@ -1,7 +1,6 @@
 #include "src/engine/client.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "gpuconform/ops/case_text.h"
 #include "src/support/text.h"
@@ -60,12 +59,10 @@ const Opening& WorkerClient::open() {
 Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& anyCase, bool isRisky,
                         const Request& request) {
   if (!open().isReady()) return {Reply::Outcome::kSkipped, open().reason};
-  const auto askAlone = [&] { return request(withOwnProcess()); };
-  if (shared_ == nullptr || isRisky) return askAlone();
-  const auto describe = [&] {
-    return fmt::format("{} on {}", fmt::join(std::set(senders.begin(), senders.end()), ", "), caseText(anyCase));
-  };
-  return askInLane({senders, describe, request, askAlone});
+  if (shared_ == nullptr || isRisky) return request(withOwnProcess(), std::nullopt);
+  return askInLane({senders, [&] { return " on " + caseText(anyCase); },
+                    [&](Conversation& lane) { return request(lane, std::nullopt); },
+                    [&](std::size_t run) { return request(withOwnProcess(), run); }});
 }
 
 Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
@@ -76,7 +73,7 @@ Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
 
 Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs, const Manner& manner,
                                  bool isRisky) {
-  return ask({subject}, anyCase, isRisky, [&](Conversation& worker) {
+  return ask({subject}, anyCase, isRisky, [&](Conversation& worker, std::optional<std::size_t>) {
     return worker.listVariants(subject, anyCase, inputs, manner, options_.timeout * sharers_);
   });
 }
@@ -89,14 +86,17 @@ Reply WorkerClient::run(const std::string& subject, const std::string& variant, 
   const auto senderOf = [&](const std::string& name) { return name.empty() ? subject : subject + " " + name; };
   std::vector senders = {senderOf(variant)};
   for (const std::string& next : conditions.sequel.variants) {
-    if (shared_ != nullptr && shared_->wasLostBefore(senderOf(next)) != shared_->wasLostBefore(senders.front())) break;
+    if (shared_ != nullptr && shared_->wasLostBefore(senderOf(next))) break;
     senders.push_back(senderOf(next));
   }
   conditions.sequel.variants.resize(senders.size() - 1);
-  Reply reply = ask(senders, anyCase, conditions.isRisky, [&](Conversation& worker) {
-    return worker.run(subject, variant, anyCase, operands, inputs, conditions, options_.timeout * timeouts * sharers_);
+  Reply reply = ask(senders, anyCase, conditions.isRisky, [&](Conversation& worker, std::optional<std::size_t> only) {
+    RunConditions asked = conditions;
+    if (only) asked.sequel = {};
+    const std::string& name = only && *only > 0 ? conditions.sequel.variants[*only - 1] : variant;
+    return worker.run(subject, name, anyCase, operands, inputs, asked, options_.timeout * timeouts * sharers_);
   });
-  runs_ += reply.earlierRuns + 1;
+  runs_ += std::ssize(reply.endsOfEarlierRuns) + 1;
   if (reply.outcome == Reply::Outcome::kTimeout) hanging_.insert(subject);
   return reply;
 }
@@ -111,7 +111,7 @@ void WorkerClient::releaseMemory() {
     if (!reply.isLoss()) lane.discardMemory();
     return reply;
   };
-  askInLane({{""}, [] { return std::string("the release of memory"); }, release, [] { return Reply{}; }});
+  askInLane({{"the release of memory"}, [] { return std::string(); }, release, [](std::size_t) { return Reply{}; }});
 }
 
 void WorkerClient::leaveThread() {

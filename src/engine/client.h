@@ -53,7 +53,8 @@ class WorkerClient {
   void leaveThread();
 
  private:
-  using Request = std::function<Reply(Conversation&)>;
+  /// With `only`, it makes just the run of that number, from 0.
+  using Request = std::function<Reply(Conversation&, std::optional<std::size_t> only)>;
 
   Conversation& withOwnProcess();
   Reply ask(const std::vector<std::string>& senders, const Case& anyCase, bool isRisky, const Request& request);

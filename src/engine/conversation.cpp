@@ -151,7 +151,7 @@ Reply Conversation::converse(Talk talk) {
   } catch (const WorkerLost& lost) {
     reply = {.outcome = lost.timedOut ? Reply::Outcome::kTimeout : Reply::Outcome::kCrash,
              .reason = lost.what(),
-             .earlierRuns = reply.earlierRuns};
+             .endsOfEarlierRuns = reply.endsOfEarlierRuns};
   }
   if (reply.isLoss() || reply.outcome == Reply::Outcome::kFail) {
     reply.lastWords = process_->lastWords();
@@ -164,8 +164,8 @@ Reply Conversation::converse(Talk talk) {
 // Puts what every answer has in `reply`.
 Json Conversation::ask(const Json& request, Seconds timeout, Reply& reply) {
   const auto countRun = [&, most = request.contains("then") ? std::ssize(request.at("then")) : 0] {
-    expect(reply.earlierRuns < most, "it has made more runs than it was asked for");
-    ++reply.earlierRuns;
+    expect(std::ssize(reply.endsOfEarlierRuns) < most, "it has made more runs than it was asked for");
+    reply.endsOfEarlierRuns.push_back(std::chrono::steady_clock::now());
   };
   Json answer = exchange(protocol::toLine(request), timeout, countRun);
   reply.outcome = outcomeNamed(answer.at("status").get<std::string>());
@@ -236,7 +236,7 @@ Reply Conversation::run(const std::string& subject, const std::string& variant, 
     std::optional<std::uint64_t> last = std::exchange(ofKeptOutput_, std::nullopt);
     const Json answer = ask(request, timeout + forTransfers, reply);
     if (reply.outcome != Reply::Outcome::kOk) return;
-    if (reply.earlierRuns > 0) last = sequel.hash;
+    if (!reply.endsOfEarlierRuns.empty()) last = sequel.hash;
     reply.output = shared_->output(answer);
     reply.hash = last && answer.value("same", false) ? *last : fingerprint(reply.output);
     if (answer.value("kept", false)) ofKeptOutput_ = reply.hash;

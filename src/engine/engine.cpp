@@ -48,8 +48,7 @@ Verdict blankFor(const Subject& subject, const SharedCase& sharedCase) {
 }
 
 // It comes last, so that no known fault and no rerun hides it.
-void recordLossInCompany(const Subject& subject, const SharedCase& sharedCase, Verdict& verdict) {
-  const std::optional<Reply> loss = subject.worker->takeLossInCompany();
+void recordLossInCompany(const std::optional<Reply>& loss, const SharedCase& sharedCase, Verdict& verdict) {
   if (!loss || failsTheRun(verdict.status)) return;
   verdict.cause.reset();
   recordReply(*loss, sharedCase, verdict);
@@ -110,23 +109,23 @@ Thresholds Engine::thresholdsFor(const SubjectInfo& subject) {
 }
 
 std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sharedCase, bool followsUp) {
-  auto lapStart = std::chrono::steady_clock::now();
-  const auto lap = [&] {
-    const auto now = std::chrono::steady_clock::now();
-    return Seconds(now - std::exchange(lapStart, now)).count();
+  const Instant start = std::chrono::steady_clock::now();
+  auto lap = [start, counted = Seconds(0)](Seconds ofLaterVerdicts) mutable {
+    const Seconds total = std::chrono::steady_clock::now() - start - ofLaterVerdicts;
+    return (total - std::exchange(counted, total)).count();
   };
   Listing listing = list(subject, sharedCase, followsUp);
   if (const std::string& text = sharedCase.blank().caseText; options_.spreadCases.contains(text))
     listing.variants = variantsInTurn(std::move(listing.variants), text, options_.seed);
   std::vector<Verdict> verdicts;
-  if (listing.refusal) verdicts.emplace_back(*listing.refusal).seconds = lap();
+  if (listing.refusal) verdicts.emplace_back(*listing.refusal).seconds = lap({});
   std::vector<Candidate> candidates;
   for (const VariantInfo& variant : listing.variants)
     candidates.push_back(candidateFor(subject, sharedCase.anyCase(), variant));
   Series series(sharedCase, candidates);
   for (const Candidate& candidate : candidates) {
     verdicts.push_back(runVariant(candidate, sharedCase, series, followsUp));
-    verdicts.back().seconds = lap();
+    verdicts.back().seconds = lap(series.timeAhead());
   }
   return verdicts;
 }
@@ -143,7 +142,7 @@ Listing Engine::list(const Subject& subject, const SharedCase& sharedCase, bool 
     verdict.variant = subject.manner.variant;
     recordReply(listing, sharedCase, verdict);
     if (followsUp) ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
-    recordLossInCompany(subject, sharedCase, verdict);
+    recordLossInCompany(subject.worker->takeLossInCompany(), sharedCase, verdict);
     addRerunLine(subject, {{subject.info.name}, {sharedCase.anyCase()}}, verdict);
   } else {
     std::tie(verdict.status, verdict.reason) =
@@ -176,7 +175,8 @@ Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, S
     if (!failsTheRun(verdict.status))
       recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, sharedCase, verdict);
   }
-  recordLossInCompany(subject, sharedCase, verdict);
+  recordLossInCompany(series.takeLossInCompany(), sharedCase, verdict);
+  recordLossInCompany(subject.worker->takeLossInCompany(), sharedCase, verdict);
   if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = candidate.remark;
   addRerunLine(subject, sequence, verdict);
   return verdict;

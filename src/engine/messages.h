@@ -80,6 +80,8 @@ struct Opening {
   [[nodiscard]] bool isReady() const { return state == State::kReady; }
 };
 
+using Instant = std::chrono::steady_clock::time_point;
+
 /// What came of a request about a case.
 struct Reply {
   enum class Outcome : std::uint8_t { kOk, kUnsupported, kSkipped, kFail, kCrash, kTimeout };
@@ -92,7 +94,8 @@ struct Reply {
   Array output = {};  ///< may lie in the shared memory, and then lasts until the next run of any worker
   Trace trace = {};
   std::uint64_t hash = 0;  ///< the fingerprint of the output
-  Index earlierRuns = 0;   ///< of a request with a sequel: all else here speaks of the run after these
+  /// Of a request with a sequel. All else here speaks of the run after these.
+  std::vector<Instant> endsOfEarlierRuns = {};
 
   [[nodiscard]] bool isLoss() const { return outcome == Outcome::kCrash || outcome == Outcome::kTimeout; }
 };

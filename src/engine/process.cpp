@@ -169,7 +169,9 @@ std::string Process::exchange(std::string_view request, Seconds timeout, std::si
     std::array<pollfd, 2> watched = {{{socket, POLLIN, 0}, {isOutputOver_ ? -1 : output_->number(), POLLIN, 0}}};
     pollEagerly(watched, static_cast<int>(std::min(left, 0.1) * 1000) + 1);
     if (watched[1].revents != 0) readOutput();
-    if (watched[0].revents == 0 && hasDied(awaitsGreeting)) throw WorkerLost(awaitEnd(Seconds(5)));
+    // It may have sent more between the poll and its end.
+    if (watched[0].revents == 0 && hasDied(awaitsGreeting) && poll(watched.data(), 1, 0) == 0)
+      throw WorkerLost(awaitEnd(Seconds(5)));
     if (watched[0].revents == 0) continue;
     std::array<char, 1 << 16> block;  // NOLINT(*-member-init): read() fills it
     const ssize_t count = read(socket, block.data(), block.size());

@@ -13,16 +13,28 @@ Reply Series::runAgain(const Candidate& candidate, std::uint64_t hashOfFirst) {
   return run(candidate, false, hashOfFirst);
 }
 
+Seconds Series::timeAhead() const {
+  Seconds total{0};
+  for (const Run& each : ahead_) total += each.time;
+  return total;
+}
+
 Reply Series::run(const Candidate& candidate, bool isFirst, std::optional<std::uint64_t> likelyHash) {
-  if (!madeAhead_) {
-    const Sequel sequel = likelyHash ? sequelOf(candidate, isFirst, *likelyHash) : Sequel{};
-    madeAhead_ =
-        candidate.runOn(sharedCase_.anyCase(), sharedCase_.reference()->operands(), sharedCase_.id(), isFirst, sequel);
-    hashAhead_ = sequel.hash;
-  }
-  if (madeAhead_->earlierRuns == 0) return *std::exchange(madeAhead_, std::nullopt);
-  --madeAhead_->earlierRuns;
-  return {.hash = hashAhead_};
+  if (ahead_.empty()) request(candidate, isFirst, likelyHash ? sequelOf(candidate, isFirst, *likelyHash) : Sequel{});
+  Run next = std::move(ahead_.front());
+  ahead_.pop_front();
+  if (next.lossInCompany) lossInCompany_ = std::move(next.lossInCompany);
+  return std::move(next.reply);
+}
+
+void Series::request(const Candidate& candidate, bool isFirst, const Sequel& sequel) {
+  const std::shared_ptr<const Reference> reference = sharedCase_.reference();
+  Instant start = std::chrono::steady_clock::now();
+  Reply last = candidate.runOn(sharedCase_.anyCase(), reference->operands(), sharedCase_.id(), isFirst, sequel);
+  for (const Instant end : last.endsOfEarlierRuns)
+    ahead_.push_back({{.hash = sequel.hash}, end - std::exchange(start, end)});
+  ahead_.push_back(
+      {std::move(last), std::chrono::steady_clock::now() - start, candidate.subject.worker->takeLossInCompany()});
 }
 
 // Only as far as that hash settles each verdict after exactly two runs, so that no reply is left over.
@@ -34,7 +46,8 @@ Sequel Series::sequelOf(const Candidate& candidate, bool isFirst, std::uint64_t 
   const bool runsTwice =
       sharedCase_.storageBytes() <= kLargestBytesAlwaysRerun && candidate.subject.manner.stresses.empty();
   if (!runsTwice || !isSettled(candidate)) return {};
-  Sequel sequel{hash, std::vector(isFirst ? 1 : 0, candidate.variant)};
+  Sequel sequel{hash};
+  if (isFirst) sequel.variants.push_back(candidate.variant);
   for (const Candidate& next : candidates_.subspan(&candidate - candidates_.data() + 1)) {
     if (next.hindrance) continue;
     if (sequel.variants.size() >= kMostRuns || !isSettled(next)) break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <span>
 
@@ -15,20 +16,32 @@ class Series {
   /// `candidates` are in the order in which they will run, and must outlive this.
   Series(SharedCase& sharedCase, std::span<const Candidate> candidates);
 
-  /// `candidate` is an element of those. A reply has no output if its hash has passed under the candidate's standard.
+  /// `candidate` is an element of those. A reply may lack its output if its hash has passed under that standard.
   Reply runFirst(const Candidate& candidate);
   Reply runAgain(const Candidate& candidate, std::uint64_t hashOfFirst);
 
-  [[nodiscard]] bool isAhead() const { return madeAhead_.has_value(); }
+  /// Whether runs have been made that nobody has asked for yet, and how long they took.
+  [[nodiscard]] bool isAhead() const { return !ahead_.empty(); }
+  [[nodiscard]] Seconds timeAhead() const;
+
+  /// As WorkerClient's, for the runs that have been handed out.
+  std::optional<Reply> takeLossInCompany() { return std::exchange(lossInCompany_, std::nullopt); }
 
  private:
+  struct Run {
+    Reply reply;
+    Seconds time;
+    std::optional<Reply> lossInCompany = {};
+  };
+
   Reply run(const Candidate& candidate, bool isFirst, std::optional<std::uint64_t> likelyHash);
+  void request(const Candidate& candidate, bool isFirst, const Sequel& sequel);
   [[nodiscard]] Sequel sequelOf(const Candidate& candidate, bool isFirst, std::uint64_t hash) const;
 
   SharedCase& sharedCase_;
   std::span<const Candidate> candidates_;
-  std::optional<Reply> madeAhead_;  // its earlierRuns counts those that are still to be handed out
-  std::uint64_t hashAhead_ = 0;
+  std::deque<Run> ahead_;
+  std::optional<Reply> lossInCompany_;
 };
 
 }  // namespace gpuconform

@@ -70,9 +70,9 @@ class SharedProcess::Turn {
   [[nodiscard]] const std::shared_ptr<Process>& process() const { return life_->process; }
 
   /// After a fault of the device, every later request would fail too.
-  void reportLoss(const Reply& loss, const Request& request) {
+  void reportLoss(const Reply& loss, const std::string& suspect) {
     const std::scoped_lock lock(owner_.mutex_);
-    life_->suspects += "\n  " + request.describe();
+    life_->suspects += "\n  " + suspect;
     if (life_->loss) return;
     life_->loss = loss;
     life_->process->end();
@@ -81,11 +81,11 @@ class SharedProcess::Turn {
   }
 
   /// Follows reportLoss() and the request on its own. Waits for the others, and returns the loss if none explains it.
-  std::optional<Reply> awaitExplanation(const Reply& alone, const Request& request) {
+  std::optional<Reply> awaitExplanation(const Reply& alone, const std::string& sender) {
     std::unique_lock lock(owner_.mutex_);
     if (alone.isLoss()) {
       life_->isLossExplained = true;
-      owner_.wreckers_.insert(request.senders.at(alone.earlierRuns));
+      owner_.wreckers_.insert(sender);
     }
     leave();
     owner_.changed_.wait(lock, [&] { return life_->isLossExplained || life_->underWay == 0; });
@@ -126,7 +126,7 @@ bool SharedProcess::open() try {
 }
 
 SharedProcess::Outcome SharedProcess::ask(std::size_t lane, const Request& request) {
-  if (wasLostBefore(request.senders.front())) return {request.makeAlone()};
+  if (wasLostBefore(request.senders.front())) return {request.makeAlone(0)};
   Outcome outcome = askInTurn(lanes_[lane].conversation, request, false);
   // The memory that it lacked may be in use by the other lanes.
   const bool lacksMemory = outcome.reply.outcome == Reply::Outcome::kSkipped && !outcome.lossInCompany;
@@ -143,9 +143,12 @@ SharedProcess::Outcome SharedProcess::askInTurn(Conversation& lane, const Reques
   lane.turnTo(turn.process());
   if (!reply.isLoss()) reply = request.make(lane);
   if (!reply.isLoss()) return {std::move(reply)};
-  turn.reportLoss(reply, request);
-  reply = request.makeAlone();
-  return {reply, turn.awaitExplanation(reply, request)};
+  const std::size_t lostRun = reply.endsOfEarlierRuns.size();
+  const std::string& sender = request.senders.at(lostRun);
+  turn.reportLoss(reply, sender + request.describeCase());
+  Reply alone = request.makeAlone(lostRun);
+  alone.endsOfEarlierRuns = reply.endsOfEarlierRuns;
+  return {alone, turn.awaitExplanation(alone, sender)};
 }
 
 bool SharedProcess::wasLostBefore(const std::string& sender) {

@@ -19,10 +19,10 @@ namespace gpuconform {
 class SharedProcess {
  public:
   struct Request {
-    std::vector<std::string> senders;       ///< the subject and variant of each run
-    std::function<std::string()> describe;  ///< with the case
+    std::vector<std::string> senders;           ///< the subject and variant of each run
+    std::function<std::string()> describeCase;  ///< in words that follow a sender
     std::function<Reply(Conversation&)> make;
-    std::function<Reply()> makeAlone;
+    std::function<Reply(std::size_t run)> makeAlone;
   };
 
   struct Outcome {

@@ -36,26 +36,26 @@ template <class Visit>
 void Rows::forEachStretch(Index first, Index count, Visit visit) const {
   if (count * length_ == 0) return;
   if (isPacked_) return visit(startOf(first), 0, count * length_);
+  const Index together = step_ == 1 ? length_ : 1;
   for (Index row = 0; row < count; ++row) {
     const Index start = startOf(first + row);
-    if (step_ == 1) visit(start, row * length_, length_);
-    for (Index i = 0; step_ != 1 && i < length_; ++i) visit(start + i * step_, row * length_ + i, 1);
+    for (Index i = 0; i < length_; i += together) visit(start + i * step_, row * length_ + i, together);
   }
 }
 
 Row Rows::read(Index first, Index count) const {
   Row values(count * length_);
   forEachStretch(first, count, [&](Index position, Index at, Index length) {
-    if (length == 1) values[at] = array_[position];
-    if (length > 1) array_.read(position, std::span(values).subspan(at, length));
+    if (length > 1) return array_.read(position, std::span(values).subspan(at, length));
+    values[at] = array_[position];
   });
   return values;
 }
 
 void Rows::write(Index first, const Row& values) const {
   forEachStretch(first, values.empty() ? 0 : std::ssize(values) / length_, [&](Index position, Index at, Index length) {
-    if (length == 1) array_.set(position, values[at]);
-    if (length > 1) array_.write(position, std::span(values).subspan(at, length));
+    if (length > 1) return array_.write(position, std::span(values).subspan(at, length));
+    array_.set(position, values[at]);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 #include <map>
 
@@ -20,7 +21,9 @@ void misbehave(const GemmCall& call) {
   if (misdeed == "strays") call.c[call.op.m * call.op.n] = 0;
   if (misdeed == "throws") throw std::runtime_error("it throws");
   if (misdeed == "falls") std::raise(SIGSEGV);
+  if (misdeed == "falls_once" && std::filesystem::create_directory("has_fallen")) std::raise(SIGSEGV);
   if (misdeed == "hangs") pause();
+  if (misdeed == "dawdles") sleep(1);
 }
 
 std::vector<Variant<Gemm, float>> variantsOf(const Gemm& /*op*/, float /*zero*/) {

@@ -58,6 +58,18 @@ def test_a_fault_costs_one_verdict_in_lanes_too(misdeed: str, status: str) -> No
     assert run.statuses == len(texts) * only_v3(status)
 
 
+def test_a_crash_that_does_not_come_back_goes_to_its_variant() -> None:
+    small, other = cases(SMALL), cases("gemm float m=2 n=2 k=0 batch=2")
+    run = recorded("--worker", WORKER, *small, *other, "--jobs", "2", MISDEED="falls_once", RUN="1")
+    assert (run.status, run.statuses[: len(VARIANTS)]) == (1, only_v3("crash"))
+    assert f"many v3 on {SMALL}" in run.out
+
+
+def test_each_verdict_gets_the_time_of_its_own_runs() -> None:
+    run = recorded("--worker", WORKER, *cases(SMALL), MISDEED="dawdles", RUN="1")
+    assert max(run.verdicts, key=lambda each: each["seconds"])["variant"] == "v3"
+
+
 @pytest.mark.parametrize(("avoid", "runs_of_v3", "requests"), [("false", 2, 5), ("true", 0, 2)])
 def test_a_known_crash_joins_no_series(avoid: str, runs_of_v3: int, requests: int) -> None:
     entry = f"{{op: gemm, subject: many, variant: v3, status: crash, avoid: {avoid}, reason: it falls}}"

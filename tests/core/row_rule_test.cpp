@@ -136,6 +136,19 @@ TEST(RowRule, ExcusesOnlyWhatALostResultGives) {
   EXPECT_EQ(Output("attention float q=0 k=1;1 v=3e38;3e38").with(0, 42).status(), Status::kFail);
 }
 
+TEST(RowRule, FailsANumberWhereNanOrAnInfinityIsDue) {
+  for (const char* text :
+       {"unary float fn=sqrt x=-4", "unary half fn=log x=-1", "unary double fn=tanh x=nan", "unary float fn=sin x=inf",
+        "unary float fn=exp x=inf", "reduce float x=1,nan", "scan float x=inf,1", "softmax float x=nan,1",
+        "layer_norm float x=1,2 weight=nan,1", "layer_norm float x=1,2 bias=inf,1", "rms_norm float x=1,2 weight=inf,1",
+        "attention float q_len=1 kv_len=2 d=1 q=nan k=1,2 v=1,2"}) {
+    EXPECT_EQ(Output(text).status(), Status::kPass) << text;
+    EXPECT_EQ(Output(text).with(0, 1).status(), Status::kFail) << text;
+    EXPECT_EQ(Output(text).with(0, 0).status({Arithmetic::kFastMath}), Status::kFail) << text;
+  }
+  EXPECT_EQ(Output("unary float fn=log x=-1").with(0, -HUGE_VAL).status(), Status::kFail);
+}
+
 TEST(RowRule, FailsNanFromFiniteScoresThatHaveNoDigitsLeft) {
   EXPECT_EQ(Output("softmax float x=-1e9,-1e9").with(0, NAN).status(), Status::kFail);
   EXPECT_EQ(Output("softmax float log=true x=-1e9,-1e9").with(0, NAN).status(), Status::kFail);

@@ -145,7 +145,8 @@ class RowRule final : public PassRule {
         found = {Status::kReferenceFault, measureOf(ofEigen, actual, look), cost};
       return found;
     }
-    const bool isExcused = !std::isfinite(estimate.unit) ||
+    const bool hidesNonfinite = !std::isfinite(estimate.value) && std::isfinite(actual);
+    const bool isExcused = (!std::isfinite(estimate.unit) && !hidesNonfinite) ||
                            (estimate.excuse == Excuse::kIfFormulaSaysSo && formula.mayComeOfLoss(column, actual)) ||
                            (estimate.excuse == Excuse::kIfNotFinite && !std::isfinite(actual));
     found.status = isExcused && !actual_.isPoisoned(position) ? Status::kSkipped : Status::kFail;

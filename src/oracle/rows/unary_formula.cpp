@@ -88,6 +88,7 @@ class UnaryFormula final : public Formula {
       estimate.mayBeZero = std::isnan(x);
       return;
     }
+    if (std::isnan(estimate.value)) return;
     const Format& steps = *leniency.steps;
     const double size = std::min(std::abs(static_cast<double>(estimate.value)), steps.largest);
     const double ulp = ulpOf(steps.precision, size);
