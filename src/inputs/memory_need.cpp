@@ -24,12 +24,13 @@ double outputElements(const Operands& operands) {
   return std::min(products, sizeOf(output, 0) * sizeOf(output, 1));
 }
 
-double bytesOfEstimates(const Case& anyCase, const Operands& operands) {
-  const bool areKept = partOf<RowOp>(anyCase) != nullptr && outputElements(operands) <= kMostEstimatesKept;
-  return areKept ? kBytesOfEstimate * outputElements(operands) : 0;
-}
-
 }  // namespace
+
+bool keepsEstimates(const Case& anyCase) {
+  // A function's are quickly made one at a time, and the others' only by the line.
+  const double most = partOf<Unary>(anyCase) != nullptr ? 0x1p20 : 0x1p23;
+  return partOf<RowOp>(anyCase) != nullptr && outputElements(operandsOf(anyCase)) <= most;
+}
 
 double storageBytes(const Case& anyCase) {
   const Operands operands = operandsOf(anyCase);
@@ -57,8 +58,8 @@ double memoryNeed(const Case& anyCase, int workers) {
   const double wideCopies = isWide(type) || partOf<RowOp>(anyCase) != nullptr
                                 ? 0
                                 : 2.0 * formatOf(wideTypeOf(type)).bytes / formatOf(type).bytes;
-  return (2 + workers + wideCopies) * storageBytes(anyCase) + perElement * outputElements(operands) +
-         bytesOfEstimates(anyCase, operands);
+  const double ofEstimate = keepsEstimates(anyCase) ? kBytesOfEstimate : 0;
+  return (2 + workers + wideCopies) * storageBytes(anyCase) + (perElement + ofEstimate) * outputElements(operands);
 }
 
 std::optional<std::string> memoryShortfall(const Case& anyCase, int workers) {

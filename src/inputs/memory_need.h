@@ -8,9 +8,10 @@
 
 namespace gpuconform {
 
-/// The reference of a row op keeps what it knows of each element up to this many, and else works it out again.
-inline constexpr Index kMostEstimatesKept = Index{1} << 23;
 inline constexpr Index kBytesOfEstimate = 32;
+
+/// Whether the reference of a row op keeps what it knows of each element, or else works it out again.
+bool keepsEstimates(const Case& anyCase);
 
 /// About how many bytes the operands of a case take, once.
 double storageBytes(const Case& anyCase);

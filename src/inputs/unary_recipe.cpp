@@ -37,10 +37,11 @@ double argumentOf(Family family, const Format& input, const RowDraw& at) {
 Array patternsOf(const Unary& op, const Operand& input) {
   static_assert(std::endian::native == std::endian::little);
   Array array = unsetStorageOf(input);
-  const Index width = formatOf(op.precision).bytes;
-  forEachBlock(op.elements(), [&, bytes = array.bytes()](Index begin, Index end) {
-    for (Index pattern = op.first + begin; pattern < op.first + end; ++pattern)
-      std::memcpy(&bytes[(op.offset + pattern - op.first) * width], &pattern, width);
+  withAnyType(op.precision, [&]<class T>(T) {
+    forEachBlock(op.elements(), [first = op.first, values = array.storage<T>() + op.offset](Index begin, Index end) {
+      for (Index i = begin, pattern = first + begin; i < end; ++i, ++pattern)
+        std::memcpy(values + i, &pattern, sizeof(T));
+    });
   });
   return array;
 }

@@ -14,9 +14,6 @@ namespace {
 
 // Gaps hold poison. So they are whole if the storage has as much poison outside the elements as it has gaps.
 Index touchedGaps(const Array& output, const Array& values) {
-  const auto poisonIn = [](const Array& array) {
-    return sumBlocks(array.size(), [&](Index begin, Index end) { return array.countPoison(begin, end); });
-  };
   return (output.size() - values.size()) - (poisonIn(output) - poisonIn(values));
 }
 
@@ -143,6 +140,10 @@ std::optional<StructureFault> arrangeSparse(const Reference& reference, const Ar
 }
 
 }  // namespace
+
+Index poisonIn(const Array& array) {
+  return sumBlocks(array.size(), [&](Index begin, Index end) { return array.countPoison(begin, end); });
+}
 
 std::optional<StructureFault> arrangeAsExpected(const Reference& reference, const Array& output, Array& values) {
   return output.pattern() ? arrangeSparse(reference, output, values) : arrangeDense(reference, output, values);

@@ -19,4 +19,7 @@ struct StructureFault {
 /// unfilled triangle are untouched, that a symmetric result is symmetric, and that a sparse one is valid CSR.
 std::optional<StructureFault> arrangeAsExpected(const Reference& reference, const Array& output, Array& values);
 
+/// How many places of the storage hold poison.
+Index poisonIn(const Array& array);
+
 }  // namespace gpuconform

@@ -96,10 +96,9 @@ void preferHugePages(void* memory, std::size_t bytes) {
 }
 
 void keepFreedHeap() {
-  constexpr int kLargestThreshold = 32 << 20;
-  mallopt(M_MMAP_THRESHOLD, kLargestThreshold);
-  mallopt(M_TRIM_THRESHOLD, 2 * kLargestThreshold);
-  mallopt(M_TOP_PAD, kLargestThreshold / 2);
+  constexpr int kMostBytes = 16 << 20;  // in each of malloc's arenas, of which there are eight to a core
+  mallopt(M_MMAP_THRESHOLD, kMostBytes);
+  mallopt(M_TRIM_THRESHOLD, kMostBytes);
 }
 
 double memoryLimit() {

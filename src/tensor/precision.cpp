@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <bit>
+
+#include "src/tensor/ulp.h"
 
 namespace gpuconform {
 
@@ -21,13 +22,7 @@ double lowestBit(double value) {
   return (bits & kFractionBits) == 0 ? size : size - std::bit_cast<double>(bits & (bits - 1));
 }
 
-double ulpOf(Precision precision, double value) {
-  const Format& format = formatOf(precision);
-  if (format.isInteger()) return 1;
-  constexpr std::uint64_t kExponentBits = 0x7FF0000000000000;
-  const auto bits = std::bit_cast<std::uint64_t>(std::max(std::abs(value), format.smallestNormal));
-  return std::bit_cast<double>(bits & kExponentBits) * (2 * format.roundoff);
-}
+double ulpOf(Precision precision, double value) { return ulpIn(formatOf(precision), value); }
 
 double flushedToZero(Precision precision, double value) {
   return std::abs(value) < formatOf(precision).smallestNormal ? std::copysign(0.0, value) : value;

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "gpuconform/ops/index.h"
 #include "gpuconform/ops/precision.h"
 
 namespace gpuconform::rows {
@@ -24,6 +27,10 @@ struct Estimate {
   bool isPlaceOfNonfinite = false;
   Excuse excuse = Excuse::kNever;
 
+  [[nodiscard]] bool isFreeFor(bool mayLoseNan) const {
+    return isFree || (mayLoseNan && (!std::isfinite(value) || isPlaceOfNonfinite));
+  }
+
   [[nodiscard]] Estimate around(long double other) const {
     Estimate moved = *this;
     moved.value = other;
@@ -32,6 +39,14 @@ struct Estimate {
 };
 
 using Estimates = std::vector<Estimate>;
+
+/// What the rule needs to know of elements that are just as expected.
+struct Overview {
+  Index judged = 0;  ///< those that are not free
+  double largestUnit = 0;
+};
+
+Overview overviewOf(const Estimates& estimates, std::span<const double> expected, bool mayLoseNan);
 
 /// From `value` to the nearest number that `format` rounds to `stored`. So the rounding buys no slack of its own.
 long double distanceBeyondRounding(const Format& format, double stored, long double value);

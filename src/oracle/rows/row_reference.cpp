@@ -26,13 +26,15 @@ RowReference::RowReference(Case anyCase, std::vector<Array> operands)
       formula_(formulaOfCase(this->anyCase(), this->operands())) {
   setExpected(Array(output().precision, output().layout.withoutGaps()));
   rows_.emplace(expected(), formula_->axis());
-  std::vector<std::shared_ptr<const Estimates>> kept(expected().size() <= kMostEstimatesKept ? blocks() : 0);
+  std::vector<std::shared_ptr<const Estimates>> kept(keepsEstimates(this->anyCase()) ? blocks() : 0);
+  overviews_.resize(blocks());
   forEachTask(blocks(), [&](Index block) {
     const auto estimates = estimatesOfBlock(block, strict_);
     Row values(estimates->size());
     std::ranges::transform(*estimates, values.begin(),
                            [](const Estimate& each) { return static_cast<double>(each.value); });
     rows_->write(firstRowOf(block), values);
+    overviews_[block] = overviewOf(*estimates, valuesOfBlock(block, expected()), false);
     if (!kept.empty()) kept[block] = estimates;
   });
   kept_ = std::move(kept);

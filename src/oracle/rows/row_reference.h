@@ -31,6 +31,9 @@ class RowReference final : public Reference {
   [[nodiscard]] Index blocks() const { return partsOf(rows_->count(), formula_->rowsAtOnce()); }
   [[nodiscard]] std::shared_ptr<const Estimates> estimatesOfBlock(Index block, const Leniency& leniency) const;
 
+  /// Under strict(), for a subject that may not lose a NaN.
+  [[nodiscard]] Overview overviewOfBlock(Index block) const { return overviews_[block]; }
+
   /// In the order of those estimates: the values of an array like expected(), and the position of one of them.
   [[nodiscard]] Row valuesOfBlock(Index block, const Array& array) const;
   [[nodiscard]] Index positionInBlock(Index block, Index number) const;
@@ -46,6 +49,7 @@ class RowReference final : public Reference {
   std::shared_ptr<const Formula> formula_;
   std::optional<Rows> rows_;
   std::vector<std::shared_ptr<const Estimates>> kept_;  // for each block, under strict(), if they are few enough
+  std::vector<Overview> overviews_;
   Lazy<std::shared_ptr<const Formula>> flushedFormula_;
 };
 

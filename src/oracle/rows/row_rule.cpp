@@ -1,22 +1,22 @@
 #include "src/oracle/rows/row_rule.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <mutex>
 
+#include "src/oracle/structure.h"
 #include "src/support/parallel.h"
 
 namespace gpuconform::rows {
 namespace {
 
 // What the screen has seen.
-struct Tally {
-  Measure worst;  // of all the elements
+struct Tally : Overview {
+  Measure worst = {};  // of all the elements
   Index worstPosition = 0;
   double largestPassing = 0;
-  double largestUnit = 0;
   double squares = 0;  // of the errors that are finite
-  Index judged = 0;
 
   void operator+=(const Tally& other) {
     if (other.worst.isWorseThan(worst)) std::tie(worst, worstPosition) = std::tie(other.worst, other.worstPosition);
@@ -34,6 +34,7 @@ class RowRule final : public PassRule {
         standard_(standard),
         actual_(actual),
         format_(formatOf(actual.precision())),
+        hasPoison_(poisonIn(actual) > 0),
         isGiven_(hasSources(reference.anyCase())),
         leniency_(reference.anyCase(), standard.traits),
         limit_(standard.thresholds.find(reference.formula().thresholdKey(leniency_))->second) {}
@@ -83,14 +84,10 @@ class RowRule final : public PassRule {
   }
 
  private:
-  [[nodiscard]] bool isFree(const Estimate& estimate) const {
-    return estimate.isFree ||
-           (standard_.traits.mayLoseNan && (!std::isfinite(estimate.value) || estimate.isPlaceOfNonfinite));
-  }
+  [[nodiscard]] bool isFree(const Estimate& estimate) const { return estimate.isFreeFor(standard_.traits.mayLoseNan); }
 
-  [[nodiscard]] double errorAt(Index position, const Estimate& estimate) const {
-    const double actual = actual_[position];
-    if (std::isnan(actual) && actual_.isPoisoned(position) && !estimate.mayBePoison) return NAN;
+  [[nodiscard]] double errorOf(double actual, bool isPoisoned, const Estimate& estimate) const {
+    if (isPoisoned && !estimate.mayBePoison) return NAN;
     if (estimate.isBounded && !(std::abs(actual) <= estimate.unit)) return HUGE_VAL;
     if (isFree(estimate)) return 0;
     // A unit that has overflowed would let anything pass.
@@ -99,26 +96,45 @@ class RowRule final : public PassRule {
     return errorInUnits(format_, estimate, actual);
   }
 
+  [[nodiscard]] bool isPoisonedAt(Index position) const {
+    return std::isnan(actual_[position]) && actual_.isPoisoned(position);
+  }
+
+  // Any NaN is as good as another, unless it may be poison.
+  [[nodiscard]] Indices differencesOf(const Row& actual, const Row& expected) const {
+    Indices differences;
+    for (Index i = 0; i < std::ssize(actual); ++i) {
+      const bool isSame = std::isnan(actual[i])
+                              ? std::isnan(expected[i]) && !hasPoison_
+                              : std::bit_cast<std::uint64_t>(actual[i]) == std::bit_cast<std::uint64_t>(expected[i]);
+      if (!isSame) differences.push_back(i);
+    }
+    return differences;
+  }
+
   Tally screenBlock(Index block, Indices& suspects) const {
-    const std::shared_ptr<const Estimates> estimates = reference_.estimatesOfBlock(block, leniency_);
     const Row expected = reference_.valuesOfBlock(block, reference_.expected());
     const Row actual = reference_.valuesOfBlock(block, actual_);
-    Tally tally;
-    for (Index i = 0; i < std::ssize(actual); ++i) {
+    const Indices differences = differencesOf(actual, expected);
+    const bool mayLoseNan = standard_.traits.mayLoseNan;
+    const bool isStrict = leniency_ == reference_.strict() && !mayLoseNan;
+    if (isStrict && differences.empty()) return {reference_.overviewOfBlock(block)};
+
+    const std::shared_ptr<const Estimates> estimates = reference_.estimatesOfBlock(block, leniency_);
+    Tally tally{isStrict ? reference_.overviewOfBlock(block) : overviewOf(*estimates, expected, mayLoseNan)};
+    for (const Index i : differences) {
       const Estimate& estimate = (*estimates)[i];
-      const bool isLostToNan = estimate.mayBeNan && std::isnan(actual[i]) && !std::isnan(expected[i]);
-      if (!isFree(estimate) && !isLostToNan) ++tally.judged;
-      if (!estimate.isBounded && std::isfinite(expected[i]) && std::isfinite(estimate.unit))
-        tally.largestUnit = std::max(tally.largestUnit, estimate.unit);
-      if (actual[i] == expected[i] && std::signbit(actual[i]) == std::signbit(expected[i])) continue;
-      const Index position = reference_.positionInBlock(block, i);
-      const double error = errorAt(position, estimate);
+      const auto position = [&] { return reference_.positionInBlock(block, i); };  // which takes divisions
+      const bool isNan = std::isnan(actual[i]);
+      if (isNan && estimate.mayBeNan && !std::isnan(expected[i]) && !isFree(estimate)) --tally.judged;
+      const double error = errorOf(actual[i], isNan && isPoisonedAt(position()), estimate);
       if (error == 0) continue;
       if (std::isfinite(error)) tally.squares += error * error;
       if (error <= limit_.value) tally.largestPassing = std::max(tally.largestPassing, error);
-      if (!(error <= limit_.value)) suspects.push_back(position);
+      if (!(error <= limit_.value)) suspects.push_back(position());
+      if (error <= tally.worst.error) continue;
       if (const Measure measure{{}, error, 1}; measure.isWorseThan(tally.worst))
-        std::tie(tally.worst, tally.worstPosition) = std::tie(measure, position);
+        std::tie(tally.worst, tally.worstPosition) = std::pair(measure, position());
     }
     return tally;
   }
@@ -131,7 +147,7 @@ class RowRule final : public PassRule {
     double error = NAN;
     for (const Effort effort : {Effort::kNone, Effort::kUsualOrders, Effort::kAllOrders}) {
       look = lookAt(formula, row, column, effort);
-      error = errorAt(position, look.estimate.around(look.defined));
+      error = errorOf(actual, isPoisonedAt(position), look.estimate.around(look.defined));
       // Only periodic data needs the unusual orders, and no family has any.
       const bool isLastEffort = effort == Effort::kUsualOrders && !isGiven_;
       if (error <= limit_.value || !std::isfinite(error) || isLastEffort) break;
@@ -195,6 +211,7 @@ class RowRule final : public PassRule {
   const Standard& standard_;
   const Array& actual_;
   const Format& format_;
+  bool hasPoison_;
   bool isGiven_;
   Leniency leniency_;
   const Threshold& limit_;

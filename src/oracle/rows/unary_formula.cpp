@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "src/oracle/rows/formula.h"
+#include "src/tensor/ulp.h"
 
 namespace gpuconform::rows {
 namespace {
@@ -88,10 +89,11 @@ class UnaryFormula final : public Formula {
       estimate.mayBeZero = std::isnan(x);
       return;
     }
-    if (std::isnan(estimate.value)) return;
+    const auto y = static_cast<double>(estimate.value);
+    if (std::isnan(y)) return;
     const Format& steps = *leniency.steps;
-    const double size = std::min(std::abs(static_cast<double>(estimate.value)), steps.largest);
-    const double ulp = ulpOf(steps.precision, size);
+    const double size = std::min(std::abs(y), steps.largest);
+    const double ulp = ulpIn(steps, size);
     const bool isApproximate = leniency.approximates && hasIntrinsic_;
     const double ofGate = isGated_ ? steps.roundoff * gatedSize(x) : 0;
     estimate.unit = isApproximate ? boundOfIntrinsic(fn, x, size, ulp) : ulp + ofGate;
