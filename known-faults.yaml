@@ -204,6 +204,59 @@ faults:
     when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
     reason: engine 62 returns success, and leaves 2^32 elements of a larger gradient unwritten
 
+  # The other two convolutions on such a filter.
+  - op: conv_forward
+    precision: float
+    subject: cudnn_graph
+    variant: [engine0, engine2, engine28]
+    status: crash
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
+    reason: these engines accept a filter of over 2^32 elements, and make an illegal access
+
+  - op: conv_forward
+    precision: float
+    subject: cudnn_graph
+    variant: [engine35, engine46]
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
+    reason: these engines return success, and are wrong for the filters past 2^31 weights
+
+  - op: conv_backward_data
+    precision: float
+    subject: cudnn_graph
+    variant: [engine0, engine1, engine25]
+    status: crash
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
+    reason: these engines accept a filter of over 2^32 elements, and make an illegal access
+
+  - op: conv_backward_data
+    precision: float
+    subject: cudnn_graph
+    variant: [engine27, engine58, engine60, engine65]
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
+    reason: these engines accept a filter of over 2^32 elements, and return success and NaN
+
+  - op: conv_backward_data
+    precision: float
+    subject: cudnn_graph
+    variant: [engine1, engine2]
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {n: "> 4096", c: ">= 256", h: ">= 64", w: ">= 64", stride: "> 1", beta: 0, layout: nchw}
+    reason: engines 1 and 2 return success, and leave old values in 2^32 elements of a larger gradient
+
   # Near the least value of GELU, a tiny error of the output needs a much larger one of the sum to explain it.
   - op: gemm
     precision: double

@@ -18,11 +18,19 @@ namespace frontend = cudnn_frontend;
 using Graph = std::shared_ptr<frontend::graph::Graph>;
 using GraphTensor = std::shared_ptr<frontend::graph::Tensor_attributes>;
 
+// The frontend passes on the status of the backend as text only.
+bool isRefusalOfTensors(const std::string& message) {
+  return std::ranges::any_of(std::array{CUDNN_STATUS_NOT_SUPPORTED_SHAPE, CUDNN_STATUS_NOT_SUPPORTED_DATA_TYPE,
+                                        CUDNN_STATUS_NOT_SUPPORTED_LAYOUT},
+                             [&](cudnnStatus_t status) { return message.ends_with(cudnnGetErrorString(status)); });
+}
+
 void checkFrontend(frontend::error_t status, std::source_location where = std::source_location::current()) {
   using enum frontend::error_code_t;
   if (status.is_good()) return;
   const bool isDeclined = status.get_code() == GRAPH_NOT_SUPPORTED || status.get_code() == HEURISTIC_QUERY_FAILED ||
-                          status.get_code() == GRAPH_EXECUTION_PLAN_CREATION_FAILED;
+                          status.get_code() == GRAPH_EXECUTION_PLAN_CREATION_FAILED ||
+                          isRefusalOfTensors(status.get_message());
   throwFailure(isDeclined ? Failure::kUnsupported : Failure::kError, status.get_message(), where);
 }
 

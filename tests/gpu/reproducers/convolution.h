@@ -2,6 +2,7 @@
 
 #include <array>
 #include <numeric>
+#include <optional>
 #include <sstream>
 
 #include "plain.h"
@@ -18,6 +19,12 @@ inline Numbers numbersIn(const std::string& text) {
 }
 
 enum Role : std::uint8_t { kImages, kFilters, kMaps };
+
+inline std::optional<Role> outputOf(const std::string& op) {
+  if (op == "conv_backward_data") return kImages;
+  if (op == "conv_backward_filter") return kFilters;
+  return op == "conv_forward" ? std::optional(kMaps) : std::nullopt;
+}
 
 struct TensorShape {
   Numbers sizes, strides;

@@ -81,9 +81,8 @@ ExitStatus convolve(const Settings& settings, const Convolution& shape, cudnnDat
 
 int main(int argc, char** argv) {
   const Settings settings{{argv + 1, argv + argc}};
-  const std::array<std::string, 3> ops = {"conv_backward_data", "conv_backward_filter", "conv_forward"};
-  if (const auto* op = argc > 2 ? std::ranges::find(ops, argv[1]) : ops.end(); op != ops.end()) {
-    const Convolution shape(settings, static_cast<Role>(op - ops.begin()));
+  if (const std::optional<Role> output = argc > 2 ? outputOf(argv[1]) : std::nullopt) {
+    const Convolution shape(settings, *output);
     const std::string type = argv[2];
     if (type == "float") return convolve<float>(settings, shape, CUDNN_DATA_FLOAT);
     if (type == "double") return convolve<double, double>(settings, shape, CUDNN_DATA_DOUBLE);

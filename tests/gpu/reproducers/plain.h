@@ -64,9 +64,18 @@ T* uploadAtEndOfBlock(const std::vector<T>& values) {
   return reinterpret_cast<T*>(start);
 }
 
-/// All ones, which are NaN. It must be the last allocation before the call under test.
+/// They are NaN in every type.
+inline void* allOnes(std::size_t bytes) {
+  void* memory = nullptr;
+  must(cudaMalloc(&memory, bytes));
+  must(cudaMemset(memory, 0xFF, bytes));
+  must(cudaDeviceSynchronize());
+  return memory;
+}
+
+/// It must be the last allocation before the call under test.
 inline void* dirtyWorkspace(std::size_t bytes) {
-  void* workspace = upload(std::vector<std::uint8_t>(bytes + 1, 0xFF));
+  void* workspace = allOnes(bytes + 1);
   for (void* block : std::exchange(blocksBehindFences, {})) must(cudaFree(block));
   return workspace;
 }
