@@ -29,7 +29,7 @@ installed_worker() {
   prints 'my_gemm .* pass' ctest --test-dir build --verbose
 
   # No link of the installed manual is dead.
-  grep -rHoP --include='*.md' '\]\(\K(?!http)[^)#]+' "$prefix/share/doc/gpuconform" |
+  grep -rHoP --include='*.md' '\]\(\K(?!http)[^)# ]+(?=[)#])' "$prefix/share/doc/gpuconform" |
     while IFS=: read -r page target; do ls -d "$(dirname "$page")/$target" >/dev/null; done
 
   # The test that the package registers can fail.
