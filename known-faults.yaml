@@ -220,11 +220,12 @@ faults:
     precision: float
     subject: cudnn_graph
     variant: [engine35, engine46]
+    status: [fail, crash]
     library: cudnn
     from: 9.14.0
     through: 9.14.0
     when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
-    reason: these engines return success, and are wrong for the filters past 2^31 weights
+    reason: these engines accept a filter of over 2^32 elements, and are wrong past 2^31 of them or make an illegal access
 
   - op: conv_backward_data
     precision: float
@@ -241,11 +242,12 @@ faults:
     precision: float
     subject: cudnn_graph
     variant: [engine27, engine58, engine60, engine65]
+    status: [fail, crash]
     library: cudnn
     from: 9.14.0
     through: 9.14.0
     when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
-    reason: these engines accept a filter of over 2^32 elements, and return success and NaN
+    reason: these engines accept a filter of over 2^32 elements, and give NaN or make an illegal access
 
   - op: conv_backward_data
     precision: float
