@@ -31,9 +31,10 @@ bool fitsMisreading(const SeenRows& rows, const Misreading& misreading, Index ca
     query.keys.first = std::clamp<Index>(query.keys.first, 0, query.keys.end);
     WideRow scores = defineScores(op, inputs, query);
     misreading.after(query, scores);
-    // Code that is left with no key may give anything. But a mask that hides the few that are left proves nothing.
+    // Code that is left with no key may give anything, so the row speaks neither for the misreading nor against it. But
+    // a mask that hides the few that are left rules it out.
     if (std::ranges::count(scores, -HUGE_VALL) == std::ssize(scores))
-      return op.additiveMask ? WideRow(seen.actual.size(), NAN) : WideRow(seen.actual.begin(), seen.actual.end());
+      return op.additiveMask ? WideRow(seen.actual.size(), NAN) : WideRow();
     return defineOutput(op, inputs, query, scores);
   };
   return rows.fit(predict, kShareOfAttention, candidates);

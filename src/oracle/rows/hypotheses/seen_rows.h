@@ -23,7 +23,7 @@ struct SeenRow {
   [[nodiscard]] Row line() const { return dynamic_cast<const LineFormula&>(reference.formula()).line(row); }
 };
 
-/// What faulty code would compute in a row.
+/// What faulty code would compute in a row; empty if that could be anything.
 using Prediction = std::function<WideRow(const SeenRow&)>;
 
 /// Some bad rows of the failure. With them come some of the witness: bad ones if it has any, since a fault may be
