@@ -241,13 +241,23 @@ faults:
   - op: conv_backward_data
     precision: float
     subject: cudnn_graph
-    variant: [engine27, engine58, engine60, engine65]
+    variant: [engine27, engine60]
     status: [fail, crash]
     library: cudnn
     from: 9.14.0
     through: 9.14.0
     when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
     reason: these engines accept a filter of over 2^32 elements, and give NaN or make an illegal access
+
+  - op: conv_backward_data
+    precision: float
+    subject: cudnn_graph
+    variant: [engine58, engine65]
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {c: "> 65536", k: "> 65536", groups: 1, layout: nchw}
+    reason: these engines accept a filter of over 2^32 elements, and give NaN
 
   - op: conv_backward_data
     precision: float

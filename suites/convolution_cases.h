@@ -60,7 +60,18 @@ Cases<Conv> longSums() {
       .vary({"", "data=positive", "data=spike_b", "data=spike_a bits=11"});
 }
 
-// These sizes take others along: a group has a channel, and an image is as large as its filter.
+// Backward data tries every tap at every position of the image, so there the padding makes the room.
+template <class Conv>
+void makeRoomForFilter(Conv& op) {
+  if (op.t * op.r * op.s == 1) return;
+  if constexpr (std::is_same_v<Conv, ConvBackwardData>) {
+    op.pad = op.t > 1 ? Indices{op.t - 1, op.r - 1, op.s - 1} : Indices{op.r - 1, op.s - 1};
+  } else {
+    std::tie(op.d, op.h, op.w) = std::tie(op.t, op.r, op.s);
+  }
+}
+
+// These sizes take others along: a group has a channel, and a filter needs room.
 template <class Conv>
 Cases<Conv> tiedWalk() {
   const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 beta=1 data=int8");
@@ -71,9 +82,7 @@ Cases<Conv> tiedWalk() {
   return (along({&Conv::groups, &Conv::t, &Conv::r, &Conv::s}, kLargestJ) + along({&Conv::d}, kLargestJWhereSlow))
       .changed([](Conv& op) {
         op.c = op.k = op.groups;
-        op.d = std::max(op.d, op.t);
-        op.h = op.r;
-        op.w = op.s;
+        makeRoomForFilter(op);
       });
 }
 

@@ -222,6 +222,16 @@ TEST(HugeTier, PassesEachLimitOf32BitsWithinAnEntryAndInTheTotalOnly) {
   }
 }
 
+// A walk that takes two sizes along can square the cost, and its reference then runs for weeks.
+TEST(FullTier, HasNoCaseThatTakesForEver) {
+  const std::vector<Case> written = writtenCases(Tier::kFull, 1);
+  for (const SpaceOf spaceOf : registeredSpaces()) {
+    const Space space = spaceOf(View::kFine, Precision::kBfloat16);
+    for (const Case& anyCase : casesIn(space, written))
+      EXPECT_LT(space.costOf(anyCase).terms, 1e12) << caseText(anyCase);
+  }
+}
+
 TEST(FullTier, HoldsTheNetlibGrid) {
   std::map<std::string_view, int> counts;
   for (const Case& anyCase : writtenCases(Tier::kFull, 1)) {
