@@ -134,7 +134,7 @@ WideRow defineScores(const Attention& op, const AttentionInputs& inputs, const Q
     const Row k = inputs.k[query.rowOfKey(op, key)];
     long double product = 0;
     for (Index i = 0; i < op.d; ++i) product += static_cast<long double>(q[i]) * k[i];
-    scores.push_back(scale * product + added[key]);
+    scores.push_back(added[key] == -HUGE_VAL ? -HUGE_VALL : scale * product + added[key]);
   }
   return scores;
 }

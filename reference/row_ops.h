@@ -95,7 +95,7 @@ struct Attended {
 std::vector<Attended> evaluate(const Attention& op, const AttentionInputs& inputs, const Query& first, Index count,
                                const WeightError& error, const std::optional<WeightError>& alike);
 
-/// For each of the query's keys.
+/// For each of the query's keys. A mask of minus infinity hides even a NaN.
 WideRow defineScores(const Attention& op, const AttentionInputs& inputs, const Query& query);
 
 /// Scores past the query's keys belong to values of 0.

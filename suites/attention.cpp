@@ -21,7 +21,7 @@ Cases<Attention> masks() {
       grid<Attention>("heads=2 d=32").vary({"q_len=67 kv_len=67", "q_len=35 kv_len=131", "q_len=70 kv_len=37"});
   return inEveryType(
       shapes.vary(kMasks).vary(kTellingData) + shapes.with("window=8 data=census") +
-      shapes.with("scale=1 data=wide").vary({"mask=causal", "mask=causal_end window=40"}) +
+      shapes.with("scale=1 data=wide").vary({"mask=causal", "mask=causal_end window=40", "additive_mask=true"}) +
       shapes.with("mask=causal_end window=1").vary({"", "data=census"}) +
       (shapes + grid<Attention>("heads=2 q_len=7 kv_len=1100 d=64")).with("additive_mask=true").vary(kTellingData));
 }
@@ -29,6 +29,11 @@ Cases<Attention> masks() {
 Cases<Attention> kernelKinds() {
   return inEveryType(grid<Attention>().vary(
       {"heads=2 q_len=128 kv_len=256 d=64", "heads=6 kv_heads=2 q_len=1 kv_len=1027 d=128 layout=bshd"}));
+}
+
+// A census shows how the output is rounded, if its rows hold several values.
+Cases<Attention> outputRounding() {
+  return inNarrowTypes(kernelKinds().with("mask=causal_end d=16 data=census").vary({"", "out=float"}));
 }
 
 // Models that scale their queries themselves, or by the width.
@@ -95,8 +100,8 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
     case Tier::kSmoke:
       return basics();
     case Tier::kDefault:
-      return masks() + onEveryFamily(kernelKinds()) + scales() + longKeys({4099}) + slidingWindows() + walk(tier) +
-             grid<Attention>("q_len=0 kv_len=4 d=8");
+      return masks() + onEveryFamily(kernelKinds().vary({"", "additive_mask=true"})) + outputRounding() + scales() +
+             longKeys({4099}) + slidingWindows() + walk(tier) + grid<Attention>("q_len=0 kv_len=4 d=8");
     case Tier::kFull:
       return longKeys({16384, 32767, 32768}) + headSizes() + models() + random(seed) + walk(tier);
     default:

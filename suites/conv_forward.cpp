@@ -5,10 +5,9 @@ namespace gpuconform {
 namespace conv_forward_cases {
 
 Cases<ConvForward> epilogues() {
-  return inEveryType(
-      convolution_cases::kernelKinds<ConvForward>()
-          .vary({"bias_axis=k", "activation=relu", "bias_axis=k activation=relu", "bias_axis=k activation=gelu"})
-          .vary({"", "data=integers", "alpha=0.7 beta=1.3"}));
+  const auto fused = convolution_cases::kernelKinds<ConvForward>().vary(
+      {"bias_axis=k", "activation=relu", "bias_axis=k activation=relu", "bias_axis=k activation=gelu"});
+  return inEveryType(fused.vary({"", "data=integers", "alpha=0.7 beta=1.3"})) + inNarrowTypes(fused.with("out=float"));
 }
 
 std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {

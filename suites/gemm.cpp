@@ -82,7 +82,7 @@ Cases<Gemm> eachFeature() {
                     grid<Gemm>("m=48 n=144 k=256 trans=tn")
                         .vary({"scale=tensor", "scale=vector", "scale=block", "bias_axis=m", "bias_axis=n",
                                "activation=relu", "activation=gelu"});
-  return wide + inNarrowTypes(wide + wide.with("data=integers"));
+  return wide + inNarrowTypes(wide.vary({"", "data=integers", "out=float"}));
 }
 
 Cases<Gemm> narrowTypes() {

@@ -57,6 +57,7 @@ Row scoresOf(const Attention& op, const AttentionInputs& inputs, const Query& qu
   const KeyRange seen = op.keysSeenBy(query.position);
   Row scores;
   for (Index key = query.keys.first; key < query.keys.end; ++key) {
+    added[key] = std::max(added[key], style.lowestOfMask);
     if (key < seen.first || key >= seen.end) added[key] += style.addedToHiddenKeys;
     Row terms = inputs.k[query.rowOfKey(op, key)];
     for (Index i = 0; i < op.d; ++i) terms[i] = roundTo(wide, terms[i] * q[i]);
@@ -81,7 +82,7 @@ Row attendTo(const Attention& op, const AttentionInputs& inputs, const Query& qu
     Row weights(scores.begin() + first, scores.begin() + std::min(first + style.block, std::ssize(scores)));
     const double before = std::exchange(largest, largestOf(weights, largest));
     const double rescaling = powerOf(before, largest, false, wide);
-    for (double& each : weights) each = powerOf(each, largest, style.usesExp2, wide);
+    for (double& each : weights) each = powerOf(each, largest + style.aboveMaximum, style.usesExp2, wide);
     total = roundTo(wide, roundTo(wide, total * rescaling) + forwards(weights, wide));
     for (double& sum : sums) sum = roundTo(wide, sum * rescaling);
     for (Index i = 0; i < std::ssize(weights) && query.keys.first + first + i < query.keys.end; ++i) {
@@ -92,7 +93,7 @@ Row attendTo(const Attention& op, const AttentionInputs& inputs, const Query& qu
     }
     for (double& sum : sums) sum = roundTo(accumulator, sum);
   }
-  for (double& sum : sums) sum = style.normalisesFirst ? sum : roundTo(wide, sum / total);
+  for (double& sum : sums) sum = style.finish(op, style.normalisesFirst ? sum : roundTo(wide, sum / total));
   return sums;
 }
 

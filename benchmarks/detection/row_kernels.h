@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <span>
 
@@ -84,11 +85,14 @@ struct AttentionStyle {
   bool isBackward = false;
   bool normalisesFirst = false;  ///< the weights, before they are rounded; it needs one block for all keys
   bool usesExp2 = false;
+  double aboveMaximum = 0;  ///< what it subtracts besides, which keeps the largest weight from being 1
 
   // Faults.
   std::function<void(Attention&, Query&)> misread = [](Attention&, Query&) {};
+  double (*finish)(const Attention&, double output) = [](const Attention&, double output) { return output; };
   Index padsTo = 1;
   double addedToHiddenKeys = 0;  ///< that `misread` lets a query see
+  double lowestOfMask = -HUGE_VAL;
   bool roundsScores = false;
   bool guardsMasked = true;
   Precision (*accumulator)(Precision) = wideTypeOf;

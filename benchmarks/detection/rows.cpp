@@ -43,6 +43,12 @@ Row byRunningMean(Line& line) {
   return {mean};
 }
 
+Row dividingEachTerm(Line& line) {
+  if (line.op<Reduce>().fn != Reduction::kMean) return reducing(forwards)(line);
+  for (double& term : line.x) term = line.step(term / static_cast<double>(line.length()));
+  return {forwards(line.x, line.wide())};
+}
+
 // Where several are the largest, the others take the first.
 Row takingLastMaximum(Line& line) {
   if (line.op<Reduce>().fn != Reduction::kArgmax) return reducing(inLanesOf(32))(line);
@@ -103,6 +109,10 @@ void addReduceFaults(const RowSpecimens& add) {
       after([](Line& line) { lose(line, [&](Index i) { return i >= 256 && i >= line.length() / 256 * 256; }); }));
   add("NaN dropped by max", "nan_dropped", after([](Line& line) {
         lose(line, [&](Index i) { return !line.op<Reduce>().addsUp() && std::isnan(line.x[i]); });
+      }));
+  add("a negative NaN dropped by max", "nan_dropped", after([](Line& line) {
+        const bool isMax = line.op<Reduce>().fn == Reduction::kMax;
+        lose(line, [&](Index i) { return isMax && std::isnan(line.x[i]) && std::signbit(line.x[i]); });
       }));
   add("maximum starts from 0", "wrong_start", after([](Line& line) {
         if (line.op<Reduce>().fn == Reduction::kMax) line.x.push_back(0);
@@ -172,12 +182,20 @@ void addAttentionFaults(const RowSpecimens& add) {
   add("keys hidden by adding -10,000", "finite_mask",
       attentionIn(
           {.misread = [](Attention& op, Query& query) { query.keys = {0, op.kvLen}; }, .addedToHiddenKeys = -1e4}));
+  add("an additive mask clamped at -10,000", "finite_mask", attentionIn({.lowestOfMask = -1e4}));
   add("padding to 16 keys counted", "padding_counted", attentionIn({.padsTo = 16}));
   add("narrow accumulator", "narrow_accumulator", attentionIn({.block = 16, .accumulator = narrowerThan}));
   add("scale 1 / d", "wrong_scale",
       misreading([](Attention& op, Query&) { op.scale = 1 / static_cast<double>(op.d); }));
   add("a given scale ignored", "wrong_scale", misreading([](Attention& op, Query&) { op.scale = kImpliedReal; }));
-  if (!isWide(*add.type)) add("scores rounded", "narrow_partials", attentionIn({.roundsScores = true}));
+  if (isWide(*add.type)) return;
+  add("scores rounded", "narrow_partials", attentionIn({.roundsScores = true}));
+  add("output cut", "output_cut", attentionIn({.finish = [](const Attention& op, double output) {
+        const double step = ulpOf(op.outputType(), output);
+        return std::isfinite(output) ? std::trunc(output / step) * step : output;
+      }}));
+  add("a float output rounded to 16 bits",
+      attentionIn({.finish = [](const Attention& op, double output) { return roundTo(op.precision, output); }}));
 }
 
 void addUnaryFaults(const RowSpecimens& add) {
@@ -195,6 +213,11 @@ void addUnaryFaults(const RowSpecimens& add) {
   add("the root of -0 is +0", "special_value", onElements([](UnaryFunction fn, double x, Precision wide) {
         return byLibrary(fn, fn == kSqrt ? x + 0.0 : x, wide);
       }));
+  if (isWide(type)) {
+    add("log1p kept away from its pole", onElements([](UnaryFunction fn, double x, Precision wide) {
+          return byLibrary(fn, fn == kLog1p && x > -1 ? std::max(x, 1e-5 - 1) : x, wide);
+        }));
+  }
   add("the other GELU", "wrong_gelu", onElements([](UnaryFunction fn, double x, Precision wide) {
         return byLibrary(fn == kGelu ? kGeluTanh : fn, x, wide);
       }));
@@ -206,6 +229,7 @@ std::vector<Specimen> rowCorrectSpecimens() {
   std::vector<Specimen> all;
   const RowSpecimens reduce{all, Reduce::kName};
   reduce("forwards", onLines(reducing(forwards)));
+  reduce("forwards, a mean of divided terms", onLines(dividingEachTerm));
   reduce("pairwise", onLines(reducing(inPairs)));
   reduce("32 lanes, the last maximum", onLines(takingLastMaximum));
   reduce("backwards, a running mean", onLines(byRunningMean));
@@ -235,6 +259,7 @@ std::vector<Specimen> rowCorrectSpecimens() {
   const RowSpecimens attention{all, Attention::kName};
   attention("online in blocks of 64, by exp2", attentionIn({.usesExp2 = true}));
   attention("online in blocks of 16, backwards", attentionIn({.block = 16, .isBackward = true}));
+  attention("online, below the maximum", attentionIn({.aboveMaximum = 1}));
   attention("online, at each key", attentionIn({.block = 1}));
   attention("weights normalised, then rounded", attentionIn({.block = kEagerAttention.block, .normalisesFirst = true}));
   attention("eager, declared", attentionIn(kEagerAttention)).traits.arithmetic = Arithmetic::kNarrowPartials;

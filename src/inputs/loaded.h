@@ -12,6 +12,7 @@ namespace gpuconform {
 struct Loaded {
   Array array;
   bool rounded = false;  ///< whether that precision changed a value
+  bool isBoolean = false;
 
   void set(Index position, long double value) {
     const double stored = roundTo(array.precision(), value);

@@ -10,11 +10,11 @@
 namespace gpuconform {
 namespace {
 
-// Every fourth line stays finite, to show a NaN that spreads too far.
+// Every fourth line stays finite, to show a NaN that spreads too far. Code that compares bits sorts a NaN by its sign.
 double spoilt(const RowDraw& at) {
-  constexpr std::array kValues = {double{NAN}, 0.0, HUGE_VAL, -HUGE_VAL};
+  constexpr std::array kValues = {double{NAN}, 0.0, HUGE_VAL, -HUGE_VAL, -double{NAN}, 0.0, HUGE_VAL, -HUGE_VAL};
   const bool isSpoilt = at.line % 4 != 1 && at.slot == between(at.lineBits, 0, at.slots - 1);
-  return isSpoilt ? kValues[at.line % 4] : at.anySign();
+  return isSpoilt ? kValues[at.line % 8] : at.anySign();
 }
 
 double termOf(Family family, const Format& input, const RowDraw& at) {

@@ -124,7 +124,7 @@ Loaded readNpy(std::istream& file, Precision precision) {
                                  withCommas(count * type.bytes), withCommas(left), kSaveAgain));
   }
   expectRoomFor(static_cast<double>(count) * formatOf(precision).bytes);
-  Loaded loaded{Array(precision, layout)};
+  Loaded loaded{.array = Array(precision, layout), .isBoolean = type.kind == 'b'};
   constexpr Index kElementsPerRead = 1 << 16;
   for (Index begin = 0; begin < count; begin += kElementsPerRead) {
     const Index elements = std::min(kElementsPerRead, count - begin);

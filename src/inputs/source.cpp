@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "gpuconform/ops/case_text.h"
 #include "gpuconform/ops/input_error.h"
@@ -146,7 +147,12 @@ Array asOperand(const Array& values, const Operand& operand) {
 }
 
 Array loadOperand(const Operand& operand) {
-  return asOperand(loadSource(operand.source, operand.precision).array, operand);
+  const Loaded loaded = loadSource(operand.source, operand.precision);
+  const Array& values = loaded.array;
+  if (operand.isMask && loaded.isBoolean) {
+    for (Index i = 0; i < values.size(); ++i) values.set(i, values[i] == 0 ? -HUGE_VAL : 0);
+  }
+  return asOperand(values, operand);
 }
 
 }  // namespace gpuconform

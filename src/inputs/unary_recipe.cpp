@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numbers>
 
 #include "src/inputs/inputs.h"
 #include "src/inputs/row_inputs.h"
@@ -26,6 +27,11 @@ double argumentOf(Family family, const Format& input, const RowDraw& at) {
       return withExponent(std::ilogb(input.smallestNormal), input.maxExponent - 1);
     case Family::kSubnormal:
       return withExponent(std::ilogb(input.smallestSubnormal), std::ilogb(input.smallestNormal) - 1);
+    case Family::kNearMultiple: {
+      // The logarithms, the sine and the cosine have their zeros and poles there.
+      const double step = at.slot % 2 == 0 ? 1 : std::numbers::pi / 2;
+      return step * static_cast<double>(at.slot / 2 % 9 - 4) * (1 + withExponent(-input.bits, -3));
+    }
     case Family::kSpecial:
       return specialValue(input, at.slot);
     default:

@@ -79,6 +79,7 @@ Operands Attention::operands() const {
                       {{"batch"}, {"head"}, {"query"}, {"key"}},
                       Layout::rowMajor({batch, heads, qLen, kvLen}),
                       attnMask});
+    inputs.back().isMask = true;
   }
   return withOutput(inputs, perQuery("o", ""));
 }

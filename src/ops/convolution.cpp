@@ -33,7 +33,8 @@ void Convolution::check() const {
            "stride, pad and dilation take one value, or one per spatial axis, as in stride=2,1");
   }
   expect(std::ranges::min(stride) >= 1 && std::ranges::min(dilation) >= 1, "a stride or dilation is 0; use 1 or more");
-  expect(positionsInMap() > 0, "the filter is larger than the padded image; use a smaller filter or more padding");
+  expect(positionsInMap() > 0,
+         "the filter is larger than the padded image; lower t, r, s or dilation, or raise d, h, w or pad");
 }
 
 Layout Convolution::layoutOf(ConvTensor tensor) const {

@@ -11,7 +11,7 @@ Index Unary::impliedCount() const {
 
 std::vector<Family> Unary::families() const {
   using enum Family;
-  std::vector all = {kSigned, kPositive, kSmall, kLarge, kWide, kSubnormal, kSpecial};
+  std::vector all = {kSigned, kPositive, kSmall, kLarge, kWide, kSubnormal, kNearMultiple, kSpecial};
   if (formatOf(precision).bytes <= 4) all.push_back(kAll);
   return all;
 }

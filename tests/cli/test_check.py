@@ -39,6 +39,14 @@ def test_a_sparse_result_without_entries_passes_where_that_is_right():
     assert check(case="spgemm double a=a.mtx b=b.mtx", actual="c.mtx").status == 0
 
 
+def test_a_mask_of_booleans_is_true_for_a_visible_key():
+    np.save("mask.npy", np.array([[True, False]]))
+    case = "attention float q=1 k=1;1 v=3;4 additive_mask=true attn_mask=mask.npy"
+    for result, status in [(3, 0), (3 + 1 / (1 + np.e), 1)]:
+        np.save("c.npy", np.float32([[result]]))
+        assert check(case=case).status == status
+
+
 def test_a_pass_states_its_blind_spot_in_text_json_and_records():
     product = save_product()
     stated = json.loads(check("--json").out)["blind_spot"]

@@ -171,6 +171,21 @@ TEST(RowRule, LetsAHiddenInfinitySpoilItsOwnColumnOnly) {
   EXPECT_EQ(Output(text).with(1, NAN).status(), Status::kFail);
 }
 
+TEST(RowRule, HidesANanKeyBehindMinusInfinity) {
+  const std::string text = "attention float q=1;1 k=1;nan v=3;4 additive_mask=true attn_mask=0,-inf;0,0";
+  EXPECT_EQ(Output(text).with(0, 3).status(), Status::kPass);
+  EXPECT_EQ(Output(text).with(0, NAN).status(), Status::kPass);
+  EXPECT_EQ(Output(text).with(0, 4).status(), Status::kFail);
+  EXPECT_EQ(Output(text).with(0, 3).with(1, 3).status(), Status::kFail);
+}
+
+TEST(RowRule, AllowsAMeanThatDividesEachTerm) {
+  float mean = 0;
+  for (int i = 0; i < 5003; ++i) mean += 1.0F / 5003;
+  EXPECT_EQ(Output("reduce float m=1 n=5003 fn=mean data=ones").with(0, mean).status(), Status::kPass);
+  EXPECT_EQ(Output("reduce float m=1 n=5003 fn=mean data=ones").with(0, 1.001).status(), Status::kFail);
+}
+
 TEST(RowRule, AllowsARunningMeanOfARamp) {
   std::string ramp = "0";
   float mean = 0;
@@ -190,6 +205,16 @@ TEST(RowRule, LetsTheEqualWeightsOfACensusRoundOneWay) {
   };
   EXPECT_EQ(withWeight(roundTo(Precision::kBfloat16, 1.0 / 30)), Status::kPass);
   EXPECT_EQ(withWeight(1.01 / 30), Status::kFail);
+}
+
+TEST(RowRule, WantsOneErrorOfTheWeightsForAWholeRowOfACensus) {
+  const std::string text = "attention bfloat16 q_len=16 kv_len=300 d=8 out=float data=census";
+  const auto lowered = [&](Index every) {
+    return Output(text).changed([=](Index i, double right) { return i % every == 0 ? right * 0.998 : right; });
+  };
+  EXPECT_EQ(lowered(1).status(), Status::kPass);
+  EXPECT_THAT(lowered(2).judged().reason, ::testing::StartsWith("all weights are equal"));
+  EXPECT_EQ(lowered(2).status({.arithmetic = Arithmetic::kNarrowPartials}), Status::kPass);
 }
 
 TEST(RowRule, CatchesNoiseInAttentionThatNoSingleElementShows) {

@@ -71,6 +71,7 @@ struct Operand {
   Precision precision = Precision::kFloat;
   Role role = Role::kInput;
   bool isLeftFactor = false;  ///< of a sum op, though it comes second
+  bool isMask = false;        ///< a file of booleans then gives 0 for true, and minus infinity for false
 
   [[nodiscard]] bool isRead() const { return role != Role::kOutput; }
   [[nodiscard]] bool isWritten() const { return role != Role::kInput; }

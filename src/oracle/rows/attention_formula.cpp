@@ -52,6 +52,14 @@ class AttentionFormula final : public Formula {
     return all;
   }
 
+  // The weights of a census are all alike.
+  [[nodiscard]] std::optional<double> errorInCommon(Index row, const Leniency& leniency) const override {
+    if (op_.data != Family::kCensus || op_.additiveMask || isGiven_ || !leniency.isStrict()) return std::nullopt;
+    const WeightError error = errorOfWeights(leniency);
+    const KeyRange keys = op_.keysSeenBy(row % op_.qLen);
+    return error.relative + error.absolute * static_cast<double>(keys.end - keys.first);
+  }
+
  private:
   [[nodiscard]] WeightError errorOfWeights(const Leniency& leniency) const {
     const Format& input = formatOf(op_.precision);
@@ -100,13 +108,9 @@ class AttentionFormula final : public Formula {
   // Where the weights are all alike, or one has it all, they can only err together: by this much of the output.
   [[nodiscard]] std::optional<double> errorOfPlainWeights(const Query& query, const Attended& row,
                                                           const Leniency& leniency) const {
-    if (isGiven_ || !leniency.isStrict()) return std::nullopt;
-    const WeightError error = errorOfWeights(leniency);
-    if (op_.data == Family::kCensus && !op_.additiveMask)
-      return error.relative + error.absolute * static_cast<double>(query.keys.end - query.keys.first);
-    if (op_.data == Family::kLookup && row.largestWeight > 1 - 0x1p-30)
-      return std::min(error.relative, 2 * leniency.wide->roundoff * std::abs(row.largestScore));
-    return std::nullopt;
+    if (!isGiven_ && leniency.isStrict() && op_.data == Family::kLookup && row.largestWeight > 1 - 0x1p-30)
+      return std::min(errorOfWeights(leniency).relative, 2 * leniency.wide->roundoff * std::abs(row.largestScore));
+    return errorInCommon(query.row, leniency);
   }
 
   // Whatever the weights are, an output is a mean of the values. Twice the largest leaves room for all rounding.

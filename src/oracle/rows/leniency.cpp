@@ -84,9 +84,16 @@ double Leniency::ofPlainOrders(const Row& terms, Effort effort) const {
 
 double Leniency::ofPlainMeans(const Row& terms, Effort effort) const {
   if (effort == Effort::kNone || terms.empty()) return 0;
-  double unit = ofPlainOrders(terms, effort) / static_cast<double>(terms.size());
-  // A running mean in a narrow type stalls, so it would allow anything.
+  const auto count = static_cast<double>(terms.size());
+  double unit = ofPlainOrders(terms, effort) / count;
+  // In a narrow type the other ways stall, so they would allow anything.
   if (accumulator != wide) return unit;
+  Row quotients = terms;
+  Row products = terms;
+  for (double& each : quotients) each = roundTo(wide->precision, each / count);
+  for (double& each : products) each = roundTo(wide->precision, each * roundTo(wide->precision, 1 / count));
+  unit = std::max(unit, ofPlainOrders(quotients, effort));
+  if (products != quotients) unit = std::max(unit, ofPlainOrders(products, effort));
   for (const int lanes : kUsualLanes) unit = std::max(unit, errorOfRunningMeans(terms, wide->precision, lanes));
   return unit;
 }

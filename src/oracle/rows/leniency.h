@@ -34,7 +34,7 @@ struct Leniency {
 
   /// The unit of the error of a sum, from what plain orders make of its own terms. It is 0 without an effort.
   [[nodiscard]] double ofPlainOrders(const Row& terms, Effort effort) const;
-  /// The same for their mean, which may also be kept up term by term.
+  /// The same for their mean, which may also divide each term, or be kept up term by term.
   [[nodiscard]] double ofPlainMeans(const Row& terms, Effort effort) const;
   /// The same for each prefix of the sum.
   [[nodiscard]] Row ofPlainPrefixes(const Row& terms, Effort effort) const;

@@ -60,13 +60,13 @@ class NormFormula final : public LineFormula {
     }
   }
 
-  // What the error of their sum makes of the deviation, over that.
+  // What the error of their mean makes of the deviation, over that.
   static double errorOfSquares(const Row& x, double mean, long double deviation, const Leniency& leniency,
                                Effort effort) {
     if (effort == Effort::kNone) return 0;
     Row squares = x;
     for (double& each : squares) each = (each - mean) * (each - mean);
-    return static_cast<double>(leniency.ofPlainOrders(squares, effort) / (2 * deviation * deviation * x.size()));
+    return static_cast<double>(leniency.ofPlainMeans(squares, effort) / (2 * deviation * deviation));
   }
 
   NormOp op_;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "src/oracle/rows/common_factor.h"
 #include "src/oracle/structure.h"
 #include "src/support/parallel.h"
 
@@ -17,12 +18,14 @@ struct Tally : Overview {
   Index worstPosition = 0;
   double largestPassing = 0;
   double squares = 0;  // of the errors that are finite
+  std::optional<Index> misfit = {};
 
   void operator+=(const Tally& other) {
     if (other.worst.isWorseThan(worst)) std::tie(worst, worstPosition) = std::tie(other.worst, other.worstPosition);
     largestPassing = std::max(largestPassing, other.largestPassing);
     largestUnit = std::max(largestUnit, other.largestUnit);
     squares += other.squares;
+    if (!misfit) misfit = other.misfit;
     judged += other.judged;
   }
 };
@@ -76,6 +79,11 @@ class RowRule final : public PassRule {
       return;
     }
     applyRmsRule(judgement);
+    if (tally_.misfit) {
+      judgement.status = Status::kFail;
+      judgement.reason = "all weights are equal, yet no error that they share explains this row, rounded to nearest";
+      judgement.shown = tally_.misfit;
+    }
     if (judgement.status != Status::kPass) return;
     // A value beside a tie may be rounded either way, so any allowance at all can move an output by a whole step.
     const double allowance = std::max(limit_.value * tally_.largestUnit, examinedAllowance);
@@ -136,7 +144,22 @@ class RowRule final : public PassRule {
       if (const Measure measure{{}, error, 1}; measure.isWorseThan(tally.worst))
         std::tie(tally.worst, tally.worstPosition) = std::pair(measure, position());
     }
+    tally.misfit = misfitIn(block, *estimates, actual);
     return tally;
+  }
+
+  [[nodiscard]] std::optional<Index> misfitIn(Index block, std::span<const Estimate> estimates,
+                                              std::span<const double> actual) const {
+    const Index length = reference_.rows().length();
+    Index row = reference_.firstRowOf(block);
+    for (Index start = 0; start < std::ssize(actual); start += length, ++row) {
+      const std::optional<double> inCommon = reference_.formula().errorInCommon(row, leniency_);
+      if (!inCommon) break;
+      if (const auto column = firstMisfit(format_, estimates.subspan(start, length), actual.subspan(start, length),
+                                          *inCommon, limit_.value))
+        return reference_.positionInBlock(block, start + *column);
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] Examination examineUnder(const Formula& formula, Index position, Index row, Index column) const {

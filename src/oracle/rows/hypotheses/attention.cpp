@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <set>
 
 #include "src/diagnosis/hypotheses.h"
 #include "src/oracle/rows/hypotheses/hypotheses.h"
@@ -19,7 +20,16 @@ constexpr double kShareOfAttention = 1.0 / 16;
 struct Misreading {
   std::function<void(Attention&, Query&)> before = [](Attention&, Query&) {};
   std::function<void(const Query&, WideRow& scores)> after = [](const Query&, WideRow&) {};
+  double lowestOfMask = -HUGE_VAL;
 };
+
+WideRow scoresOf(const Attention& op, AttentionInputs inputs, const Query& query, double lowestOfMask) {
+  if (!inputs.mask || std::isinf(lowestOfMask)) return defineScores(op, inputs, query);
+  const Row added = (*std::exchange(inputs.mask, std::nullopt))[query.row];
+  WideRow scores = defineScores(op, inputs, query);
+  for (Index i = 0; i < std::ssize(scores); ++i) scores[i] += std::max(added[query.keys.first + i], lowestOfMask);
+  return scores;
+}
 
 bool fitsMisreading(const SeenRows& rows, const Misreading& misreading, Index candidates = 1) {
   const auto predict = [&](const SeenRow& seen) {
@@ -29,7 +39,7 @@ bool fitsMisreading(const SeenRows& rows, const Misreading& misreading, Index ca
     misreading.before(op, query);
     query.keys.end = std::clamp<Index>(query.keys.end, 0, op.kvLen);
     query.keys.first = std::clamp<Index>(query.keys.first, 0, query.keys.end);
-    WideRow scores = defineScores(op, inputs, query);
+    WideRow scores = scoresOf(op, inputs, query, misreading.lowestOfMask);
     misreading.after(query, scores);
     // Code that is left with no key may give anything, so the row speaks neither for the misreading nor against it. But
     // a mask that hides the few that are left rules it out.
@@ -95,13 +105,15 @@ Explanation maskIgnored(const Evidence& evidence) {
 
 // Such a mask works on usual scores. Those of `wide` are equal or far apart, so any modest number stands for all.
 Explanation finiteMask(const Evidence& evidence) {
+  constexpr double kModest = -100;
   const auto seeAll = [](Attention& op, Query& query) { query.keys = {0, op.kvLen}; };
   const auto lowerHidden = [&](const Query& query, WideRow& scores) {
     const KeyRange seen = attentionOf(evidence).keysSeenBy(query.position);
-    for (Index key = 0; key < std::ssize(scores); ++key) scores[key] -= key < seen.first || key >= seen.end ? 100 : 0;
+    for (Index key = 0; key < std::ssize(scores); ++key)
+      scores[key] += key < seen.first || key >= seen.end ? kModest : 0;
   };
-  if (attentionOf(evidence).data != Family::kWide || !fitsMisreading(rowsOf(evidence), {seeAll, lowerHidden}) ||
-      !evidence.passesWith("data=signed"))
+  if (attentionOf(evidence).data != Family::kWide ||
+      !fitsMisreading(rowsOf(evidence), {seeAll, lowerHidden, kModest}) || !evidence.passesWith("data=signed"))
     return std::nullopt;
   return "keys are hidden by a finite number, such as -10,000, which large scores outweigh";
 }
@@ -242,11 +254,29 @@ Explanation narrowScores(const Evidence& evidence) {
   return fmt::format("the scores are rounded to {}", nameOf(evidence.precision()));
 }
 
+// In a census it fails the rows, though each element is within its bound.
+Explanation outputOfCensusIsCut(const Evidence& evidence) {
+  constexpr std::size_t kFewestToExplain = 4;
+  const auto& op = std::get<Attention>(evidence.anyCase());
+  if (op.data != Family::kCensus || isWide(op.outputType())) return std::nullopt;
+  const Array& nearest = evidence.failure().reference->expected();
+  std::set<double> lowered;
+  for (Index i = 0; i < nearest.size(); ++i) {
+    const double right = std::abs(nearest[i]);
+    if (right * static_cast<double>(op.kvLen) < 0.5) continue;  // 0, but for the reference's own error
+    const double lost = right - std::abs(evidence.failure().judgement.values[i]);
+    if (lost < 0 || lost > ulpOf(op.outputType(), right)) return std::nullopt;
+    if (lost > 0) lowered.insert(right);
+  }
+  return lowered.size() < kFewestToExplain ? std::nullopt : Explanation(describeCut(op.outputType()));
+}
+
 constexpr auto kOfAttention = std::to_array<Hypothesis>({
     {"race", 0, race},
     {"never_written", 0, neverWritten},
     {"finite_mask", 0, finiteMask},
     {"masked_to_nan", 0, hiddenKeysToNan},
+    {"output_cut", 0, outputOfCensusIsCut},
     {"mask_off_by_one", 1, maskOffByOne},
     {"window_off_by_one", 1, windowOffByOne},
     {"wrong_corner", 1, wrongCorner},

@@ -16,6 +16,10 @@ Explanation readsPadding(const Evidence& evidence) {
   return "padding is read as data, as when a size is taken for the leading dimension";
 }
 
+std::string describeCut(Precision output) {
+  return fmt::format("the result is cut to {}, and not rounded to nearest", nameOf(output));
+}
+
 Explanation outputIsCut(const Evidence& evidence) {
   constexpr int kFewestToExplain = 8;
   int count = 0;
@@ -28,7 +32,7 @@ Explanation outputIsCut(const Evidence& evidence) {
   if (!formatOf(evidence.outputType()).isNarrowFloat() || !rowsOf(evidence).holdsWhereOff(isCut) ||
       count < kFewestToExplain)
     return std::nullopt;
-  return fmt::format("the result is cut to {}, and not rounded to nearest", nameOf(evidence.outputType()));
+  return describeCut(evidence.outputType());
 }
 
 // A fault of precision shows on any data, so the witness must have it too.

@@ -18,6 +18,7 @@ std::span<const Hypothesis> hypothesesOf(const Unary& op);
 // Those that several of them share.
 Explanation readsPadding(const Evidence& evidence);
 Explanation outputIsCut(const Evidence& evidence);
+std::string describeCut(Precision output);
 Explanation narrowSteps(const Evidence& evidence);
 Explanation narrowAccumulator(const Evidence& evidence);
 
