@@ -525,6 +525,16 @@ faults:
     when: {data: [subnormal, underflow]}
     reason: these engines flush subnormal results to zero
 
+  - op: conv_forward
+    precision: [half, bfloat16]
+    subject: cudnn_graph
+    variant: engine71
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {layout: nchw, t: 1, r: 1, s: 1}
+    reason: engine 71 accepts a 1x1 filter in NCHW, and then cannot compile its own kernel
+
   - op: conv_backward_data
     precision: [half, bfloat16]
     subject: "cudnn_algo0*"

@@ -187,7 +187,10 @@ inline int runEngine(const Convolution& shape, const Operands& given, long index
   Descriptor plan = Builder(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
                         .set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, std::vector{handle})
                         .part(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration.done())
-                        .done();
+                        .descriptor;
+  const cudnnStatus_t planning = cudnnBackendFinalize(plan);
+  if (planning == CUDNN_STATUS_INTERNAL_ERROR_COMPILATION_FAILED) return planning;
+  must(planning);
   std::int64_t count = 0, bytes = 0;
   must(cudnnBackendGetAttribute(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1, &count, &bytes));
   Descriptor pack = Builder(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR)
