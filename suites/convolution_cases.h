@@ -60,6 +60,10 @@ Cases<Conv> longSums() {
       .vary({"", "data=positive", "data=spike_b", "data=spike_a bits=11"});
 }
 
+// For the sizes of a filter. The other two convolutions add up along them, which takes libraries seconds.
+template <class Conv>
+inline constexpr int kLargestJOfFilter = std::is_same_v<Conv, ConvBackwardFilter> ? kLargestJ : kLargestJWhereSlow;
+
 // Backward data tries every tap at every position of the image, so there the padding makes the room.
 template <class Conv>
 void makeRoomForFilter(Conv& op) {
@@ -79,7 +83,8 @@ Cases<Conv> tiedWalk() {
     return boundaryWalk(tiny.only(Precision::kFloat), dimensions, Tier::kDefault) +
            boundaryWalk(tiny, dimensions, Tier::kFull, largestJ);
   };
-  return (along({&Conv::groups, &Conv::t, &Conv::r, &Conv::s}, kLargestJ) + along({&Conv::d}, kLargestJWhereSlow))
+  return (along({&Conv::groups, &Conv::t, &Conv::r, &Conv::s}, kLargestJOfFilter<Conv>) +
+          along({&Conv::d}, kLargestJWhereSlow))
       .changed([](Conv& op) {
         op.c = op.k = op.groups;
         makeRoomForFilter(op);
@@ -91,7 +96,7 @@ Cases<Conv> walk(Tier tier) {
   const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=integers bits=11");
   const auto oneTerm = tiny.with("beta=1 data=int8 bits=0");  // which FFT and half precision can be judged on
   return boundaryWalk(tiny, {&Conv::n, &Conv::h, &Conv::w}, tier, kLargestJWhereSlow) +
-         boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier);
+         boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier, kLargestJOfFilter<Conv>);
 }
 
 // The fastest engines want NHWC, and channels in multiples of 8.

@@ -207,6 +207,15 @@ TEST(RowRule, LetsTheEqualWeightsOfACensusRoundOneWay) {
   EXPECT_EQ(withWeight(1.01 / 30), Status::kFail);
 }
 
+TEST(RowRule, LetsTheOneWeightOfALookupRound) {
+  const auto timesWeight = [](double weight) {
+    Output output("attention half q_len=5 kv_len=6 d=8 out=float data=lookup");
+    return output.changed([=](Index, double right) { return right * weight; }).status();
+  };
+  EXPECT_EQ(timesWeight(roundTo(Precision::kHalf, std::exp(-1.0)) / std::exp(-1.0)), Status::kPass);
+  EXPECT_EQ(timesWeight(1.001), Status::kFail);
+}
+
 TEST(RowRule, WantsOneErrorOfTheWeightsForAWholeRowOfACensus) {
   const std::string text = "attention bfloat16 q_len=16 kv_len=300 d=8 out=float data=census";
   const auto lowered = [&](Index every) {

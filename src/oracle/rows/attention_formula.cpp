@@ -109,7 +109,7 @@ class AttentionFormula final : public Formula {
   [[nodiscard]] std::optional<double> errorOfPlainWeights(const Query& query, const Attended& row,
                                                           const Leniency& leniency) const {
     if (!isGiven_ && leniency.isStrict() && op_.data == Family::kLookup && row.largestWeight > 1 - 0x1p-30)
-      return std::min(errorOfWeights(leniency).relative, 2 * leniency.wide->roundoff * std::abs(row.largestScore));
+      return errorOfWeights(leniency).relative;  // it is not 1 in a kernel that subtracts more than the maximum
     return errorInCommon(query.row, leniency);
   }
 
