@@ -31,7 +31,7 @@ Cases<Attention> kernelKinds() {
       {"heads=2 q_len=128 kv_len=256 d=64", "heads=6 kv_heads=2 q_len=1 kv_len=1027 d=128 layout=bshd"}));
 }
 
-// A census shows how the output is rounded, if its rows hold several values.
+// The weights of a census are exact, so it shows how the output is rounded, if its rows have many lengths.
 Cases<Attention> outputRounding() {
   return inNarrowTypes(kernelKinds().with("mask=causal_end d=16 data=census").vary({"", "out=float"}));
 }

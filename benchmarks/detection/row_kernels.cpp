@@ -83,8 +83,10 @@ Row attendTo(const Attention& op, const AttentionInputs& inputs, const Query& qu
     const double before = std::exchange(largest, largestOf(weights, largest));
     const double rescaling = powerOf(before, largest, false, wide);
     for (double& each : weights) each = powerOf(each, largest + style.aboveMaximum, style.usesExp2, wide);
-    total = roundTo(wide, roundTo(wide, total * rescaling) + forwards(weights, wide));
-    for (double& sum : sums) sum = roundTo(wide, sum * rescaling);
+    const double soFar = roundTo(wide, total * rescaling);
+    total = roundTo(wide, soFar + forwards(weights, wide));
+    if (total == 0) continue;
+    for (double& sum : sums) sum = roundTo(wide, sum * (style.normalisesFirst ? soFar / total : rescaling));
     for (Index i = 0; i < std::ssize(weights) && query.keys.first + first + i < query.keys.end; ++i) {
       const double weight =
           roundTo(op.precision, style.normalisesFirst ? roundTo(wide, weights[i] / total) : weights[i]);

@@ -83,7 +83,7 @@ LineKernel normIn(const NormStyle& style);
 struct AttentionStyle {
   Index block = 64;
   bool isBackward = false;
-  bool normalisesFirst = false;  ///< the weights, before they are rounded; it needs one block for all keys
+  bool normalisesFirst = false;  ///< the weights, by the sum so far, before they are rounded
   bool usesExp2 = false;
   double aboveMaximum = 0;  ///< what it subtracts besides, which keeps the largest weight from being 1
 

@@ -194,7 +194,7 @@ void addAttentionFaults(const RowSpecimens& add) {
         const double step = ulpOf(op.outputType(), output);
         return std::isfinite(output) ? std::trunc(output / step) * step : output;
       }}));
-  add("a float output rounded to 16 bits",
+  add("a float output rounded to 16 bits", "narrow_partials",
       attentionIn({.finish = [](const Attention& op, double output) { return roundTo(op.precision, output); }}));
 }
 
@@ -262,6 +262,7 @@ std::vector<Specimen> rowCorrectSpecimens() {
   attention("online, below the maximum", attentionIn({.aboveMaximum = 1}));
   attention("online, at each key", attentionIn({.block = 1}));
   attention("weights normalised, then rounded", attentionIn({.block = kEagerAttention.block, .normalisesFirst = true}));
+  attention("weights normalised in blocks of 48", attentionIn({.block = 48, .normalisesFirst = true}));
   attention("eager, declared", attentionIn(kEagerAttention)).traits.arithmetic = Arithmetic::kNarrowPartials;
 
   const RowSpecimens unary{all, Unary::kName};

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <cmath>
 #include <functional>
 
@@ -35,6 +36,8 @@ class Output {
     values_.poison(position, position + 1);
     return *this;
   }
+
+  [[nodiscard]] float floatAt(Index position) const { return static_cast<float>(values_[position]); }
 
   [[nodiscard]] Judgement judged(const Traits& traits = {}) const {
     const Case& anyCase = reference_->anyCase();
@@ -183,7 +186,7 @@ TEST(RowRule, AllowsAMeanThatDividesEachTerm) {
   float mean = 0;
   for (int i = 0; i < 5003; ++i) mean += 1.0F / 5003;
   EXPECT_EQ(Output("reduce float m=1 n=5003 fn=mean data=ones").with(0, mean).status(), Status::kPass);
-  EXPECT_EQ(Output("reduce float m=1 n=5003 fn=mean data=ones").with(0, 1.001).status(), Status::kFail);
+  EXPECT_EQ(Output("reduce float m=1 n=5003 fn=mean data=ones").with(0, 5002.0 / 5003).status(), Status::kFail);
 }
 
 TEST(RowRule, AllowsARunningMeanOfARamp) {
@@ -204,7 +207,7 @@ TEST(RowRule, LetsTheEqualWeightsOfACensusRoundOneWay) {
     return Output(text).changed([=](Index, double right) { return right * 30 * weight; }).status();
   };
   EXPECT_EQ(withWeight(roundTo(Precision::kBfloat16, 1.0 / 30)), Status::kPass);
-  EXPECT_EQ(withWeight(1.01 / 30), Status::kFail);
+  EXPECT_EQ(withWeight(1.02 / 30), Status::kFail);
 }
 
 TEST(RowRule, LetsTheOneWeightOfALookupRound) {
@@ -216,14 +219,16 @@ TEST(RowRule, LetsTheOneWeightOfALookupRound) {
   EXPECT_EQ(timesWeight(1.001), Status::kFail);
 }
 
-TEST(RowRule, WantsOneErrorOfTheWeightsForAWholeRowOfACensus) {
-  const std::string text = "attention bfloat16 q_len=16 kv_len=300 d=8 out=float data=census";
-  const auto lowered = [&](Index every) {
-    return Output(text).changed([=](Index i, double right) { return i % every == 0 ? right * 0.998 : right; });
-  };
-  EXPECT_EQ(lowered(1).status(), Status::kPass);
-  EXPECT_THAT(lowered(2).judged().reason, ::testing::StartsWith("all weights are equal"));
-  EXPECT_EQ(lowered(2).status({.arithmetic = Arithmetic::kNarrowPartials}), Status::kPass);
+TEST(RowRule, CatchesAnOutputOfAttentionThatIsCutOrNarrowed) {
+  const std::string text = "attention bfloat16 q_len=64 kv_len=64 d=8 data=positive";
+  const Output wide(text + " out=float");
+  const auto cut = [&](Index i, double) { return std::bit_cast<float>(std::bit_cast<int>(wide.floatAt(i)) & ~0xFFFF); };
+  const auto narrow = [](Index, double right) { return roundTo(Precision::kBfloat16, right); };
+  EXPECT_THAT(Output(text).changed(cut).judged().reason, ::testing::StartsWith("every element is cut"));
+  EXPECT_THAT(Output(text + " out=float").changed(narrow).judged().reason,
+              ::testing::StartsWith("the output has passed through"));
+  EXPECT_EQ(Output(text + " out=float").changed(narrow).status({.arithmetic = Arithmetic::kNarrowPartials}),
+            Status::kPass);
 }
 
 TEST(RowRule, CatchesNoiseInAttentionThatNoSingleElementShows) {

@@ -52,14 +52,6 @@ class AttentionFormula final : public Formula {
     return all;
   }
 
-  // The weights of a census are all alike.
-  [[nodiscard]] std::optional<double> errorInCommon(Index row, const Leniency& leniency) const override {
-    if (op_.data != Family::kCensus || op_.additiveMask || isGiven_ || !leniency.isStrict()) return std::nullopt;
-    const WeightError error = errorOfWeights(leniency);
-    const KeyRange keys = op_.keysSeenBy(row % op_.qLen);
-    return error.relative + error.absolute * static_cast<double>(keys.end - keys.first);
-  }
-
  private:
   [[nodiscard]] WeightError errorOfWeights(const Leniency& leniency) const {
     const Format& input = formatOf(op_.precision);
@@ -105,12 +97,16 @@ class AttentionFormula final : public Formula {
     return errorsOfAlikeWeights(seen.weights, seen.values, errorOfWeights(leniency));
   }
 
-  // Where the weights are all alike, or one has it all, they can only err together: by this much of the output.
+  // Where the weights are all alike, or one has it all, the scores add no error: each weight errs by this much.
   [[nodiscard]] std::optional<double> errorOfPlainWeights(const Query& query, const Attended& row,
                                                           const Leniency& leniency) const {
-    if (!isGiven_ && leniency.isStrict() && op_.data == Family::kLookup && row.largestWeight > 1 - 0x1p-30)
-      return errorOfWeights(leniency).relative;  // it is not 1 in a kernel that subtracts more than the maximum
-    return errorInCommon(query.row, leniency);
+    if (isGiven_ || !leniency.isStrict()) return std::nullopt;
+    const WeightError error = errorOfWeights(leniency);
+    if (op_.data == Family::kCensus && !op_.additiveMask)
+      return error.relative + error.absolute * static_cast<double>(query.keys.end - query.keys.first);
+    // That one is not 1 in a kernel that subtracts more than the maximum.
+    if (op_.data == Family::kLookup && row.largestWeight > 1 - 0x1p-30) return error.relative;
+    return std::nullopt;
   }
 
   // Whatever the weights are, an output is a mean of the values. Twice the largest leaves room for all rounding.
@@ -153,7 +149,9 @@ class AttentionFormula final : public Formula {
         const double ofAlike = std::isfinite(ofRoundings[i]) ? ofRoundings[i] : 0;
         ofWeights = std::max(ofWeights, ofAlike + (row.sumOfErrors[i] + size * row.sumOfWeightErrors) / 4);
       }
-      if (ofPlainWeights) ofWeights = *ofPlainWeights * size / 4;
+      // A kernel that normalises tile by tile rounds the equal weights of each tile its own way.
+      const double ofTiles = op_.data == Family::kCensus ? 3 * row.normOfTerms[i] : 0;
+      if (ofPlainWeights) ofWeights = *ofPlainWeights * (size + ofTiles) / 4;
       const double ofSums = std::max(ofSum * (size + 2 * row.normOfTerms[i]), ofPlainOrders[i]);
       // Code may divide by the sum of the weights last.
       const double undivided = std::sqrt(static_cast<double>(keys)) * row.normOfTerms[i] / row.largestWeight;

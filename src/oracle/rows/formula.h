@@ -28,11 +28,6 @@ class Formula {
 
   /// The key in the tolerances that says how many units pass.
   [[nodiscard]] virtual std::string_view thresholdKey(const Leniency& /*leniency*/) const { return "units"; }
-  /// A relative error that the units allow for, but only if it is the same throughout the row. All rows have one, or
-  /// none.
-  [[nodiscard]] virtual std::optional<double> errorInCommon(Index /*row*/, const Leniency& /*leniency*/) const {
-    return std::nullopt;
-  }
   /// For an element that has several right values, which are not close.
   [[nodiscard]] virtual bool isAlsoRight(Index /*row*/, double /*actual*/) const { return false; }
   /// Whether correct code may give `actual` once it has lost the result. It is asked where an Estimate says so.

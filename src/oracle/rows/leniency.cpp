@@ -92,8 +92,9 @@ double Leniency::ofPlainMeans(const Row& terms, Effort effort) const {
   Row products = terms;
   for (double& each : quotients) each = roundTo(wide->precision, each / count);
   for (double& each : products) each = roundTo(wide->precision, each * roundTo(wide->precision, 1 / count));
-  unit = std::max(unit, ofPlainOrders(quotients, effort));
-  if (products != quotients) unit = std::max(unit, ofPlainOrders(products, effort));
+  // Only equal terms need it, and there the yardstick is the very error. Eight of them would hide a lost term.
+  unit = std::max(unit, ofPlainOrders(quotients, effort) / 4);
+  if (products != quotients) unit = std::max(unit, ofPlainOrders(products, effort) / 4);
   for (const int lanes : kUsualLanes) unit = std::max(unit, errorOfRunningMeans(terms, wide->precision, lanes));
   return unit;
 }

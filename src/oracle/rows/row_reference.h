@@ -29,7 +29,6 @@ class RowReference final : public Reference {
 
   /// The rows fall into blocks of Formula::rowsAtOnce().
   [[nodiscard]] Index blocks() const { return partsOf(rows_->count(), formula_->rowsAtOnce()); }
-  [[nodiscard]] Index firstRowOf(Index block) const { return block * formula_->rowsAtOnce(); }
   [[nodiscard]] std::shared_ptr<const Estimates> estimatesOfBlock(Index block, const Leniency& leniency) const;
 
   /// Under strict(), for a subject that may not lose a NaN.
@@ -43,6 +42,7 @@ class RowReference final : public Reference {
   [[nodiscard]] const Leniency& strict() const { return strict_; }
 
  private:
+  [[nodiscard]] Index firstRowOf(Index block) const { return block * formula_->rowsAtOnce(); }
   [[nodiscard]] Index rowsIn(Index block) const;
 
   Leniency strict_;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <mutex>
 
-#include "src/oracle/rows/common_factor.h"
+#include "src/oracle/rows/output_rounding.h"
 #include "src/oracle/structure.h"
 #include "src/support/parallel.h"
 
@@ -18,14 +18,12 @@ struct Tally : Overview {
   Index worstPosition = 0;
   double largestPassing = 0;
   double squares = 0;  // of the errors that are finite
-  std::optional<Index> misfit = {};
 
   void operator+=(const Tally& other) {
     if (other.worst.isWorseThan(worst)) std::tie(worst, worstPosition) = std::tie(other.worst, other.worstPosition);
     largestPassing = std::max(largestPassing, other.largestPassing);
     largestUnit = std::max(largestUnit, other.largestUnit);
     squares += other.squares;
-    if (!misfit) misfit = other.misfit;
     judged += other.judged;
   }
 };
@@ -79,11 +77,7 @@ class RowRule final : public PassRule {
       return;
     }
     applyRmsRule(judgement);
-    if (tally_.misfit) {
-      judgement.status = Status::kFail;
-      judgement.reason = "all weights are equal, yet no error that they share explains this row, rounded to nearest";
-      judgement.shown = tally_.misfit;
-    }
+    applyRoundingRule(judgement);
     if (judgement.status != Status::kPass) return;
     // A value beside a tie may be rounded either way, so any allowance at all can move an output by a whole step.
     const double allowance = std::max(limit_.value * tally_.largestUnit, examinedAllowance);
@@ -144,22 +138,7 @@ class RowRule final : public PassRule {
       if (const Measure measure{{}, error, 1}; measure.isWorseThan(tally.worst))
         std::tie(tally.worst, tally.worstPosition) = std::pair(measure, position());
     }
-    tally.misfit = misfitIn(block, *estimates, actual);
     return tally;
-  }
-
-  [[nodiscard]] std::optional<Index> misfitIn(Index block, std::span<const Estimate> estimates,
-                                              std::span<const double> actual) const {
-    const Index length = reference_.rows().length();
-    Index row = reference_.firstRowOf(block);
-    for (Index start = 0; start < std::ssize(actual); start += length, ++row) {
-      const std::optional<double> inCommon = reference_.formula().errorInCommon(row, leniency_);
-      if (!inCommon) break;
-      if (const auto column = firstMisfit(format_, estimates.subspan(start, length), actual.subspan(start, length),
-                                          *inCommon, limit_.value))
-        return reference_.positionInBlock(block, start + *column);
-    }
-    return std::nullopt;
   }
 
   [[nodiscard]] Examination examineUnder(const Formula& formula, Index position, Index row, Index column) const {
@@ -218,15 +197,35 @@ class RowRule final : public PassRule {
             .reason = "only one result is right on these inputs, and this is another"};
   }
 
-  // It presumes independent errors. The equal weights of a census all round one way, and so may users' inputs.
+  // The equal weights of a census all round one way, and so may users' inputs.
+  [[nodiscard]] bool mayErrAlike() const {
+    return isGiven_ || partOf<Op>(reference_.anyCase())->data == Family::kCensus;
+  }
+
+  // It presumes independent errors.
   void applyRmsRule(Judgement& judgement) const {
     const auto rms = standard_.thresholds.find("rms");
-    const bool mayErrAlike = isGiven_ || partOf<Op>(reference_.anyCase())->data == Family::kCensus;
-    if (rms == standard_.thresholds.end() || mayErrAlike || tally_.judged < kFewestForRms) return;
+    if (rms == standard_.thresholds.end() || mayErrAlike() || tally_.judged < kFewestForRms) return;
     const Measure measure{"RMS of the error in units", std::sqrt(tally_.squares / static_cast<double>(tally_.judged)),
                           rms->second.value, &rms->second};
     if (measure.error <= measure.threshold) return;
     measure.failIn(judgement, Status::kFail);
+    judgement.shown = tally_.worstPosition;
+  }
+
+  // A looser class or threshold allows for either fault. And where a column of v has a single 1, a wide output is one
+  // rounded weight.
+  void applyRoundingRule(Judgement& judgement) const {
+    if (tally_.squares == 0 || !leniency_.isStrict() || isAnyLoosened(standard_.thresholds)) return;
+    if (isCutThroughout(reference_, actual_)) {
+      judgement.reason = "every element is cut toward zero, though each is within its bound";
+    } else if (!mayErrAlike() && holdsOnlyInputValues(reference_, actual_)) {
+      judgement.reason =
+          "the output has passed through the type of the inputs, though each element is within its bound";
+    } else {
+      return;
+    }
+    judgement.status = Status::kFail;
     judgement.shown = tally_.worstPosition;
   }
 

@@ -4,10 +4,10 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
-#include <set>
 
 #include "src/diagnosis/hypotheses.h"
 #include "src/oracle/rows/hypotheses/hypotheses.h"
+#include "src/oracle/rows/output_rounding.h"
 #include "src/support/text.h"
 
 namespace gpuconform::rows {
@@ -254,21 +254,19 @@ Explanation narrowScores(const Evidence& evidence) {
   return fmt::format("the scores are rounded to {}", nameOf(evidence.precision()));
 }
 
-// In a census it fails the rows, though each element is within its bound.
-Explanation outputOfCensusIsCut(const Evidence& evidence) {
-  constexpr std::size_t kFewestToExplain = 4;
-  const auto& op = std::get<Attention>(evidence.anyCase());
-  if (op.data != Family::kCensus || isWide(op.outputType())) return std::nullopt;
-  const Array& nearest = evidence.failure().reference->expected();
-  std::set<double> lowered;
-  for (Index i = 0; i < nearest.size(); ++i) {
-    const double right = std::abs(nearest[i]);
-    if (right * static_cast<double>(op.kvLen) < 0.5) continue;  // 0, but for the reference's own error
-    const double lost = right - std::abs(evidence.failure().judgement.values[i]);
-    if (lost < 0 || lost > ulpOf(op.outputType(), right)) return std::nullopt;
-    if (lost > 0) lowered.insert(right);
-  }
-  return lowered.size() < kFewestToExplain ? std::nullopt : Explanation(describeCut(op.outputType()));
+Explanation wholeOutputIsCut(const Evidence& evidence) {
+  const Trial& failure = evidence.failure();
+  if (!isCutThroughout(dynamic_cast<const RowReference&>(*failure.reference), failure.judgement.values))
+    return std::nullopt;
+  return describeCut(evidence.outputType());
+}
+
+Explanation narrowOutput(const Evidence& evidence) {
+  const Trial& failure = evidence.failure();
+  if (!holdsOnlyInputValues(dynamic_cast<const RowReference&>(*failure.reference), failure.judgement.values) ||
+      rowsOf(evidence).holdsWhereOff([](const SeenRow&, Index) { return true; }))
+    return std::nullopt;
+  return fmt::format("the output is rounded to {} on the way", nameOf(evidence.precision()));
 }
 
 constexpr auto kOfAttention = std::to_array<Hypothesis>({
@@ -276,7 +274,8 @@ constexpr auto kOfAttention = std::to_array<Hypothesis>({
     {"never_written", 0, neverWritten},
     {"finite_mask", 0, finiteMask},
     {"masked_to_nan", 0, hiddenKeysToNan},
-    {"output_cut", 0, outputOfCensusIsCut},
+    {"output_cut", 0, wholeOutputIsCut},
+    {"narrow_partials", 0, narrowOutput},
     {"mask_off_by_one", 1, maskOffByOne},
     {"window_off_by_one", 1, windowOffByOne},
     {"wrong_corner", 1, wrongCorner},

@@ -73,12 +73,6 @@ bool SeenRows::holdsWhereOff(const std::function<bool(const SeenRow&, Index colu
 
 bool SeenRows::fit(const Prediction& predict, double share, Index candidates) const {
   constexpr long double kMostBitsOfAnElement = 16;
-  // An error that a whole row shares is allowed, so a prediction gains nothing by it.
-  const auto sharesError = [](const SeenRow& seen) {
-    return seen.isBad && seen.reference.formula().errorInCommon(seen.row, seen.reference.strict());
-  };
-  if (std::ranges::any_of(rows_, sharesError) && !holdsWhereOff([](const SeenRow&, Index) { return true; }))
-    return false;
   long double bitsGained = 0;
   for (const SeenRow& seen : rows_) {
     const WideRow predicted = predict(seen);
