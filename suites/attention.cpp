@@ -47,6 +47,13 @@ Cases<Attention> longKeys(const Indices& lengths) {
       .vary({"data=signed", "data=positive", "data=ascending", "data=lookup", "data=census"});
 }
 
+// Kernels split so many keys among blocks. Where the scores are low, one key of padding outweighs them all.
+Cases<Attention> splitKeys() {
+  return inEveryType(grid<Attention>("heads=2 kv_heads=1 kv_len=33001 d=64")
+                         .vary({"q_len=1", "q_len=5 mask=causal_end"})
+                         .vary({"data=census", "data=negative"}));
+}
+
 // The windows of models, in decoding.
 Cases<Attention> slidingWindows() {
   return inEveryType(grid<Attention>("heads=2 kv_len=4200 d=64 mask=causal_end data=census")
@@ -101,7 +108,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
       return basics();
     case Tier::kDefault:
       return masks() + onEveryFamily(kernelKinds().vary({"", "additive_mask=true"})) + outputRounding() + scales() +
-             longKeys({4099}) + slidingWindows() + walk(tier) + grid<Attention>("q_len=0 kv_len=4 d=8");
+             longKeys({4099}) + splitKeys() + slidingWindows() + walk(tier) + grid<Attention>("q_len=0 kv_len=4 d=8");
     case Tier::kFull:
       return longKeys({16384, 32767, 32768}) + headSizes() + models() + random(seed) + walk(tier);
     default:

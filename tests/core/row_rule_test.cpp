@@ -212,15 +212,20 @@ TEST(RowRule, LetsTheEqualWeightsOfACensusRoundOneWay) {
 
 TEST(RowRule, LetsTheOneWeightOfALookupRound) {
   const auto timesWeight = [](double weight) {
-    Output output("attention half q_len=5 kv_len=6 d=8 out=float data=lookup");
+    Output output("attention half q_len=64 kv_len=6 d=8 out=float data=lookup");
     return output.changed([=](Index, double right) { return right * weight; }).status();
   };
   EXPECT_EQ(timesWeight(roundTo(Precision::kHalf, std::exp(-1.0)) / std::exp(-1.0)), Status::kPass);
   EXPECT_EQ(timesWeight(1.001), Status::kFail);
 }
 
+TEST(RowRule, TakesNoWeightThatRoundsDownForACutOutput) {
+  Output output("attention half q_len=256 kv_len=256 d=32 data=lookup");
+  EXPECT_EQ(output.changed([](Index, double right) { return right * (1 - 0x1.8p-12); }).status(), Status::kPass);
+}
+
 TEST(RowRule, CatchesAnOutputOfAttentionThatIsCutOrNarrowed) {
-  const std::string text = "attention bfloat16 q_len=64 kv_len=64 d=8 data=positive";
+  const std::string text = "attention bfloat16 q_len=64 kv_len=64 d=32 mask=causal";
   const Output wide(text + " out=float");
   const auto cut = [&](Index i, double) { return std::bit_cast<float>(std::bit_cast<int>(wide.floatAt(i)) & ~0xFFFF); };
   const auto narrow = [](Index, double right) { return roundTo(Precision::kBfloat16, right); };

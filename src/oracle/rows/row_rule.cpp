@@ -197,9 +197,10 @@ class RowRule final : public PassRule {
             .reason = "only one result is right on these inputs, and this is another"};
   }
 
-  // The equal weights of a census all round one way, and so may users' inputs.
+  // The weights of a census or a lookup all round one way, and so may users' inputs.
   [[nodiscard]] bool mayErrAlike() const {
-    return isGiven_ || partOf<Op>(reference_.anyCase())->data == Family::kCensus;
+    const Family data = partOf<Op>(reference_.anyCase())->data;
+    return isGiven_ || data == Family::kCensus || data == Family::kLookup;
   }
 
   // It presumes independent errors.
