@@ -60,7 +60,7 @@ Cases<Conv> longSums() {
       .vary({"", "data=positive", "data=spike_b", "data=spike_a bits=11"});
 }
 
-// For the sizes of a filter. The other two convolutions add up along them, which takes libraries seconds.
+// For the sizes of a filter. The other two convolutions add up along most of them, which takes libraries seconds.
 template <class Conv>
 inline constexpr int kLargestJOfFilter = std::is_same_v<Conv, ConvBackwardFilter> ? kLargestJ : kLargestJWhereSlow;
 

@@ -149,9 +149,11 @@ class AttentionFormula final : public Formula {
         const double ofAlike = std::isfinite(ofRoundings[i]) ? ofRoundings[i] : 0;
         ofWeights = std::max(ofWeights, ofAlike + (row.sumOfErrors[i] + size * row.sumOfWeightErrors) / 4);
       }
-      // A kernel that normalises tile by tile rounds the equal weights of each tile its own way.
-      const double ofTiles = op_.data == Family::kCensus ? 3 * row.normOfTerms[i] : 0;
-      if (ofPlainWeights) ofWeights = *ofPlainWeights * (size + ofTiles) / 4;
+      if (ofPlainWeights) {
+        // A kernel that normalises tile by tile rounds the equal weights of each tile its own way.
+        const double ofTiles = op_.data == Family::kCensus ? 3 * row.normOfTerms[i] : 0;
+        ofWeights = *ofPlainWeights * (size + ofTiles) / 4;
+      }
       const double ofSums = std::max(ofSum * (size + 2 * row.normOfTerms[i]), ofPlainOrders[i]);
       // Code may divide by the sum of the weights last.
       const double undivided = std::sqrt(static_cast<double>(keys)) * row.normOfTerms[i] / row.largestWeight;

@@ -91,7 +91,8 @@ double Leniency::ofPlainMeans(const Row& terms, Effort effort) const {
   Row quotients = terms;
   Row products = terms;
   for (double& each : quotients) each = roundTo(wide->precision, each / count);
-  for (double& each : products) each = roundTo(wide->precision, each * roundTo(wide->precision, 1 / count));
+  const double reciprocal = roundTo(wide->precision, 1 / count);
+  for (double& each : products) each = roundTo(wide->precision, each * reciprocal);
   // Only equal terms need it, and there the yardstick is the very error. Eight of them would hide a lost term.
   unit = std::max(unit, ofPlainOrders(quotients, effort) / 4);
   if (products != quotients) unit = std::max(unit, ofPlainOrders(products, effort) / 4);
