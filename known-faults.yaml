@@ -532,7 +532,7 @@ faults:
     library: cudnn
     from: 9.14.0
     through: 9.14.0
-    when: {layout: nchw, t: 1, r: 1, s: 1}
+    when: {layout: nchw, h: "> 1", t: 1, r: 1, s: 1}
     reason: engine 71 accepts a 1x1 filter in NCHW, and then cannot compile its own kernel
 
   - op: conv_backward_data

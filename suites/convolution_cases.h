@@ -60,9 +60,16 @@ Cases<Conv> longSums() {
       .vary({"", "data=positive", "data=spike_b", "data=spike_a bits=11"});
 }
 
-// For the sizes of a filter. The other two convolutions add up along most of them, which takes libraries seconds.
+// Libraries take seconds for one sum of millions of terms.
 template <class Conv>
-inline constexpr int kLargestJOfFilter = std::is_same_v<Conv, ConvBackwardFilter> ? kLargestJ : kLargestJWhereSlow;
+Cases<Conv> withFewerLongSums(const Cases<Conv>& walk) {
+  const Indices all = boundarySizes(Tier::kFull, kLargestJ);
+  const Indices fewer = boundarySizes(Tier::kFull, kLargestJWhereSlow);
+  return walk.where([&](const Conv& op) {
+    const Index length = sumLengthOf(op);
+    return std::ranges::count(fewer, length) > 0 || std::ranges::count(all, length) == 0;
+  });
+}
 
 // Backward data tries every tap at every position of the image, so there the padding makes the room.
 template <class Conv>
@@ -83,8 +90,7 @@ Cases<Conv> tiedWalk() {
     return boundaryWalk(tiny.only(Precision::kFloat), dimensions, Tier::kDefault) +
            boundaryWalk(tiny, dimensions, Tier::kFull, largestJ);
   };
-  return (along({&Conv::groups, &Conv::t, &Conv::r, &Conv::s}, kLargestJOfFilter<Conv>) +
-          along({&Conv::d}, kLargestJWhereSlow))
+  return (along({&Conv::groups, &Conv::t, &Conv::r, &Conv::s}, kLargestJ) + along({&Conv::d}, kLargestJWhereSlow))
       .changed([](Conv& op) {
         op.c = op.k = op.groups;
         makeRoomForFilter(op);
@@ -96,7 +102,7 @@ Cases<Conv> walk(Tier tier) {
   const auto tiny = grid<Conv>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=integers bits=11");
   const auto oneTerm = tiny.with("beta=1 data=int8 bits=0");  // which FFT and half precision can be judged on
   return boundaryWalk(tiny, {&Conv::n, &Conv::h, &Conv::w}, tier, kLargestJWhereSlow) +
-         boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier, kLargestJOfFilter<Conv>);
+         boundaryWalk(oneTerm, {&Conv::c, &Conv::k}, tier);
 }
 
 // The fastest engines want NHWC, and channels in multiples of 8.
@@ -164,8 +170,8 @@ Cases<Conv> casesOf(Tier tier, std::uint64_t seed) {
              kernelKinds<Conv>().with("offset=1") + signals<Conv>() + volumes<Conv>() + longSums<Conv>() +
              walk<Conv>(tier) + narrowTypes<Conv>();
     case Tier::kFull:
-      return workloads<Conv>() + inNarrowTypes(workloads<Conv>()) + random<Conv>(seed) + walk<Conv>(tier) +
-             tiedWalk<Conv>() + unusualLayers<Conv>();
+      return workloads<Conv>() + inNarrowTypes(workloads<Conv>()) + random<Conv>(seed) +
+             withFewerLongSums(walk<Conv>(tier) + tiedWalk<Conv>()) + unusualLayers<Conv>();
     default:
       return past32Bits<Conv>();
   }

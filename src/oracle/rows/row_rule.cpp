@@ -77,7 +77,7 @@ class RowRule final : public PassRule {
       return;
     }
     applyRmsRule(judgement);
-    applyRoundingRule(judgement);
+    if (judgement.status == Status::kPass) applyRoundingRule(judgement);
     if (judgement.status != Status::kPass) return;
     // A value beside a tie may be rounded either way, so any allowance at all can move an output by a whole step.
     const double allowance = std::max(limit_.value * tally_.largestUnit, examinedAllowance);
