@@ -71,12 +71,16 @@ Cases<Conv> withFewerLongSums(const Cases<Conv>& walk) {
   });
 }
 
-// Backward data tries every tap at every position of the image, so there the padding makes the room.
+// A kernel may try every tap at every position of the map, so the longest filters reach the image with their middle
+// only.
+inline Index paddingFor(Index taps) { return taps < (1 << 18) ? taps - 1 : taps / 2; }
+
+// Backward data may try every tap at every position of the image, so there the padding makes the room.
 template <class Conv>
 void makeRoomForFilter(Conv& op) {
   if (op.t * op.r * op.s == 1) return;
   if constexpr (std::is_same_v<Conv, ConvBackwardData>) {
-    op.pad = op.t > 1 ? Indices{op.t - 1, op.r - 1, op.s - 1} : Indices{op.r - 1, op.s - 1};
+    op.pad = op.t > 1 ? Indices{paddingFor(op.t), 0, 0} : Indices{paddingFor(op.r), paddingFor(op.s)};
   } else {
     std::tie(op.d, op.h, op.w) = std::tie(op.t, op.r, op.s);
   }

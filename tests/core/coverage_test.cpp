@@ -232,6 +232,17 @@ TEST(FullTier, HasNoCaseThatTakesForEver) {
   }
 }
 
+// Some kernels for backward data spread each element of the map, which costs as much as the forward pass.
+TEST(FullTier, HasNoConvolutionWhoseForwardPassTakesForEver) {
+  for (const Case& anyCase : writtenCases(Tier::kFull, 1)) {
+    const std::optional<Convolution> geometry = convolutionOf(anyCase);
+    if (!geometry) continue;
+    ConvForward forward;
+    static_cast<Convolution&>(forward) = *geometry;
+    EXPECT_LT(termCountOf(forward), 1e12) << caseText(anyCase);
+  }
+}
+
 TEST(FullTier, HoldsTheNetlibGrid) {
   std::map<std::string_view, int> counts;
   for (const Case& anyCase : writtenCases(Tier::kFull, 1)) {
