@@ -66,7 +66,7 @@ Cases<Conv> withFewerLongSums(const Cases<Conv>& walk) {
   const Indices all = boundarySizes(Tier::kFull, kLargestJ);
   const Indices fewer = boundarySizes(Tier::kFull, kLargestJWhereSlow);
   return walk.where([&](const Conv& op) {
-    const Index length = sumLengthOf(op);
+    const Index length = termsTriedOf(op);
     return std::ranges::count(fewer, length) > 0 || std::ranges::count(all, length) == 0;
   });
 }

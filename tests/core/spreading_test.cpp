@@ -35,5 +35,11 @@ TEST(Spreading, IsForTheLongSumsThatTheFullTierAdds) {
   EXPECT_FALSE(areSpread(" k=2097153"));
 }
 
+TEST(Spreading, IsForLongFiltersThatMostlyMeetPadding) {
+  EXPECT_TRUE(std::ranges::any_of(longSumsOfFullTier(1), [](const std::string& text) {
+    return text.starts_with("conv_backward_data") && text.find(" r=16777217") != text.npos;
+  }));
+}
+
 }  // namespace spreading_test
 }  // namespace gpuconform
