@@ -80,7 +80,8 @@ template <class Conv>
 void makeRoomForFilter(Conv& op) {
   if (op.t * op.r * op.s == 1) return;
   if constexpr (std::is_same_v<Conv, ConvBackwardData>) {
-    op.pad = op.t > 1 ? Indices{paddingFor(op.t), 0, 0} : Indices{paddingFor(op.r), paddingFor(op.s)};
+    op.pad = {paddingFor(op.r), paddingFor(op.s)};
+    if (op.t > 1) op.pad.insert(op.pad.begin(), paddingFor(op.t));
   } else {
     std::tie(op.d, op.h, op.w) = std::tie(op.t, op.r, op.s);
   }
