@@ -208,16 +208,18 @@ template <double (*kValue)(const Draw&)>
 void writeAll(const RecipeSetting& setting, const Sites& sites, const RandomBits& random, double* values) {
   vectorized([&sites, &random, setting, values] {
     const Index count = sites.count;
-#pragma omp simd
-    for (Index i = 0; i < count; ++i) {
+    // A Draw in the body of the loop itself would be copied whole for each value.
+    const auto valueAt = [&](Index i) {
       Draw at{setting,
               {sites.line[i], sites.position[i], sites.slot[i], sites.slots[i]},
               random.ofLine[i],
               random.ofValue[i]};
       // One matrix is both factors of a self product: its lines take turns, so that unlike lines meet as usual.
       if (at.isSelfProduct && at.isLeft() && at.line % 2 == 1) at.side = Side::kRight;
-      values[i] = kValue(at);
-    }
+      return kValue(at);
+    };
+#pragma omp simd
+    for (Index i = 0; i < count; ++i) values[i] = valueAt(i);
   });
 }
 
