@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "src/support/blocks.h"
@@ -36,13 +37,19 @@ class Loop {
     for (const T term : terms_) largest = std::max(largest, std::abs(term));
     inverseUnit_ = 1 / largest;
     for (const T term : terms_) squaresOfTerms_ += square(term);
+    terms_.resize(terms_.size() + kWidest);
   }
 
   [[nodiscard]] PlainRun run(Deal deal) const {
-    Accumulators sums(deal.lanes);
-    sums.partials[0] = start_;
+    Accumulators sums;
     const std::vector<T> inTurns = deal.chunk > 1 ? termsInTurns(deal) : std::vector<T>();
-    vectorized([&] { add(deal.chunk > 1 ? inTurns : terms_, deal.lanes, sums); });
+    const std::vector<T>& terms = deal.chunk > 1 ? inTurns : terms_;
+    // A vector that is wider than the registers is compared one element at a time.
+    if (vectorUnit() == VectorUnit::kBaseline) {
+      add<kWidest / 2>(terms, deal.lanes, sums);
+    } else {
+      vectorized([&] { add<kWidest>(terms, deal.lanes, sums); });
+    }
 
     const auto [total, allSquares, peak] = vectorized([&] { return joined(deal.lanes, sums); });
     const long double unit = std::abs(static_cast<long double>(alphaAfter_)) / inverseUnit_;
@@ -53,12 +60,10 @@ class Loop {
   }
 
  private:
+  static constexpr int kWidest = 32 / sizeof(T);
+
   // Of each lane: its sum so far, and the total and the largest of the squares of its partial sums.
   struct Accumulators {
-    explicit Accumulators(int lanes) {
-      for (auto* values : {&partials, &squares, &peaks}) std::fill_n(values->begin(), lanes, 0);
-    }
-
     std::array<T, kMostLanes> partials, squares, peaks;
   };
 
@@ -87,10 +92,11 @@ class Loop {
   // Rearranged, and filled up with zeros, so that dealing them out one at a time gives each lane its chunks.
   [[nodiscard]] std::vector<T> termsInTurns(Deal deal) const {
     const Index round = Index{deal.lanes} * deal.chunk;
-    std::vector<T> turns(roundUp(std::ssize(terms_), round));
-    for (Index first = 0; first < std::ssize(terms_); first += deal.chunk) {
+    const Index length = std::ssize(terms_) - kWidest;
+    std::vector<T> turns(roundUp(length, round) + kWidest);
+    for (Index first = 0; first < length; first += deal.chunk) {
       T* target = &turns[first / round * round + first % round / deal.chunk];
-      const Index count = std::min<Index>(deal.chunk, std::ssize(terms_) - first);
+      const Index count = std::min<Index>(deal.chunk, length - first);
       for (Index i = 0; i < count; ++i) target[i * deal.lanes] = terms_[first + i];
     }
     return turns;
@@ -99,22 +105,32 @@ class Loop {
   // In units of the largest term, where it cannot overflow.
   [[nodiscard]] T square(T value) const { return (value * inverseUnit_) * (value * inverseUnit_); }
 
-  void add(const std::vector<T>& all, int lanes, Accumulators& sums) const {
-    for (Index first = 0; first < std::ssize(all); first += lanes) {
-      const T* terms = &all[first];
-      const Index count = std::min<Index>(lanes, std::ssize(all) - first);
-#pragma omp simd
-      for (Index lane = 0; lane < count; ++lane) {
-        sums.partials[lane] += terms[lane];
-        const T rounded = square(terms[lane] != 0 ? sums.partials[lane] : 0);
-        sums.squares[lane] += rounded;
-        sums.peaks[lane] = rounded > sums.peaks[lane] ? rounded : sums.peaks[lane];
+  // A few lanes at a time, so that they stay in registers. Those past the last one take terms too, and are ignored.
+  template <int kWidth>
+  void add(const std::vector<T>& padded, int lanes, Accumulators& sums) const {
+    using Vector [[gnu::vector_size(kWidth * sizeof(T))]] = T;
+    const Index length = std::ssize(padded) - kWidest;
+    for (int lane = 0; lane < lanes; lane += kWidth) {
+      Vector partials = {lane == 0 ? start_ : 0};
+      Vector squares = {};
+      Vector peaks = {};
+      for (Index first = lane; first < length; first += lanes) {
+        Vector terms;
+        std::memcpy(&terms, &padded[first], sizeof(Vector));
+        partials += terms;
+        const Vector rounded = (terms != 0 ? partials : 0) * inverseUnit_;
+        const Vector squared = rounded * rounded;
+        squares += squared;
+        peaks = squared > peaks ? squared : peaks;
       }
+      std::memcpy(&sums.partials[lane], &partials, sizeof(Vector));
+      std::memcpy(&sums.squares[lane], &squares, sizeof(Vector));
+      std::memcpy(&sums.peaks[lane], &peaks, sizeof(Vector));
     }
   }
 
   PlainOrder order_;
-  std::vector<T> terms_;
+  std::vector<T> terms_;  // and kWidest zeros
   T start_ = 0;
   T alphaAfter_ = 1;
   T addend_ = 0;
