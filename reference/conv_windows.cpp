@@ -30,7 +30,9 @@ class WindowTiles {
         filter_(factors.left.storage<T>() + factors.left.layout().offset),
         source_(factors.right.storage<T>() + factors.right.layout().offset),
         filterStrides_(imageStrides(factors.left.layout())),
-        sourceStrides_(imageStrides(factors.right.layout())) {}
+        sourceStrides_(imageStrides(factors.right.layout())) {
+    while (runAxis_ > 0 && extentOf(runAxis_) == 1) --runAxis_;
+  }
 
   void operator()(const ProductSizes& first, TileProduct<T>& tile) const {
     thread_local Scratch scratch;
@@ -46,7 +48,7 @@ class WindowTiles {
       const Index channel = (first.depth + term) % channels;
       const Index count = std::min(channels - channel, depth - term);
       const Point tap = tapOf((first.depth + term) / channels);
-      findSources(tap, scratch);
+      findSources(tap, rows, scratch);
       scratch.weights.resize(columns);
       for (Index column = 0; column < columns; ++column)
         scratch.weights[column] = positionOf(filterStrides_, 0, tap) + (first.columns + column) * columnStep;
@@ -64,33 +66,37 @@ class WindowTiles {
   }
 
  private:
-  struct Target {
+  // Positions of the output that follow each other along runAxis_.
+  struct Targets {
     Index image;
-    Point at;
+    Point first;
+    Index count;
   };
 
   struct Scratch {
-    std::vector<Target> targets;
+    std::vector<Targets> targets;
     Indices sources;
     Indices weights;
     std::vector<T> source;
     std::vector<T> filter;
   };
 
-  void findTargets(Index first, Index count, std::vector<Target>& targets) const {
-    Point extents{};
-    Target target{first, {}};
+  [[nodiscard]] Index extentOf(int axis) const { return windows_.isBackward ? axes_[axis].input : axes_[axis].output; }
+
+  void findTargets(Index first, Index count, std::vector<Targets>& targets) const {
+    Targets run{first, {}, 0};
     for (int axis = 2; axis >= 0; --axis) {
-      extents[axis] = windows_.isBackward ? axes_[axis].input : axes_[axis].output;
-      target.at[axis] = target.image % extents[axis];
-      target.image /= extents[axis];
+      run.first[axis] = run.image % extentOf(axis);
+      run.image /= extentOf(axis);
     }
-    targets.resize(count);
-    for (Target& each : targets) {
-      each = target;
-      int axis = 2;
-      for (; axis >= 0 && ++target.at[axis] == extents[axis]; --axis) target.at[axis] = 0;
-      if (axis < 0) ++target.image;
+    targets.clear();
+    for (; count > 0; count -= run.count) {
+      run.count = std::min(count, extentOf(runAxis_) - run.first[runAxis_]);
+      targets.push_back(run);
+      run.first[runAxis_] = 0;
+      int axis = runAxis_ - 1;
+      for (; axis >= 0 && ++run.first[axis] == extentOf(axis); --axis) run.first[axis] = 0;
+      if (axis < 0) ++run.image;
     }
   }
 
@@ -99,25 +105,56 @@ class WindowTiles {
             number % axes_[2].filter};
   }
 
-  [[nodiscard]] Index sourceAlong(const ConvAxis& axis, Index target, Index tap) const {
+  // Of some targets in a row along one axis, those that a tap joins with the source. They are evenly spaced.
+  struct Joined {
+    Index first;
+    Index source;
+    Index count;
+  };
+
+  [[nodiscard]] Joined joinedAlong(int axisNumber, Index firstTarget, Index targets, Index tap) const {
+    const ConvAxis& axis = axes_[axisNumber];
     const Index shift = (windows_.op.flip ? axis.filter - 1 - tap : tap) * axis.dilation - axis.pad;
-    Index source = windows_.isBackward ? target - shift : target * axis.stride + shift;
-    if (windows_.isBackward && axis.stride > 1) source = source % axis.stride == 0 ? source / axis.stride : kPadding;
-    return source >= 0 && source < (windows_.isBackward ? axis.output : axis.input) ? source : kPadding;
+    // The first position of the map that the tap joins with this place of the image, or a later one.
+    const auto reaching = [&](Index place) {
+      return place <= shift ? 0 : (axis.stride == 1 ? place - shift : partsOf(place - shift, axis.stride));
+    };
+    if (windows_.isBackward) {
+      const Index source = reaching(firstTarget);
+      return {source * axis.stride + shift - firstTarget, source,
+              std::min(reaching(firstTarget + targets), axis.output) - source};
+    }
+    const Index target = std::max(firstTarget, reaching(0));
+    return {target - firstTarget, target * axis.stride + shift,
+            std::min(reaching(axis.input), firstTarget + targets) - target};
   }
 
-  void findSources(const Point& tap, Scratch& scratch) const {
-    scratch.sources.resize(scratch.targets.size());
-    Point last = {-1, -1, -1};
-    Point at{};
-    std::ranges::transform(scratch.targets, scratch.sources.begin(), [&](const Target& target) {
+  void findSources(const Point& tap, Index rows, Scratch& scratch) const {
+    const Index stride = axes_[runAxis_].stride;
+    const Index targetStep = windows_.isBackward ? stride : 1;
+    Point step{};
+    step[runAxis_] = windows_.isBackward ? 1 : stride;
+    const Index sourceStep = positionOf(sourceStrides_, 0, step);
+    scratch.sources.assign(rows, kPadding);
+    Index* sources = scratch.sources.data();
+    std::array<Joined, 3> joined{};
+    Targets last{0, {-1, -1, -1}, 0};
+    for (const Targets& run : scratch.targets) {
       // Divisions are slow, and neighbours differ along one axis.
       for (int axis = 0; axis < 3; ++axis) {
-        if (target.at[axis] != last[axis]) at[axis] = sourceAlong(axes_[axis], target.at[axis], tap[axis]);
+        const bool isRun = axis == runAxis_;
+        if (run.first[axis] != last.first[axis] || (isRun && run.count != last.count))
+          joined[axis] = joinedAlong(axis, run.first[axis], isRun ? run.count : 1, tap[axis]);
       }
-      last = target.at;
-      return std::min({at[0], at[1], at[2]}) == kPadding ? kPadding : positionOf(sourceStrides_, target.image, at);
-    });
+      last = run;
+      if (std::min({joined[0].count, joined[1].count, joined[2].count}) > 0) {
+        const Index source =
+            positionOf(sourceStrides_, run.image, {joined[0].source, joined[1].source, joined[2].source});
+        const Joined& along = joined[runAxis_];
+        for (Index i = 0; i < along.count; ++i) sources[along.first + i * targetStep] = source + i * sourceStep;
+      }
+      sources += run.count;
+    }
   }
 
   Windows windows_;
@@ -126,6 +163,7 @@ class WindowTiles {
   const T* source_;
   ImageStrides filterStrides_;
   ImageStrides sourceStrides_;
+  int runAxis_ = 2;  // the last with several positions in the output
 };
 
 Array multiplyWindows(const Windows& windows, const Layout& output, const Factors& factors,
