@@ -16,7 +16,8 @@ std::ptrdiff_t gravityOf(Status status) {
 
 }  // namespace
 
-double examineSuspects(const PassRule& rule, Suspects suspects, Index sumLength, Judgement& judgement) {
+double examineSuspects(const PassRule& rule, Suspects suspects, Index sumLength, Interest interest,
+                       Judgement& judgement) {
   constexpr Index kTermsAfterAFailure = 200'000;
   constexpr Index kLargestBatch = Index{1} << 16;
   PositionSet& left = suspects.positions;
@@ -29,6 +30,7 @@ double examineSuspects(const PassRule& rule, Suspects suspects, Index sumLength,
     largestAllowance = std::max(largestAllowance, found.allowance);
     if (found.status == Status::kPass || found.status == Status::kSkipped) left.erase(position);
     if (found.status == Status::kPass) return;
+    if (found.status == Status::kFail && interest == Interest::kWhether) budget = 0;
     if (gravityOf(found.status) > gravityOf(worst.status) ||
         (found.status == worst.status && found.measure.isWorseThan(worst.measure))) {
       worst = found;

@@ -23,12 +23,13 @@ void keepSome(Index count, Suspects& suspects, Index size) {
   suspects.positions = std::move(kept);
 }
 
-void applyRule(const Reference& reference, const Standard& standard, Judgement& judgement,
+void applyRule(const Reference& reference, const Standard& standard, Interest interest, Judgement& judgement,
                std::optional<Index> mostSuspects = {}) {
   const std::unique_ptr<PassRule> rule = reference.ruleFor(standard, judgement.values);
   Suspects suspects = rule->screen(judgement);
   if (mostSuspects) keepSome(*mostSuspects, suspects, judgement.values.size());
-  const double allowance = examineSuspects(*rule, std::move(suspects), sumLengthOf(reference.anyCase()), judgement);
+  const double allowance =
+      examineSuspects(*rule, std::move(suspects), sumLengthOf(reference.anyCase()), interest, judgement);
   if (judgement.shown && judgement.values.isPoisoned(*judgement.shown))
     judgement.reason = "some of the output was never written";
   if (judgement.status == Status::kPass) rule->conclude(allowance, judgement);
@@ -37,14 +38,16 @@ void applyRule(const Reference& reference, const Standard& standard, Judgement& 
 // A sample will do: where zeros pass on all of it, a few elements that they miss do not make the pass worth much.
 bool passesZeros(const Reference& reference, const Standard& standard) {
   constexpr Index kSample = 64;
-  Judgement judgement;
-  judgement.values = reference.expected().clone();
-  const Array& zeros = judgement.values;
-  forEachBlock(zeros.size(), [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) zeros.set(i, std::isfinite(zeros[i]) ? 0 : zeros[i]);
+  return reference.passesZeros(standard).get([&] {
+    Judgement judgement;
+    judgement.values = reference.expected().clone();
+    const Array& zeros = judgement.values;
+    forEachBlock(zeros.size(), [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) zeros.set(i, std::isfinite(zeros[i]) ? 0 : zeros[i]);
+    });
+    applyRule(reference, standard, Interest::kWhether, judgement, kSample);
+    return judgement.status == Status::kPass;
   });
-  applyRule(reference, standard, judgement, kSample);
-  return judgement.status == Status::kPass;
 }
 
 // A pass that zeros would get too says nothing, unless the result really is next to nothing.
@@ -101,7 +104,7 @@ Judgement judge(const Reference& reference, const Array& output, const Standard&
   Judgement judgement;
   judgement.traits = standard.traits;
   const std::optional<StructureFault> fault = arrangeAsExpected(reference, output, judgement.values);
-  if (!fault || fault->leavesValuesReadable) applyRule(reference, standard, judgement);
+  if (!fault || fault->leavesValuesReadable) applyRule(reference, standard, Interest::kWhere, judgement);
   if (fault && (judgement.status == Status::kPass || fault->cause)) {
     judgement.status = Status::kFail;
     judgement.reason = fault->reason;
@@ -115,7 +118,7 @@ Judgement judge(const Reference& reference, const Array& output, const Standard&
 bool wouldFail(const Reference& reference, const Array& values, const Standard& standard) {
   Judgement judgement;
   judgement.values = values;
-  applyRule(reference, standard, judgement);
+  applyRule(reference, standard, Interest::kWhether, judgement);
   return failsTheRun(judgement.status);
 }
 

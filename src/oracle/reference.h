@@ -40,6 +40,9 @@ class Reference {
   [[nodiscard]] const Array& expected() const { return expected_; }
   [[nodiscard]] const ResultSize& resultSize() const;
 
+  /// Whether an output of zeros would pass, once the judge has found that out.
+  [[nodiscard]] const Lazy<bool>& passesZeros(const Standard& standard) const { return passesZeros_[standard]; }
+
   /// Computes now what the rule will ask about a correct result in the ieee class.
   virtual void prepare() const {}
   /// The rule for `actual`, which is arranged as expected(). It refers to both arguments.
@@ -67,6 +70,7 @@ class Reference {
   Array oldOutput_;
   Array expected_;
   Lazy<ResultSize> resultSize_;
+  LazyList<Standard, bool> passesZeros_;
 };
 
 /// The largest error that would have passed, relative to the RMS of the result.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -45,6 +46,27 @@ class LazyMap {
   struct State {
     std::mutex mutex;
     std::map<Key, Lazy<T>> values;
+  };
+
+  std::shared_ptr<State> state_ = std::make_shared<State>();
+};
+
+/// The same for a few keys that have no order.
+template <class Key, class T>
+class LazyList {
+ public:
+  const Lazy<T>& operator[](const Key& key) const {
+    const std::scoped_lock lock(state_->mutex);
+    for (const auto& [known, value] : state_->values) {
+      if (known == key) return value;
+    }
+    return state_->values.emplace_back(key, Lazy<T>()).second;
+  }
+
+ private:
+  struct State {
+    std::mutex mutex;
+    std::list<std::pair<Key, Lazy<T>>> values;
   };
 
   std::shared_ptr<State> state_ = std::make_shared<State>();

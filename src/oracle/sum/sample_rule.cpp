@@ -14,13 +14,15 @@ namespace {
 
 // With what the class allows, which the sample does not know, and with more plain orders.
 Leeway leewayAt(const SumReference& reference, const SumBounds& bounds, const SampledSum& element, Lanes lanes) {
-  const Sum sum = reference.sumAt(element.position);
-  Yardstick yardstick = lanes == Lanes::kUsual ? element.yardstick : reference.yardstickOfAllOrders(element);
-  bounds.accumulation().runOrders(sum, [&](const PlainRun& run) {
-    yardstick.add(run, element.exact);
-    return false;
+  return reference.leewayAt(element.position, lanes, bounds.standard()).get([&] {
+    const Sum sum = reference.sumAt(element.position);
+    Yardstick yardstick = lanes == Lanes::kUsual ? element.yardstick : reference.yardstickOfAllOrders(element);
+    bounds.accumulation().runOrders(sum, [&](const PlainRun& run) {
+      yardstick.add(run, element.exact);
+      return false;
+    });
+    return bounds.leewayOf(sum, yardstick);
   });
-  return bounds.leewayOf(sum, yardstick);
 }
 
 Leeway plainLeewayOf(const SumBounds& bounds, const SampledSum& element) {
@@ -138,9 +140,11 @@ void applySampleRule(const SumReference& reference, const SumBounds& bounds, con
                       sumsAtOnce(sumLengthOf(reference.anyCase()), count));
   };
 
+  // Generated values have no period, so no order in float errs on them as much as the usual ones in a narrow type.
+  const bool mayOtherOrdersHelp = !bounds.accumulation().steps().isNarrowFloat() || hasSources(reference.anyCase());
   // Each step allows more than the one before, and takes much longer.
   if (passesWith([&](const SampledSum& element) { return plainLeewayOf(bounds, element); }, count) ||
-      passesSpelledOut(Lanes::kUsual) || passesSpelledOut(Lanes::kAll)) {
+      passesSpelledOut(Lanes::kUsual) || (mayOtherOrdersHelp && passesSpelledOut(Lanes::kAll))) {
     if (measure.isWorseThan({{}, judgement.error.value_or(0), judgement.threshold.value_or(0)})) {
       measure.recordIn(judgement);
     }

@@ -48,11 +48,6 @@ double bitsKept(Precision precision, double rmsOverQ) {
   return std::clamp<double>(-std::log2(rmsOverQ / 0.55), 0, formatOf(precision).bits);
 }
 
-long double Leeway::distance(double actual, long double exact) const {
-  const long double nearest = std::min(std::abs(actual - exact), std::abs(actual - (exact - flushedPart)));
-  return actual == 0 ? std::max(nearest - smallestResult, 0.0L) : nearest;
-}
-
 bool fitsRange(const Case& anyCase, const Format& format) {
   const SumOp& op = *partOf<SumOp>(anyCase);
   const double terms = static_cast<double>(sumLengthOf(anyCase)) * std::abs(op.alpha) + std::abs(op.beta);
@@ -72,8 +67,8 @@ SumBounds::SumBounds(const Case& anyCase, const Standard& standard)
       roundoff_(accumulation_.steps().roundoff),
       roundingsOfScales_(hasScales(anyCase) ? 2 : 0),
       hasOneRightRounding_(isWide(precisionOf(anyCase)) && !hasScales(anyCase) && !hasBias(anyCase)),
-      traits_(standard.traits),
-      class_(classOn(precisionOf(anyCase), traits_.arithmetic)),
+      standard_(standard),
+      class_(classOn(precisionOf(anyCase), standard.traits.arithmetic)),
       inputError_(class_.inputBits ? std::ldexp(1.0, 1 - *class_.inputBits) : 0),
       terms_(termsOf(anyCase)),
       hasRandomIntegers_(terms_ == Terms::kExact && factsOf(partOf<Op>(anyCase)->data).sums.hasRandomIntegers),
@@ -169,12 +164,12 @@ long double SumBounds::underflowOfScaledFactors(const Sum& sum) const {
 }
 
 double SumBounds::flushableOfPartialSums(double count) const {
-  const bool mayFlush = truncates() || traits_.flushesToZero || (traits_.atomics && precision_ == Precision::kFloat);
+  const bool mayFlush = truncates() || traits().flushesToZero || (traits().atomics && precision_ == Precision::kFloat);
   return mayFlush ? (count + kExtraRoundings) * accumulation_.steps().smallestNormal * largestFactor_ : 0;
 }
 
 long double SumBounds::flushableOfSubnormals(const Sum& sum) const {
-  const bool flushesInputs = truncates() || traits_.flushesToZero;
+  const bool flushesInputs = truncates() || traits().flushesToZero;
   const long double ofPartialSums = flushableOfPartialSums(static_cast<double>(sum.terms.size()));
   if (!flushesInputs) return ofPartialSums;
   const auto ofAddend = [&](double value) { return std::abs(value - flushedToZero(outputType_, value)); };

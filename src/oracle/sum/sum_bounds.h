@@ -28,19 +28,6 @@ inline constexpr double kMarginOfEstimates = 0.98;
 bool fitsRange(const Case& anyCase, const Format& format);
 std::string whyBeyondRange(const ArithmeticClass& itsClass);
 
-/// How far a sum of unknown structure may be from its exact value: some yardsticks, and a fixed distance.
-struct Leeway {
-  Yardstick yardstick;
-  long double fixed = 0;  ///< for underflow, and for inputs that the class may narrow
-
-  // Where the class may flush: what it then loses of the inputs, and the results that may become zero.
-  long double flushedPart = 0;
-  double smallestResult = 0;
-
-  /// To the nearest value that the class may aim at.
-  [[nodiscard]] long double distance(double actual, long double exact) const;
-};
-
 /// An element is cleared if d / screenScale() is within the threshold, and d / max(|E|, Q) within the cap.
 struct ScreenLimits {
   double threshold;
@@ -54,6 +41,8 @@ class SumBounds {
  public:
   SumBounds(const Case& anyCase, const Standard& standard);
 
+  [[nodiscard]] const Standard& standard() const { return standard_; }
+
   /// What the terms promise under this class: inputs that it may narrow are not exact.
   [[nodiscard]] Terms terms() const { return terms_; }
   [[nodiscard]] const ArithmeticClass& arithmetic() const { return class_; }
@@ -66,7 +55,7 @@ class SumBounds {
 
   /// Whether the output would hold an infinity or NaN for this sum.
   [[nodiscard]] bool overflowsOutput(double sum) const { return !std::isfinite(roundTo(outputType_, sum)); }
-  [[nodiscard]] const Traits& traits() const { return traits_; }
+  [[nodiscard]] const Traits& traits() const { return standard_.traits; }
   /// Set if the classic relative test takes the place of the other bounds.
   [[nodiscard]] const Threshold* relative() const { return relative_; }
   [[nodiscard]] const Threshold& rms() const { return rms_; }
@@ -122,7 +111,7 @@ class SumBounds {
   double roundoff_;
   int roundingsOfScales_;
   bool hasOneRightRounding_;  // for a sum that needs just one
-  Traits traits_;
+  const Standard& standard_;
   const ArithmeticClass& class_;
   double inputError_;  // the most that narrowing changes a factor
   Terms terms_;

@@ -6,6 +6,7 @@
 #include "reference/epilogue.h"
 #include "reference/ops.h"
 #include "src/oracle/reference.h"
+#include "src/oracle/sum/leeway.h"
 #include "src/oracle/sum/line_scales.h"
 #include "src/oracle/sum/plain_sum_sample.h"
 #include "src/oracle/sum/product_scales.h"
@@ -77,6 +78,10 @@ class SumReference final : public Reference {
   [[nodiscard]] const PlainSumSample& plainSumSample() const;
   /// It can take half a second, so it is kept for the next subject.
   [[nodiscard]] Yardstick yardstickOfAllOrders(const SampledSum& element) const;
+  /// So is what the sample rule makes of an element.
+  [[nodiscard]] const Lazy<Leeway>& leewayAt(Index position, Lanes lanes, const Standard& standard) const {
+    return leeways_[{position, lanes, standard}];
+  }
   [[nodiscard]] Sum sumAt(const Indices& coordinates) const;
   [[nodiscard]] Sum sumAt(Index position) const { return sumAt(expected().coordinatesOf(position)); }
 
@@ -89,6 +94,7 @@ class SumReference final : public Reference {
   Lazy<std::optional<LineScales>> lineScales_;
   Lazy<PlainSumSample> plainSumSample_;
   LazyMap<Index, Yardstick> yardsticksOfAllOrders_;
+  LazyList<std::tuple<Index, Lanes, Standard>, Leeway> leeways_;
   Lazy<Sums> sums_;
 };
 
