@@ -56,7 +56,7 @@ struct Windows {
   [[nodiscard]] GPUCONFORM_HOST_DEVICE Index sourceOf(const ConvAxis& axis, Index target, Index tap) const {
     const Index shift = (flip ? axis.filter - 1 - tap : tap) * axis.dilation - axis.pad;
     if (!isBackward) return target * axis.stride + shift < axis.input ? target * axis.stride + shift : -1;
-    const Index steps = (target - shift) / axis.stride;
+    const Index steps = axis.stride == 1 ? target - shift : (target - shift) / axis.stride;
     return steps * axis.stride + shift == target && steps < axis.output ? steps : -1;
   }
 

@@ -63,6 +63,7 @@ inline auto policyFor([[maybe_unused]] const CallFrame& frame) {
 
 /// Takes the lowest digit off `number`.
 GPUCONFORM_HOST_DEVICE inline Index takeDigit(Index& number, Index base) {
+  if (base == 1) return 0;  // as most are, and a division takes longer than a short sum
   const Index digit = number % base;
   number /= base;
   return digit;

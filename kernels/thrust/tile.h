@@ -28,6 +28,11 @@ class Tile {
 
   /// Adds the term left[row * leftStride] * right[column * rightStride] to each element.
   GPUCONFORM_HOST_DEVICE void add(const T* left, Index leftStride, const T* right, Index rightStride) {
+    if (rows_.count == 1) {
+      for (Index j = 0; j < columns_.count; ++j)
+        sums_[j][0] += left[rows_.first * leftStride] * right[(columns_.first + j) * rightStride];
+      return;
+    }
     T factors[kTileSize];
     for (Index i = 0; i < kTileSize; ++i) factors[i] = left[(rows_.first + (i < rows_.count ? i : 0)) * leftStride];
     for (Index j = 0; j < columns_.count; ++j) {
@@ -67,9 +72,9 @@ struct ForTile {
   Kernel kernel;
 
   GPUCONFORM_HOST_DEVICE void operator()(Index index) const {
-    const Index tile = index / products.count;
-    kernel(index % products.count, Range::ofTile(tile % rowTiles, products.rows),
-           Range::ofTile(tile / rowTiles, products.columns));
+    const Index product = takeDigit(index, products.count);
+    const Index rowTile = takeDigit(index, rowTiles);
+    kernel(product, Range::ofTile(rowTile, products.rows), Range::ofTile(index, products.columns));
   }
 };
 
