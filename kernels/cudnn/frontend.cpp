@@ -1,14 +1,12 @@
 #include <cudnn_frontend.h>
 
 #include <deque>
-#include <mutex>
 #include <unordered_map>
 
 #include "gpuconform/ops/case_text.h"
 #include "kernels/cudnn/common.h"
 #include "kernels/cudnn/cudnn.h"
 #include "kernels/cudnn/handle.h"
-#include "src/support/lazy.h"
 
 namespace gpuconform {
 namespace cudnn {
@@ -142,39 +140,36 @@ void expectPlainCaseToPlan() {
   if (!trouble.empty()) throw std::runtime_error("cuDNN plans not even a plain case of this op: " + trouble);
 }
 
-// Lanes share it, and cuDNN does not promise that two threads can execute one plan at once.
-struct Plan {
-  Lazy<Graph> graph;
-  std::mutex executing;
-};
-
 // cuDNN compiles a kernel for each graph, so the cases that differ in their data alone share one.
-std::shared_ptr<Plan> planNamed(const std::string& name) {
-  constexpr std::size_t kMostPlans = 64;
-  static std::mutex mutex;
-  static std::deque<std::pair<std::string, std::shared_ptr<Plan>>> plans;
-  const std::scoped_lock lock(mutex);
-  for (const auto& [known, plan] : plans) {
-    if (known == name) return plan;
+template <class Op>
+Graph plannedGraphOf(Op op) {
+  constexpr std::size_t kMostGraphs = 64;
+  thread_local std::deque<std::pair<std::string, Graph>> graphs;
+  op.data = Family::kSigned;
+  const std::string name = caseText(op);
+  for (const auto& [known, graph] : graphs) {
+    if (known == name) return graph;
   }
-  if (plans.size() == kMostPlans) plans.pop_front();
-  return plans.emplace_back(name, std::make_shared<Plan>()).second;
+  if (graphs.size() == kMostGraphs) graphs.pop_front();
+  return graphs.emplace_back(name, graphOf(op)).second;
 }
 
 template <class Op>
-std::vector<Variant<Op>> planned(Op op) {
+std::vector<Variant<Op>> planned(const Op& op) {
   expectPlainCaseToPlan<Op>();
-  op.data = Family::kSigned;
-  const std::shared_ptr<Plan> plan = planNamed(caseText(op));
-  const Graph graph = plan->graph.get([&] { return graphOf(op); });
-  return {{"", asynchronous({.repeatable = true}), [plan, graph](const UntypedCall<Op>& call) {
+  return {{"", asynchronous({.repeatable = true}), [graph = plannedGraphOf(op)](const UntypedCall<Op>& call) {
              std::unordered_map<Index, void*> pointers;
              for (const DeviceOperand& operand : call.frame().operands)
                pointers.emplace(pointers.size() + 1, operand.data);
-             const std::scoped_lock lock(plan->executing);
              void* workspace = call.workspace(graph->get_workspace_size());
              checkExecution(call.op, graph->execute(handleFor(call), pointers, workspace));
            }}};
+}
+
+template <class Op>
+void add(Subjects& subjects, const std::vector<Precision>& types, Features features) {
+  subjects.addUntypedVariants<Op>("cudnn", types, planned<Op>, features);
+  subjects.declareOwnProcess<Op>("cudnn");  // one process keeps only three cores busy compiling
 }
 
 }  // namespace
@@ -182,11 +177,9 @@ std::vector<Variant<Op>> planned(Op op) {
 
 void addCudnnFrontendSubjects(Subjects& subjects) {
   const auto ofNorms = std::vector{Precision::kFloat} + kTypesOf16Bits;
-  subjects.addUntypedVariants<LayerNorm>("cudnn", ofNorms, cudnn::planned<LayerNorm>,
-                                         {Feature::kOut, Feature::kWeightType});
-  subjects.addUntypedVariants<RmsNorm>("cudnn", ofNorms, cudnn::planned<RmsNorm>,
-                                       {Feature::kOut, Feature::kWeightType});
-  subjects.addUntypedVariants<Attention>("cudnn", kTypesOf16Bits, cudnn::planned<Attention>, {Feature::kAdditiveMask});
+  cudnn::add<LayerNorm>(subjects, ofNorms, {Feature::kOut, Feature::kWeightType});
+  cudnn::add<RmsNorm>(subjects, ofNorms, {Feature::kOut, Feature::kWeightType});
+  cudnn::add<Attention>(subjects, kTypesOf16Bits, {Feature::kAdditiveMask});
 }
 
 }  // namespace gpuconform

@@ -1,5 +1,7 @@
 #include "src/engine/cause_search.h"
 
+#include <algorithm>
+
 #include "gpuconform/ops/case_text.h"
 #include "src/engine/history.h"
 #include "src/inputs/memory_need.h"
@@ -10,14 +12,18 @@ namespace {
 constexpr const char* kAlignmentAssumed = "alignment_assumed";
 constexpr const char* kStrayAccess = "stray_access";
 
+Names idsOfChecks() { return {kStrayWrite.id, kInputChanged.id, "invalid_csr", kNotRepeatable.id, kDeclinedRerun.id}; }
+
 }  // namespace
 
 Names causeIds() {
   Names ids = hypothesisIds();
-  ids.insert(ids.end(), {kStrayWrite.id, kInputChanged.id, "invalid_csr", kNotRepeatable.id, kDeclinedRerun.id,
-                         kAlignmentAssumed, kStrayAccess, kEarlierCase.id, kIntermittent.id});
+  std::ranges::copy(idsOfChecks(), std::back_inserter(ids));
+  ids.insert(ids.end(), {kAlignmentAssumed, kStrayAccess, kEarlierCase.id, kIntermittent.id});
   return ids;
 }
+
+bool isNamedByChecksAlone(std::string_view causeId) { return std::ranges::count(idsOfChecks(), causeId) > 0; }
 
 std::shared_ptr<const Reference> CauseSearch::makeReference(const Case& anyCase) const {
   return gpuconform::makeReference(anyCase, makeInputs(anyCase, seed_));

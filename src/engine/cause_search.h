@@ -16,6 +16,9 @@ inline const Cause kDeclinedRerun = {"declined_rerun", "what the subject offers 
 /// Of every cause that a failure can have.
 Names causeIds();
 
+/// Whether no search finds this cause, so that a failure has it from the start or not at all.
+bool isNamedByChecksAlone(std::string_view causeId);
+
 /// Runs further cases on a subject that has failed, to find out why. Any thread may use it.
 class CauseSearch {
  public:

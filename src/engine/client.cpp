@@ -56,10 +56,10 @@ const Opening& WorkerClient::open() {
   return *opening_;
 }
 
-Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& anyCase, bool isRisky,
+Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& anyCase, bool needsOwnProcess,
                         const Request& request) {
   if (!open().isReady()) return {Reply::Outcome::kSkipped, open().reason};
-  if (shared_ == nullptr || isRisky) return request(withOwnProcess(), std::nullopt);
+  if (shared_ == nullptr || needsOwnProcess) return request(withOwnProcess(), std::nullopt);
   return askInLane({senders, [&] { return " on " + caseText(anyCase); },
                     [&](Conversation& lane) { return request(lane, std::nullopt); },
                     [&](std::size_t run) { return request(withOwnProcess(), run); }});
@@ -72,8 +72,8 @@ Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
 }
 
 Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs, const Manner& manner,
-                                 bool isRisky) {
-  return ask({subject}, anyCase, isRisky, [&](Conversation& worker, std::optional<std::size_t>) {
+                                 bool needsOwnProcess) {
+  return ask({subject}, anyCase, needsOwnProcess, [&](Conversation& worker, std::optional<std::size_t>) {
     return worker.listVariants(subject, anyCase, inputs, manner, options_.timeout * sharers_);
   });
 }
@@ -90,12 +90,13 @@ Reply WorkerClient::run(const std::string& subject, const std::string& variant, 
     senders.push_back(senderOf(next));
   }
   conditions.sequel.variants.resize(senders.size() - 1);
-  Reply reply = ask(senders, anyCase, conditions.isRisky, [&](Conversation& worker, std::optional<std::size_t> only) {
-    RunConditions asked = conditions;
-    if (only) asked.sequel = {};
-    const std::string& name = only && *only > 0 ? conditions.sequel.variants[*only - 1] : variant;
-    return worker.run(subject, name, anyCase, operands, inputs, asked, options_.timeout * timeouts * sharers_);
-  });
+  Reply reply =
+      ask(senders, anyCase, conditions.needsOwnProcess, [&](Conversation& worker, std::optional<std::size_t> only) {
+        RunConditions asked = conditions;
+        if (only) asked.sequel = {};
+        const std::string& name = only && *only > 0 ? conditions.sequel.variants[*only - 1] : variant;
+        return worker.run(subject, name, anyCase, operands, inputs, asked, options_.timeout * timeouts * sharers_);
+      });
   runs_ += std::ssize(reply.endsOfEarlierRuns) + 1;
   if (reply.outcome == Reply::Outcome::kTimeout) hanging_.insert(subject);
   return reply;

@@ -36,7 +36,7 @@ class WorkerClient {
   const Opening& open();
 
   Reply listVariants(const std::string& subject, const Case& anyCase, InputsId inputs = 0, const Manner& manner = {},
-                     bool isRisky = false);
+                     bool needsOwnProcess = false);
   Reply run(const std::string& subject, const std::string& variant, const Case& anyCase,
             const std::vector<Array>& operands, InputsId inputs = 0, RunConditions conditions = {});
 
@@ -57,7 +57,7 @@ class WorkerClient {
   using Request = std::function<Reply(Conversation&, std::optional<std::size_t> only)>;
 
   Conversation& withOwnProcess();
-  Reply ask(const std::vector<std::string>& senders, const Case& anyCase, bool isRisky, const Request& request);
+  Reply ask(const std::vector<std::string>& senders, const Case& anyCase, bool needsOwnProcess, const Request& request);
   Reply askInLane(const SharedProcess::Request& request);
 
   std::string command_;

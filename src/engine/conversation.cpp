@@ -52,7 +52,8 @@ SubjectInfo subjectOf(const Json& listed, const std::vector<Family>& families) {
           protocol::traitsOf(listed),
           listed.value("variants", false),
           families,
-          listed.value("options", false)};
+          listed.value("options", false),
+          listed.value("own_process", false)};
 }
 
 Json requestAgain(const char* kind, const std::string& subject) {

@@ -20,15 +20,19 @@ std::string whyAvoided(const KnownFault& fault) {
   return fmt::format("not run, for a known fault: {} ({})", fault.reason, fault.place);
 }
 
+bool needsOwnProcess(const Subject& subject, const KnownFault* warning) {
+  return subject.info.needsOwnProcess || warning != nullptr;
+}
+
 // A library can crash while it is only asked what it offers.
 Reply listVariants(const Subject& subject, const SharedCase& sharedCase, const KnownFault* warning) {
   if (const auto why = whyNotMet(subject.info.traits.needs, sharedCase.anyCase()))
     return {Reply::Outcome::kUnsupported, *why};
   if (const auto& shortfall = sharedCase.shortfall()) return {Reply::Outcome::kSkipped, *shortfall};
   const Manner& manner = subject.manner;
-  const bool isRisky = warning != nullptr;
+  const bool isApart = needsOwnProcess(subject, warning);
   Reply listing = subject.info.hasVariants ? subject.worker->listVariants(subject.info.name, sharedCase.anyCase(),
-                                                                          sharedCase.id(), manner, isRisky)
+                                                                          sharedCase.id(), manner, isApart)
                                            : Reply{.variants = {{"", subject.info.traits}}};
   // A subject with options answers with the one variant, and completes its name.
   if (!manner.variant.empty() && !subject.info.hasOptions)
@@ -153,7 +157,8 @@ Listing Engine::list(const Subject& subject, const SharedCase& sharedCase, bool 
 
 Candidate Engine::candidateFor(const Subject& subject, const Case& anyCase, const VariantInfo& variant) {
   const KnownFault* warning = ledger_.warningOf(subject, anyCase, variant.name);
-  Candidate candidate{subject, variant.name, {thresholdsFor(subject.info), variant.traits}, warning != nullptr};
+  Candidate candidate{
+      subject, variant.name, {thresholdsFor(subject.info), variant.traits}, needsOwnProcess(subject, warning)};
   candidate.hindrance = hindranceOf(candidate, anyCase, warning);
   candidate.remark = variant.remark;
   return candidate;
@@ -211,6 +216,7 @@ void Engine::followUp(const Candidate& candidate, SharedCase& sharedCase, const 
     if (namesItself) verdict.cause = cause;
   };
   const auto findCause = [&](const std::vector<std::string>& wanted) {
+    if (std::ranges::all_of(wanted, isNamedByChecksAlone)) return;
     diagnoseOnce(true);
     const auto isWanted = [&](const Cause& cause) { return std::ranges::count(wanted, cause.id) > 0; };
     if (isWanted(kEarlierCase) || isWanted(kIntermittent)) replayOnce(true);

@@ -40,7 +40,7 @@ struct Sequel {
 struct RunConditions {
   Stresses stresses = {};
   bool isWatched = true;
-  bool isRisky = false;  ///< a known fault says that it may crash or hang
+  bool needsOwnProcess = false;  ///< as its subject says, or since a known fault says that it may crash or hang
   Sequel sequel = {};
 };
 
@@ -53,6 +53,7 @@ struct SubjectInfo {
   bool hasVariants;
   std::vector<Family> families = {};  ///< that its worker knows
   bool hasOptions = false;
+  bool needsOwnProcess = false;  ///< in each lane
 };
 
 struct VariantInfo {

@@ -36,7 +36,8 @@ class Server {
                                              {"op", entry.op},
                                              {"precision", nameOf(entry.precision)},
                                              {"variants", entry.hasVariants},
-                                             {"options", static_cast<bool>(entry.tune)}},
+                                             {"options", static_cast<bool>(entry.tune)},
+                                             {"own_process", entry.needsOwnProcess}},
                                             entry.traits));
     }
     return {{"protocol", protocol::kVersion},

@@ -31,6 +31,12 @@ def test_lanes_share_one_process() -> None:
     assert any(had_company for _, _, had_company in runs())
 
 
+def test_a_subject_can_ask_for_a_process_in_each_lane() -> None:
+    assert in_lanes("apart").statuses == only_the_third("fail")
+    assert len({process for m, process, _ in runs() if m != 3}) > 1
+    assert not any(had_company for _, _, had_company in runs())
+
+
 def test_a_few_cases_run_one_by_one() -> None:
     recorded(
         "--worker", THREADED_WORKER, "--subject", "right", *cases("gemm float m=1 n=2 k=5", "gemm float m=2 n=2 k=5")
@@ -58,6 +64,13 @@ def test_no_known_fault_excuses_such_a_crash() -> None:
     run = in_lanes("falls_in_company", "--subject", "wrong", "--known-faults", "faults.yaml")
     assert run.status == 1
     assert [each["status"] for each in run.verdicts if each["subject"] == "falls_in_company"][2] == "crash"
+
+
+def test_an_entry_for_a_stray_write_costs_a_known_fault_no_further_runs() -> None:
+    entry = "op: gemm, subject: wrong, reason: it errs"
+    Path("faults.yaml").write_text(f"version: 1\nfaults: [{{{entry}}}, {{{entry}, cause: stray_write}}]\n")
+    assert in_lanes("wrong", "--known-faults", "faults.yaml").statuses == only_the_third("known_fault")
+    assert len(runs()) == 2 * len(SIZES)
 
 
 def test_neighbours_mostly_share_a_lane() -> None:

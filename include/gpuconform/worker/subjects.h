@@ -83,18 +83,15 @@ class Subjects {
   template <class Op, class T = void>
   void addOptions(const std::string& name,
                   const std::type_identity_t<std::function<Tuner<Op, T>(const Op&)>>& prepare) {
-    bool isRegistered = false;
-    for (Entry& entry : entries_) {
-      if (entry.name != name || entry.op != Op::kName || !isOfType<T>(entry)) continue;
-      isRegistered = entry.hasVariants = true;
-      entry.tune = [=](const Case& anyCase) -> AnyTuner {
+    for (Entry* entry : entriesOf<Op, T>(name, "addOptions")) {
+      entry->hasVariants = true;
+      entry->tune = [=](const Case& anyCase) -> AnyTuner {
         return [tuner = prepare(std::get<Op>(anyCase))](Options& options) {
           const auto variant = tuner(options);
           return variant ? std::optional(erased(*variant)) : std::nullopt;
         };
       };
     }
-    if (!isRegistered) throw std::logic_error("addOptions: there is no subject " + name + " for this op and type");
   }
 
   /// `describe` is called once the device is open.
@@ -104,6 +101,13 @@ class Subjects {
   /// `call.stream()` or a default stream. A run then works on several cases at once in one process.
   void declareThreadSafe() { areThreadSafe_ = true; }
   [[nodiscard]] bool areThreadSafe() const { return areThreadSafe_; }
+
+  /// For a registered subject of a thread-safe worker whose threads would only wait for each other, as they do in
+  /// NVRTC. Each job then runs it in a process of its own.
+  template <class Op>
+  void declareOwnProcess(const std::string& name) {
+    for (Entry* entry : entriesOf<Op, void>(name, "declareOwnProcess")) entry->needsOwnProcess = true;
+  }
 
   struct Runnable {
     std::string name;
@@ -122,6 +126,7 @@ class Subjects {
     bool hasVariants;
     std::function<std::vector<Runnable>(const Case&)> list;
     std::function<AnyTuner(const Case&)> tune = {};
+    bool needsOwnProcess = false;
   };
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
@@ -145,6 +150,16 @@ class Subjects {
     } else {
       return entry.precision == kPrecisionOf<T>;
     }
+  }
+
+  template <class Op, class T>
+  std::vector<Entry*> entriesOf(const std::string& name, const std::string& caller) {
+    std::vector<Entry*> found;
+    for (Entry& entry : entries_) {
+      if (entry.name == name && entry.op == Op::kName && isOfType<T>(entry)) found.push_back(&entry);
+    }
+    if (found.empty()) throw std::logic_error(caller + ": there is no subject " + name + " for this op and type");
+    return found;
   }
 
   template <class Op, class T>
