@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
+#include <utility>
 
 #include "src/support/storage.h"
 
@@ -135,14 +137,19 @@ void Pipeline::runLane(int crew, int lane, const Members& members) {
   const int lanes = crews_[crew].lanes;
   for (const auto& [named, worker] : members) worker->shareDeviceAmong(std::min(lanes, kMostSharers));
   double largestBytes = 0;
+  const auto releaseMemory = [&] {
+    for (const auto& [named, worker] : members) worker->releaseMemory();
+    largestBytes = 0;
+  };
+  std::optional<std::size_t> lastOp;
   while (auto job = schedule_.take(crew, lane)) {
+    // Or each lane would keep to the end the most that any op has needed, and the processes that it started for one.
+    const std::size_t op = caseOf(jobs_[job->number]).index();
+    if (std::exchange(lastOp, op).value_or(op) != op && crews_[crew].sharesProcesses) releaseMemory();
     runJob(*job, crew, members);
     if (!job->sharedCase->shortfall()) largestBytes = std::max(largestBytes, job->sharedCase->storageBytes());
     const std::size_t next = job->number + 1;
-    if (next < jobs_.size() && memory_.mustReleaseBefore(caseOf(jobs_[next]), largestBytes, lanes)) {
-      for (const auto& [named, worker] : members) worker->releaseMemory();
-      largestBytes = 0;
-    }
+    if (next < jobs_.size() && memory_.mustReleaseBefore(caseOf(jobs_[next]), largestBytes, lanes)) releaseMemory();
     schedule_.finish(crew, *std::move(job));
   }
   for (const auto& [named, worker] : members) worker->leaveThread();

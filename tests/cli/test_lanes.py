@@ -37,6 +37,13 @@ def test_a_subject_can_ask_for_a_process_in_each_lane() -> None:
     assert not any(had_company for _, _, had_company in runs())
 
 
+def test_such_a_process_ends_with_its_op() -> None:
+    run = in_lanes("apart", *cases(*(f"syrk float n={n} k=2" for n in SIZES)))
+    of_syrk = {int(each["reason"]) for each in run.verdicts if each["op"] == "syrk"}
+    assert of_syrk
+    assert of_syrk.isdisjoint(process for _, process, _ in runs())
+
+
 def test_a_few_cases_run_one_by_one() -> None:
     recorded(
         "--worker", THREADED_WORKER, "--subject", "right", *cases("gemm float m=1 n=2 k=5", "gemm float m=2 n=2 k=5")

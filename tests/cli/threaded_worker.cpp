@@ -43,6 +43,8 @@ Subjects threadedSubjects() {
   add("right", [](const GemmCall&, bool) {});
   add("apart", [](const GemmCall& call, bool) { call.c[0] += call.op.m == 3 ? 1 : 0; });
   subjects.declareOwnProcess<Gemm>("apart");
+  subjects.add<Syrk, float>("apart", [](const auto&) -> void { throw Unsupported(std::to_string(getpid())); });
+  subjects.declareOwnProcess<Syrk>("apart");
   add("wrong", [](const GemmCall& call, bool) { call.c[0] += call.op.m == 3 ? 1 : 0; });
   add("falls", [](const GemmCall& call, bool) {
     if (call.op.m == 3) std::raise(SIGSEGV);
