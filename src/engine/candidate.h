@@ -26,7 +26,7 @@ struct Candidate {
   const Subject& subject;
   std::string variant;
   Standard standard;
-  bool needsOwnProcess = false;
+  Venue venue = Venue::kLane;
   std::optional<Hindrance> hindrance = {};
   std::string remark = {};
 
@@ -38,7 +38,7 @@ struct Candidate {
     if (const auto why = whyNotMet(subject.info.traits.needs, anyCase)) return {Reply::Outcome::kUnsupported, *why};
     return subject.worker->run(
         subject.info.name, variant, anyCase, operands, inputs,
-        {subject.manner.stresses, isWatched && subject.manner.isWatched, needsOwnProcess, std::move(sequel)});
+        {subject.manner.stresses, isWatched && subject.manner.isWatched, venue, std::move(sequel)});
   }
 
   /// The next run overwrites `output`, so the trial gets a copy if it fails, or with `keepsValues`.

@@ -47,6 +47,19 @@ Conversation& WorkerClient::withOwnProcess() {
   return own_;
 }
 
+// A device may take no further process, for lack of memory or by a limit.
+bool WorkerClient::getsOwnProcess() {
+  if (isOwnProcessRefused_ || own_.process()) return !isOwnProcessRefused_;
+  try {
+    withOwnProcess().greet();
+    isOwnProcessRefused_ = !own_.openDevice().isReady();
+  } catch (const WorkerLost&) {
+    isOwnProcessRefused_ = true;
+  }
+  if (isOwnProcessRefused_) own_.turnTo(nullptr);
+  return !isOwnProcessRefused_;
+}
+
 const Opening& WorkerClient::open() {
   try {
     if (!opening_) opening_ = own_.openDevice();
@@ -56,10 +69,15 @@ const Opening& WorkerClient::open() {
   return *opening_;
 }
 
-Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& anyCase, bool needsOwnProcess,
+Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& anyCase, Venue venue,
                         const Request& request) {
   if (!open().isReady()) return {Reply::Outcome::kSkipped, open().reason};
-  if (shared_ == nullptr || needsOwnProcess) return request(withOwnProcess(), std::nullopt);
+  if (shared_ == nullptr || venue == Venue::kOwnProcess) return request(withOwnProcess(), std::nullopt);
+  if (venue == Venue::kOwnProcessIfPossible && getsOwnProcess()) {
+    Reply reply = request(own_, std::nullopt);
+    if (reply.outcome != Reply::Outcome::kSkipped) return reply;
+    own_.turnTo(nullptr);  // it lacks memory, and only in its lane can it have the others wait
+  }
   return askInLane({senders, [&] { return " on " + caseText(anyCase); },
                     [&](Conversation& lane) { return request(lane, std::nullopt); },
                     [&](std::size_t run) { return request(withOwnProcess(), run); }});
@@ -72,8 +90,8 @@ Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
 }
 
 Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs, const Manner& manner,
-                                 bool needsOwnProcess) {
-  return ask({subject}, anyCase, needsOwnProcess, [&](Conversation& worker, std::optional<std::size_t>) {
+                                 Venue venue) {
+  return ask({subject}, anyCase, venue, [&](Conversation& worker, std::optional<std::size_t>) {
     return worker.listVariants(subject, anyCase, inputs, manner, options_.timeout * sharers_);
   });
 }
@@ -90,13 +108,12 @@ Reply WorkerClient::run(const std::string& subject, const std::string& variant, 
     senders.push_back(senderOf(next));
   }
   conditions.sequel.variants.resize(senders.size() - 1);
-  Reply reply =
-      ask(senders, anyCase, conditions.needsOwnProcess, [&](Conversation& worker, std::optional<std::size_t> only) {
-        RunConditions asked = conditions;
-        if (only) asked.sequel = {};
-        const std::string& name = only && *only > 0 ? conditions.sequel.variants[*only - 1] : variant;
-        return worker.run(subject, name, anyCase, operands, inputs, asked, options_.timeout * timeouts * sharers_);
-      });
+  Reply reply = ask(senders, anyCase, conditions.venue, [&](Conversation& worker, std::optional<std::size_t> only) {
+    RunConditions asked = conditions;
+    if (only) asked.sequel = {};
+    const std::string& name = only && *only > 0 ? conditions.sequel.variants[*only - 1] : variant;
+    return worker.run(subject, name, anyCase, operands, inputs, asked, options_.timeout * timeouts * sharers_);
+  });
   runs_ += std::ssize(reply.endsOfEarlierRuns) + 1;
   if (reply.outcome == Reply::Outcome::kTimeout) hanging_.insert(subject);
   return reply;

@@ -36,7 +36,7 @@ class WorkerClient {
   const Opening& open();
 
   Reply listVariants(const std::string& subject, const Case& anyCase, InputsId inputs = 0, const Manner& manner = {},
-                     bool needsOwnProcess = false);
+                     Venue venue = Venue::kLane);
   Reply run(const std::string& subject, const std::string& variant, const Case& anyCase,
             const std::vector<Array>& operands, InputsId inputs = 0, RunConditions conditions = {});
 
@@ -57,7 +57,8 @@ class WorkerClient {
   using Request = std::function<Reply(Conversation&, std::optional<std::size_t> only)>;
 
   Conversation& withOwnProcess();
-  Reply ask(const std::vector<std::string>& senders, const Case& anyCase, bool needsOwnProcess, const Request& request);
+  bool getsOwnProcess();
+  Reply ask(const std::vector<std::string>& senders, const Case& anyCase, Venue venue, const Request& request);
   Reply askInLane(const SharedProcess::Request& request);
 
   std::string command_;
@@ -65,6 +66,7 @@ class WorkerClient {
   WorkerOptions options_;
   Conversation own_;
   std::thread::id starter_;
+  bool isOwnProcessRefused_ = false;
   SharedProcess* shared_ = nullptr;
   std::size_t lane_ = 0;
   std::optional<Reply> lossInCompany_;

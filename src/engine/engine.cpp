@@ -20,8 +20,10 @@ std::string whyAvoided(const KnownFault& fault) {
   return fmt::format("not run, for a known fault: {} ({})", fault.reason, fault.place);
 }
 
-bool needsOwnProcess(const Subject& subject, const KnownFault* warning) {
-  return subject.info.needsOwnProcess || warning != nullptr;
+// Only the lanes of the shared process make room for each other, so large cases stay there.
+Venue venueOf(const Subject& subject, const SharedCase& sharedCase, const KnownFault* warning) {
+  if (warning != nullptr) return Venue::kOwnProcess;
+  return subject.info.prefersOwnProcess && sharedCase.needsLittleMemory() ? Venue::kOwnProcessIfPossible : Venue::kLane;
 }
 
 // A library can crash while it is only asked what it offers.
@@ -30,9 +32,9 @@ Reply listVariants(const Subject& subject, const SharedCase& sharedCase, const K
     return {Reply::Outcome::kUnsupported, *why};
   if (const auto& shortfall = sharedCase.shortfall()) return {Reply::Outcome::kSkipped, *shortfall};
   const Manner& manner = subject.manner;
-  const bool isApart = needsOwnProcess(subject, warning);
+  const Venue venue = venueOf(subject, sharedCase, warning);
   Reply listing = subject.info.hasVariants ? subject.worker->listVariants(subject.info.name, sharedCase.anyCase(),
-                                                                          sharedCase.id(), manner, isApart)
+                                                                          sharedCase.id(), manner, venue)
                                            : Reply{.variants = {{"", subject.info.traits}}};
   // A subject with options answers with the one variant, and completes its name.
   if (!manner.variant.empty() && !subject.info.hasOptions)
@@ -95,7 +97,7 @@ std::vector<Verdict> Engine::test(const Subject& subject, SharedCase& sharedCase
 }
 
 Verdict Engine::test(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant) {
-  const Candidate candidate = candidateFor(subject, sharedCase.anyCase(), variant);
+  const Candidate candidate = candidateFor(subject, sharedCase, variant);
   Series series(sharedCase, {&candidate, 1});
   return runVariant(candidate, sharedCase, series, true);
 }
@@ -124,8 +126,7 @@ std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sha
   std::vector<Verdict> verdicts;
   if (listing.refusal) verdicts.emplace_back(*listing.refusal).seconds = lap({});
   std::vector<Candidate> candidates;
-  for (const VariantInfo& variant : listing.variants)
-    candidates.push_back(candidateFor(subject, sharedCase.anyCase(), variant));
+  for (const VariantInfo& variant : listing.variants) candidates.push_back(candidateFor(subject, sharedCase, variant));
   Series series(sharedCase, candidates);
   for (const Candidate& candidate : candidates) {
     verdicts.push_back(runVariant(candidate, sharedCase, series, followsUp));
@@ -155,10 +156,11 @@ Listing Engine::list(const Subject& subject, const SharedCase& sharedCase, bool 
   return {{}, verdict};
 }
 
-Candidate Engine::candidateFor(const Subject& subject, const Case& anyCase, const VariantInfo& variant) {
+Candidate Engine::candidateFor(const Subject& subject, const SharedCase& sharedCase, const VariantInfo& variant) {
+  const Case& anyCase = sharedCase.anyCase();
   const KnownFault* warning = ledger_.warningOf(subject, anyCase, variant.name);
   Candidate candidate{
-      subject, variant.name, {thresholdsFor(subject.info), variant.traits}, needsOwnProcess(subject, warning)};
+      subject, variant.name, {thresholdsFor(subject.info), variant.traits}, venueOf(subject, sharedCase, warning)};
   candidate.hindrance = hindranceOf(candidate, anyCase, warning);
   candidate.remark = variant.remark;
   return candidate;

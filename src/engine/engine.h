@@ -55,7 +55,7 @@ class Engine {
  private:
   std::vector<Verdict> runVariants(const Subject& subject, SharedCase& sharedCase, bool followsUp);
   Listing list(const Subject& subject, const SharedCase& sharedCase, bool followsUp);
-  Candidate candidateFor(const Subject& subject, const Case& anyCase, const VariantInfo& variant);
+  Candidate candidateFor(const Subject& subject, const SharedCase& sharedCase, const VariantInfo& variant);
   Verdict runVariant(const Candidate& candidate, SharedCase& sharedCase, Series& series, bool followsUp);
   void followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial, Verdict& verdict,
                 Sequence& sequence);

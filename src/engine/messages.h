@@ -36,11 +36,18 @@ struct Sequel {
   std::vector<std::string> variants = {};
 };
 
+/// Where a request is made, if the lanes of its worker share a process.
+enum class Venue : std::uint8_t {
+  kLane,
+  kOwnProcessIfPossible,  ///< its subject is faster there
+  kOwnProcess,            ///< a known fault says that it may crash or hang
+};
+
 /// Of one run.
 struct RunConditions {
   Stresses stresses = {};
   bool isWatched = true;
-  bool needsOwnProcess = false;  ///< as its subject says, or since a known fault says that it may crash or hang
+  Venue venue = Venue::kLane;
   Sequel sequel = {};
 };
 
@@ -53,7 +60,7 @@ struct SubjectInfo {
   bool hasVariants;
   std::vector<Family> families = {};  ///< that its worker knows
   bool hasOptions = false;
-  bool needsOwnProcess = false;  ///< in each lane
+  bool prefersOwnProcess = false;  ///< in each lane
 };
 
 struct VariantInfo {

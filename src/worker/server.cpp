@@ -37,7 +37,7 @@ class Server {
                                              {"precision", nameOf(entry.precision)},
                                              {"variants", entry.hasVariants},
                                              {"options", static_cast<bool>(entry.tune)},
-                                             {"own_process", entry.needsOwnProcess}},
+                                             {"own_process", entry.prefersOwnProcess}},
                                             entry.traits));
     }
     return {{"protocol", protocol::kVersion},

@@ -37,6 +37,10 @@ def test_a_subject_can_ask_for_a_process_in_each_lane() -> None:
     assert not any(had_company for _, _, had_company in runs())
 
 
+def test_a_lane_does_without_such_a_process_if_the_device_refuses_it() -> None:
+    assert in_lanes("apart", PROCESSES="3").statuses == only_the_third("fail")
+
+
 def test_such_a_process_ends_with_its_op() -> None:
     run = in_lanes("apart", *cases(*(f"syrk float n={n} k=2" for n in SIZES)))
     of_syrk = {int(each["reason"]) for each in run.verdicts if each["op"] == "syrk"}
@@ -86,7 +90,7 @@ def test_neighbours_mostly_share_a_lane() -> None:
 
 
 def test_a_device_that_takes_one_process_gets_one_lane() -> None:
-    assert in_lanes("right", ONE_PROCESS="1").statuses == ["pass"] * len(SIZES)
+    assert in_lanes("right", PROCESSES="1").statuses == ["pass"] * len(SIZES)
     assert not any(had_company for _, _, had_company in runs())
 
 
@@ -100,8 +104,9 @@ def test_a_wrong_result_counts_though_it_is_right_alone() -> None:
     assert "fail" in run.statuses
 
 
-def test_a_case_that_lacks_memory_gets_the_device_to_itself() -> None:
-    assert in_lanes("needs_all_memory").statuses == ["pass"] * len(SIZES)
+@pytest.mark.parametrize("subject", ["needs_all_memory", "needs_all_memory_apart"])
+def test_a_case_that_lacks_memory_gets_the_device_to_itself(subject: str) -> None:
+    assert in_lanes(subject).statuses == ["pass"] * len(SIZES)
 
 
 def test_a_known_crash_stays_out_of_the_shared_process() -> None:

@@ -59,6 +59,11 @@ Subjects threadedSubjects() {
   add("needs_all_memory", [](const GemmCall&, bool hasCompany) {
     if (hasCompany) throw OutOfMemory("another lane has it");
   });
+  add("needs_all_memory_apart", [](const GemmCall&, bool hasCompany) {
+    const bool isApart = gettid() == getpid();
+    if (isApart || hasCompany) throw OutOfMemory("another lane has it");
+  });
+  subjects.declareOwnProcess<Gemm>("needs_all_memory_apart");
   subjects.add<Gemm, float>("keeps_a_stale_plan", [](const GemmCall& call) {
     thread_local Index lastM = 0;
     multiply(call, call.op.k);
@@ -68,14 +73,24 @@ Subjects threadedSubjects() {
   return subjects;
 }
 
-// The memory of the host, as far as LIMIT_BYTES. With ONE_PROCESS, it is like a GPU in the exclusive mode.
+// Whether the process is among the first PROCESSES that are there.
+bool findsRoom() {
+  const char* limit = std::getenv("PROCESSES");
+  if (limit == nullptr) return true;
+  for (unsigned long slot = 0; slot < std::stoul(limit); ++slot) {
+    if (flock(creat(("slot" + std::to_string(slot)).c_str(), 0600), LOCK_EX | LOCK_NB) == 0) return true;
+  }
+  return false;
+}
+
+// The memory of the host, as far as LIMIT_BYTES. With PROCESSES=1, it is like a GPU in the exclusive mode.
 class NarrowDevice final : public Device {
  public:
   [[nodiscard]] bool isGpu() const override { return false; }
 
   DeviceFacts open(int ordinal) override {
-    static const bool isOurs = flock(creat("device", 0600), LOCK_EX | LOCK_NB) == 0;
-    if (std::getenv("ONE_PROCESS") != nullptr && !isOurs) throw std::runtime_error("the device is busy");
+    static const bool hasRoom = findsRoom();
+    if (!hasRoom) throw std::runtime_error("the device is busy");
     return host_->open(ordinal);
   }
 

@@ -103,10 +103,10 @@ class Subjects {
   [[nodiscard]] bool areThreadSafe() const { return areThreadSafe_; }
 
   /// For a registered subject of a thread-safe worker whose threads would only wait for each other, as they do in
-  /// NVRTC. Each job then runs it in a process of its own.
+  /// NVRTC. Each job then runs its small cases in a process of its own, if the device has room for that.
   template <class Op>
   void declareOwnProcess(const std::string& name) {
-    for (Entry* entry : entriesOf<Op, void>(name, "declareOwnProcess")) entry->needsOwnProcess = true;
+    for (Entry* entry : entriesOf<Op, void>(name, "declareOwnProcess")) entry->prefersOwnProcess = true;
   }
 
   struct Runnable {
@@ -126,7 +126,7 @@ class Subjects {
     bool hasVariants;
     std::function<std::vector<Runnable>(const Case&)> list;
     std::function<AnyTuner(const Case&)> tune = {};
-    bool needsOwnProcess = false;
+    bool prefersOwnProcess = false;
   };
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
