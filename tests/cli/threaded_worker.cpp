@@ -118,4 +118,5 @@ class NarrowDevice final : public Device {
 }  // namespace
 }  // namespace gpuconform
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the tests would show it
 int main() { return gpuconform::serve(gpuconform::threadedSubjects(), std::make_unique<gpuconform::NarrowDevice>()); }
