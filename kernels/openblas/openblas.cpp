@@ -2,6 +2,8 @@
 
 #include <cblas.h>
 
+#include <mutex>
+
 #include "kernels/library_call.h"
 #include "kernels/thrust/thrust.h"
 #include "src/support/text.h"
@@ -9,11 +11,15 @@
 namespace gpuconform {
 namespace {
 
+// OpenBLAS's manual warns against calls from several threads while it uses threads of its own.
+std::mutex oneCallAtATime;
+
 CBLAS_TRANSPOSE operation(bool transposes) { return transposes ? CblasTrans : CblasNoTrans; }
 
 template <class T>
 void gemm(const Call<Gemm, T>& call) {
   const Gemm& op = call.op;
+  const std::scoped_lock lock(oneCallAtATime);
   for (Index entry = 0; entry < op.batch; ++entry) {
     pick<T>(cblas_sgemm, cblas_dgemm)(CblasColMajor, operation(op.transposesA()), operation(op.transposesB()),
                                       narrow(op.m), narrow(op.n), narrow(op.k), call.alpha(),
@@ -25,6 +31,7 @@ void gemm(const Call<Gemm, T>& call) {
 template <class T>
 void syrk(const Call<Syrk, T>& call) {
   const Syrk& op = call.op;
+  const std::scoped_lock lock(oneCallAtATime);
   pick<T>(cblas_ssyrk, cblas_dsyrk)(CblasColMajor, op.fill == Fill::kUpper ? CblasUpper : CblasLower,
                                     operation(op.transposesA()), narrow(op.n), narrow(op.k), call.alpha(), call.a,
                                     narrow(op.lda()), call.beta(), call.c, narrow(op.ldc()));
