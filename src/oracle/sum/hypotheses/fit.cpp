@@ -4,7 +4,9 @@
 #include <cmath>
 #include <map>
 
+#include "src/ops/arithmetic_class.h"
 #include "src/oracle/sum/finished_reference.h"
+#include "src/oracle/sum/narrowing.h"
 #include "src/oracle/sum/sum_bounds.h"
 #include "src/oracle/sum/unrounding.h"
 
@@ -19,6 +21,16 @@ const Standard& builtInStandard(const Evidence& evidence) {
   if (standard.thresholds.empty()) standard.thresholds = kBuiltIn.lookup(Gemm::kName, evidence.precision(), "");
   standard.traits = evidence.failure().judgement.traits;
   return standard;
+}
+
+// What the subject's class may add to `roundingOf` by rounding or cutting the factors, as TF32 does.
+long double narrowingOf(const Sum& sum, long double value, const Evidence& evidence) {
+  const ArithmeticClass& itsClass = classOn(evidence.precision(), evidence.failure().judgement.traits.arithmetic);
+  if (!itsClass.inputBits) return 0;
+  const std::optional<Format>& storage = itsClass.storage;
+  const long double ofFactors =
+      2 * errorOfNarrowInputs(sum, *itsClass.inputBits, storage ? storage->smallestNormal : 0);
+  return ofFactors + (storage ? storage->roundoff * std::abs(value) : 0);
 }
 
 }  // namespace
@@ -67,7 +79,10 @@ std::optional<double> fitOf(const Evidence& evidence, const SumModel& model, Rea
     const long double ulp = ulpOf(output.precision, seen.actual);
     const long double miss = isFinished && stored(predicted) == seen.actual ? 0 : std::abs(seen.actual - predicted);
     const long double ofLastSteps = isFinished ? ulp / 2 + lastSteps.errorOfActivation(value) : 0;
-    if (miss > ulp * 0.501L && miss > roundingOf(sum, exact, evidence) + ofLastSteps) return std::nullopt;
+    if (miss > ulp * 0.501L) {
+      const long double excess = miss - roundingOf(sum, exact, evidence) - ofLastSteps;
+      if (excess > 0 && excess > narrowingOf(sum, exact, evidence)) return std::nullopt;
+    }
     if (stored(predicted) == stored(seen.right)) continue;
     const long double error = std::isfinite(seen.right) ? std::abs(seen.actual - stored(seen.right)) : ulp * 1024;
     gain += static_cast<double>(std::log2(std::max(error, ulp / 4) / std::max(miss, ulp / 4)));

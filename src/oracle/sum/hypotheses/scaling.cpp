@@ -15,21 +15,32 @@ bool isOffByTheSameRatio(const Evidence& evidence, double Sum::* factor, double 
   return trial && trial->judgement.shown && fitOf(Evidence(*trial, {}), model, Reach::kBadElements);
 }
 
-// `harmless` sets the factor to a value that `replace` leaves as it is.
-bool fitsWith(const Evidence& evidence, double Sum::* factor, double (*replace)(double), std::string_view harmless) {
+bool fitsChange(const Evidence& evidence, const std::function<void(Sum&)>& change) {
   bool predictsAnything = false;
   const auto model = [&](const Observation& seen) {
     Sum sum = sumOf(seen);
-    sum.*factor = replace(sum.*factor);
+    change(sum);
     const long double predicted = exactValue(sum);
     // Zeros, or the old output left as it was, have too many other explanations.
     predictsAnything = predictsAnything || (predicted != 0 && predicted != sum.addend);
     return sum;
   };
-  if (!fitOf(evidence, model, Reach::kBadElements) || !predictsAnything) return false;
+  return fitOf(evidence, model, Reach::kBadElements) && predictsAnything;
+}
+
+// `harmless` sets the factor to a value that `replace` leaves as it is.
+bool fitsWith(const Evidence& evidence, double Sum::* factor, double (*replace)(double), std::string_view harmless) {
+  if (!fitsChange(evidence, [&](Sum& sum) { sum.*factor = replace(sum.*factor); })) return false;
   const double given = sumOf(evidence.observations().front()).*factor;
   const double ratio = replace(given) / given;
   return ratio == 0 || !isOffByTheSameRatio(evidence, factor, ratio, harmless);  // at beta = 0 a probe is blind
+}
+
+// Only where both factors matter, or a fault of one would fit as well.
+bool fitsWithoutFactors(const Evidence& evidence, double beta) {
+  const SumOp& op = *partOf<SumOp>(evidence.anyCase());
+  if (op.alpha == 1 || op.beta == 0 || op.beta == beta) return false;
+  return fitsChange(evidence, [&](Sum& sum) { std::tie(sum.alpha, sum.beta) = std::pair(1, beta); });
 }
 
 double squared(double value) { return value * value; }
@@ -37,8 +48,10 @@ double squared(double value) { return value * value; }
 }  // namespace
 
 Explanation alphaIgnored(const Evidence& evidence) {
-  if (!fitsWith(evidence, &Sum::alpha, [](double) { return 1.0; }, "alpha=1")) return std::nullopt;
-  return "alpha is ignored";
+  if (fitsWith(evidence, &Sum::alpha, [](double) { return 1.0; }, "alpha=1")) return "alpha is ignored";
+  if (fitsWithoutFactors(evidence, 0)) return "alpha and beta are ignored: the old output is overwritten";
+  if (fitsWithoutFactors(evidence, 1)) return "alpha and beta are ignored: the old output is added unscaled";
+  return std::nullopt;
 }
 
 Explanation alphaAppliedTwice(const Evidence& evidence) {
