@@ -175,8 +175,12 @@ Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, S
   try {
     const std::optional<Hindrance>& hindrance = candidate.hindrance;
     if (hindrance) std::tie(verdict.status, verdict.reason) = std::tie(hindrance->status, hindrance->reason);
-    const std::optional<Trial> trial = hindrance ? std::nullopt : runRepeatedly(candidate, sharedCase, series, verdict);
-    if (followsUp) followUp(candidate, sharedCase, trial, verdict, sequence);
+    Runs runs = hindrance ? Runs{} : runRepeatedly(candidate, sharedCase, series, verdict);
+    if (followsUp) followUp(candidate, sharedCase, runs.trial, verdict, sequence);
+    if (verdict.status == Status::kKnownFault && runs.otherFailure) {
+      followUp(candidate, sharedCase, runs.otherTrial, *runs.otherFailure, sequence);
+      if (failsTheRun(runs.otherFailure->status)) verdict = *std::move(runs.otherFailure);
+    }
   } catch (const std::bad_alloc&) {
     if (series.isAhead()) throw;  // or the next verdict would take this one's run for its own
     if (!failsTheRun(verdict.status))

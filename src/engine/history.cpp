@@ -118,7 +118,7 @@ Sequence History::explain(const Subject& subject, const Case& anyCase, Verdict& 
   lock.unlock();
 
   const Replay replay(test_, subject, anyCase, failure);
-  if (visits.empty()) return replay.sequenceAfter({});
+  if (visits.empty() && !insists) return replay.sequenceAfter({});
   if (!insists && (past.fruitless >= mostFruitlessSearches(failure.status) || past.fruitful >= kMostFruitfulSearches)) {
     if (past.fruitful == 0) return replay.sequenceAfter({});
     failure.details.emplace_back("failures like it depend on the case before them; this one was not tried alone");
@@ -128,7 +128,7 @@ Sequence History::explain(const Subject& subject, const Case& anyCase, Verdict& 
   const bool passesAlone = replay.passesAlone();
   // A race passes alone and fails after another case by chance, in at most one round of four.
   const int confirmations = past.fruitful == 0 ? 5 : 1;
-  const Visits culprits = passesAlone ? replay.culpritsAmong(visits, confirmations) : Visits{};
+  const Visits culprits = passesAlone && !visits.empty() ? replay.culpritsAmong(visits, confirmations) : Visits{};
   Sequence sequence = replay.sequenceAfter(culprits);
   if (!culprits.empty()) {
     failure.details.push_back(fmt::format("it depends on {}: alone in a fresh worker, it passes",

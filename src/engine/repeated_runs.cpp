@@ -49,12 +49,8 @@ Trial judgedOnce(const Candidate& candidate, SharedCase& sharedCase, const Reply
   return trial;
 }
 
-std::string describeRerun(int run) {
-  return "the first run passed; this is " + (run == 2 ? "the second" : "run " + std::to_string(run));
-}
-
-// For a rerun without an output, after a pass.
-void recordLostRerun(const Reply& second, int run, const SharedCase& sharedCase, Verdict& verdict) {
+// For a rerun without an output. `whichRun` is a line for the details.
+void recordLostRerun(const Reply& second, const std::string& whichRun, const SharedCase& sharedCase, Verdict& verdict) {
   // Another job may have taken the memory since. The first output has been checked all the same.
   if (second.outcome == Reply::Outcome::kSkipped && !sharedCase.needsLittleMemory()) {
     verdict.repeats.reset();
@@ -62,40 +58,49 @@ void recordLostRerun(const Reply& second, int run, const SharedCase& sharedCase,
     return;
   }
   recordReply(second, sharedCase, verdict);
-  verdict.details.push_back(describeRerun(run));
+  verdict.details.push_back(whichRun);
   if (wasChecked(verdict.status)) return;
   verdict.status = Status::kFail;
   verdict.reason = "the subject declines a case that it has just run: " + verdict.reason;
   verdict.cause = kDeclinedRerun;
 }
 
-// Returns the run that the verdict then speaks of.
-std::optional<Trial> runAgain(const Candidate& candidate, SharedCase& sharedCase, Series& series, int run, Trial trial,
-                              const std::optional<std::vector<Array>>& refilled, Verdict& verdict) {
-  const std::shared_ptr<const Reference> reference = sharedCase.reference();
-  const Reply second =
-      refilled ? candidate.runOn(sharedCase.anyCase(), *refilled) : series.runAgain(candidate, verdict.hash.value());
-  verdict.repeats = second.outcome == Reply::Outcome::kOk && second.hash == verdict.hash;
-  if (verdict.status != Status::kPass) {
-    const std::string remark = *verdict.repeats ? "the same on a rerun" : "different on a rerun";
-    if (trial.judgement.isBad.empty()) verdict.details.push_back(remark);
-    if (!trial.judgement.isBad.empty()) verdict.details.back() += "; " + remark;
-    return trial;
-  }
-  if (*verdict.repeats) return trial;
+// Changes a passing verdict if a rerun with other bits, or with none, fails. Returns its output as judged.
+std::optional<Trial> judgeRerun(const Candidate& candidate, SharedCase& sharedCase, const Reply& second,
+                                const std::string& whichRun, Verdict& verdict) {
   if (second.outcome != Reply::Outcome::kOk) {
-    recordLostRerun(second, run, sharedCase, verdict);
+    recordLostRerun(second, whichRun, sharedCase, verdict);
     return std::nullopt;
   }
-
-  trial = candidate.judged(reference, second.output, true);
+  Trial trial = candidate.judged(sharedCase.reference(), second.output, true);
   if (excuseDuplicates(candidate, trial, second.output, verdict)) return std::nullopt;
   if (trial.judgement.status != Status::kPass) {
-    recordJudgement(*reference, trial.judgement, verdict);
-    verdict.details.push_back(describeRerun(run) + (refilled ? ", on an output that held zeros" : ""));
-    if (refilled && trial.judgement.shown && trial.judgement.values[*trial.judgement.shown] == 0)
-      verdict.cause = kNeverWritten;
-  } else if (candidate.standard.traits.repeatable) {
+    recordJudgement(*trial.reference, trial.judgement, verdict);
+    verdict.details.push_back(whichRun);
+  }
+  return trial;
+}
+
+bool repeats(const Reply& second, const Verdict& verdict) {
+  return second.outcome == Reply::Outcome::kOk && second.hash == verdict.hash;
+}
+
+// Returns the run that the verdict then speaks of.
+std::optional<Trial> rerunAfterPass(const Candidate& candidate, SharedCase& sharedCase, Series& series, int run,
+                                    Trial passed, const std::optional<std::vector<Array>>& refilled, Verdict& verdict) {
+  const Reply second =
+      refilled ? candidate.runOn(sharedCase.anyCase(), *refilled) : series.runAgain(candidate, verdict.hash.value());
+  verdict.repeats = repeats(second, verdict);
+  if (*verdict.repeats) return passed;
+  const std::string whichRun = "the first run passed; this is " +
+                               (run == 2 ? "the second" : "run " + std::to_string(run)) +
+                               (refilled ? ", on an output that held zeros" : "");
+  std::optional<Trial> trial = judgeRerun(candidate, sharedCase, second, whichRun, verdict);
+  if (!trial) return std::nullopt;
+  const Judgement& judgement = trial->judgement;
+  if (refilled && judgement.status != Status::kPass && judgement.shown && judgement.values[*judgement.shown] == 0)
+    verdict.cause = kNeverWritten;
+  if (judgement.status == Status::kPass && candidate.standard.traits.repeatable) {
     verdict.status = Status::kFail;
     verdict.reason = "two runs gave different bits, though the subject promises the same; both are within bounds";
     verdict.cause = kNotRepeatable;
@@ -103,33 +108,51 @@ std::optional<Trial> runAgain(const Candidate& candidate, SharedCase& sharedCase
   return trial;
 }
 
+// `unjudged` is the verdict as it was before the first output failed.
+Runs rerunAfterFailure(const Candidate& candidate, SharedCase& sharedCase, Series& series, Trial failed,
+                       Verdict unjudged, Verdict& verdict) {
+  const Reply second = series.runAgain(candidate, verdict.hash.value());
+  verdict.repeats = unjudged.repeats = repeats(second, verdict);
+  const std::string remark = *verdict.repeats ? "the same on a rerun" : "different on a rerun";
+  if (failed.judgement.isBad.empty()) verdict.details.push_back(remark);
+  if (!failed.judgement.isBad.empty()) verdict.details.back() += "; " + remark;
+  if (*verdict.repeats) return {std::move(failed)};
+  std::optional<Trial> other =
+      judgeRerun(candidate, sharedCase, second, "the first run showed a known fault; this is the second", unjudged);
+  if (!failsTheRun(unjudged.status)) return {std::move(failed)};
+  return {std::move(failed), std::move(unjudged), std::move(other)};
+}
+
 }  // namespace
 
-std::optional<Trial> runRepeatedly(const Candidate& candidate, SharedCase& sharedCase, Series& series,
-                                   Verdict& verdict) {
+Runs runRepeatedly(const Candidate& candidate, SharedCase& sharedCase, Series& series, Verdict& verdict) {
   const std::shared_ptr<const Reference> reference = sharedCase.reference();
   const Reply first = series.runFirst(candidate);
   verdict.trace = first.trace;
   if (first.outcome != Reply::Outcome::kOk) {
     recordReply(first, sharedCase, verdict);
-    return std::nullopt;
+    return {};
   }
   verdict.hash = first.hash;
   Trial trial = judgedOnce(candidate, sharedCase, first);
-  if (excuseDuplicates(candidate, trial, first.output, verdict)) return std::nullopt;
+  if (excuseDuplicates(candidate, trial, first.output, verdict)) return {};
+  Verdict unjudged = verdict;
   recordJudgement(*reference, trial.judgement, verdict);
   const auto refilled =
       verdict.status == Status::kPass ? refilledIfInDoubt(*reference, trial.judgement.values) : std::nullopt;
-  if (!wasChecked(verdict.status) || (!refilled && !isWorthRerunning(sharedCase, verdict.status))) return trial;
+  if (!wasChecked(verdict.status) || (!refilled && !isWorthRerunning(sharedCase, verdict.status)))
+    return {std::move(trial)};
+  if (verdict.status != Status::kPass)
+    return rerunAfterFailure(candidate, sharedCase, series, std::move(trial), std::move(unjudged), verdict);
 
-  std::optional<Trial> last = runAgain(candidate, sharedCase, series, 2, std::move(trial), refilled, verdict);
+  std::optional<Trial> last = rerunAfterPass(candidate, sharedCase, series, 2, std::move(trial), refilled, verdict);
   const int runs = candidate.subject.manner.stresses.has(Stress::kLoad) ? kRunsUnderLoad : 2;
   for (int run = 3; run <= runs && last && verdict.status == Status::kPass; ++run) {
     const bool hasRepeated = verdict.repeats.value_or(true);
-    last = runAgain(candidate, sharedCase, series, run, *std::move(last), {}, verdict);
+    last = rerunAfterPass(candidate, sharedCase, series, run, *std::move(last), {}, verdict);
     if (!hasRepeated) verdict.repeats = false;
   }
-  return last;
+  return {std::move(last)};
 }
 
 }  // namespace gpuconform

@@ -131,6 +131,18 @@ def scales(case: Case, product: Array) -> Array:
     return wrong
 
 
+@gemm
+def scales_and_goes_on(case: Case, product: Array) -> Array:
+    """A little too large at first. What a rerun does depends on m."""
+    if not is_rerun(case):
+        return product * case.dtype.type(1.001)
+    if case.m == 4:
+        os._exit(9)
+    if case.m == 5:
+        raise Unsupported("once is enough")
+    return product * case.dtype.type({1: 1, 2: 1.0005, 3: 2}[case.m])
+
+
 @gpuconform.subject("has_two_faults", op="gemm")
 def has_two_faults(case: Case, a: Array, b: Array, c: Array) -> object:
     return a @ b if case.alpha != 1 else a[:, :-1] @ b[:-1]

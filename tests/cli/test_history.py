@@ -51,10 +51,13 @@ def test_a_failure_that_comes_and_goes_is_not_blamed_on_the_case_before_it() -> 
 
 
 @pytest.mark.parametrize(("subject", "status"), [("fails_now_and_then", "known_fault"), ("scales", "fail")])
-def test_an_entry_for_an_intermittent_fault_excuses_no_lasting_one(subject: str, status: str) -> None:
+@pytest.mark.parametrize("depths", [(4, 5), (5,)])
+def test_an_entry_for_an_intermittent_fault_excuses_no_lasting_one(
+    subject: str, status: str, depths: tuple[int, ...]
+) -> None:
     Path("known.yaml").write_text("version: 1\nfaults: [{op: gemm, subject: '*', cause: intermittent, reason: a race}]")
 
-    run = recorded(*sly(subject, *of_depth(4, 5)), "--known-faults", "known.yaml")
+    run = recorded(*sly(subject, *of_depth(*depths)), "--known-faults", "known.yaml")
 
     assert run.statuses[-1] == status
     assert "is it fixed?" not in run.out

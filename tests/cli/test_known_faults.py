@@ -102,6 +102,15 @@ def test_within_class_excuses_what_that_class_allows_and_no_more() -> None:
     assert recorded(*sly("scales", texts[0]), *known("within_class: emulated")).statuses == ["fail"]
 
 
+@pytest.mark.parametrize("bound", ["max_error: 2e-3", "within_class: tf32"])
+def test_a_known_fault_in_the_first_run_excuses_no_other_in_the_second(bound: str) -> None:
+    texts = [f"gemm float m={m} n=30 k=100 data=positive" for m in range(1, 6)]
+    run = recorded(*sly("scales_and_goes_on", *texts), *known(bound))
+    assert run.statuses == ["known_fault", "known_fault", "fail", "crash", "fail"]
+    for verdict in run.verdicts[2:]:
+        assert "the first run showed a known fault; this is the second" in verdict["details"]
+
+
 @pytest.mark.parametrize("bound", ["max_error: 1e300", "within_class: half"])
 @pytest.mark.parametrize("subject", ["trusts_workspace", "throws", "idle"])
 def test_a_bound_excuses_no_nan_and_no_missing_output(subject: str, bound: str) -> None:
