@@ -67,6 +67,8 @@ TEST(Diagnosis, SaysThatBothFactorsAreIgnoredOnlyIfBothMatter) {
   EXPECT_EQ(textOf(kScaledProduct, adds), "alpha and beta are ignored: the old output is added unscaled");
   EXPECT_EQ(textOf("gemm float m=9 n=7 k=30 alpha=3", overwrites), "alpha is ignored");
   EXPECT_EQ(textOf("gemm float m=9 n=7 k=30 beta=3", overwrites), "beta is ignored: the old output is overwritten");
+  const auto negates = [](Sum& sum) { std::tie(sum.alpha, sum.beta) = std::pair(-sum.alpha, -sum.beta); };
+  EXPECT_EQ(textOf("gemm float m=9 n=7 k=30 alpha=-1 beta=-1", negates), "");
 }
 
 TEST(Diagnosis, BlamesTheOrderOfColumnsOnlyForAFailureThatRepeats) {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "src/oracle/sum/hypotheses/fit.h"
 #include "src/oracle/sum/hypotheses/hypotheses.h"
 
@@ -40,7 +42,10 @@ bool fitsWith(const Evidence& evidence, double Sum::* factor, double (*replace)(
 bool fitsWithoutFactors(const Evidence& evidence, double beta) {
   const SumOp& op = *partOf<SumOp>(evidence.anyCase());
   if (op.alpha == 1 || op.beta == 0 || op.beta == beta) return false;
-  return fitsChange(evidence, [&](Sum& sum) { std::tie(sum.alpha, sum.beta) = std::pair(1, beta); });
+  if (!fitsChange(evidence, [&](Sum& sum) { std::tie(sum.alpha, sum.beta) = std::pair(1, beta); })) return false;
+  // At alpha = beta = -1, a wrong sign fits too. But that stays wrong with the factors that the code seems to use.
+  const auto trial = evidence.rerunWith(fmt::format("alpha=1 beta={}", beta));
+  return !trial || !failsTheRun(trial->judgement.status);
 }
 
 double squared(double value) { return value * value; }
