@@ -32,6 +32,19 @@ TEST(OwnData, PassesLanesInStepWithAPeriod) {
   }
 }
 
+TEST(OwnData, AloneNeedsTheUnusualLanesOnAVeryLongSum) {
+  const std::string shape = "gemm float m=1 n=1 k=1100000 ";
+  const Given given(shape, periodic(97));
+  given.compute([](const Sum& sum, Index) { return plainSum(sum, Precision::kFloat, 97); });
+  EXPECT_EQ(given.judgement().status, Status::kPass);
+  for (const char* data : {"data=positive", "data=ones alpha=0.7", "data=cancel alpha=0.7"}) {
+    const Attempt generated(shape + data);
+    const Sum sum = generated.sums().sumAt(0);
+    for (const int lanes : {3, 97, 1000})
+      EXPECT_EQ(generated.statusWith(0, plainSum(sum, Precision::kFloat, lanes)), Status::kPass) << data << lanes;
+  }
+}
+
 TEST(OwnData, PassesAConvolutionWhoseLoopsAreNestedOtherwise) {
   constexpr Index kSide = 40;
   auto op =

@@ -106,7 +106,7 @@ bool isErrorDueToData(const SumReference& reference, const SumBounds& bounds, co
     forEachBlock(count, measureBlock, sumsAtOnce(sumLengthOf(reference.anyCase()), count));
     return rmsOf(errors) <= marginFor(sample) * rmsOf(allowed);
   };
-  return explains(Lanes::kUsual) || explains(Lanes::kAll);
+  return explains(Lanes::kUsual) || explains(bounds.mostLanes());
 }
 
 void applySampleRule(const SumReference& reference, const SumBounds& bounds, const Array& actual,
@@ -144,7 +144,7 @@ void applySampleRule(const SumReference& reference, const SumBounds& bounds, con
   const bool mayOtherOrdersHelp = !bounds.accumulation().steps().isNarrowFloat() || hasSources(reference.anyCase());
   // Each step allows more than the one before, and takes much longer.
   if (passesWith([&](const SampledSum& element) { return plainLeewayOf(bounds, element); }, count) ||
-      passesSpelledOut(Lanes::kUsual) || (mayOtherOrdersHelp && passesSpelledOut(Lanes::kAll))) {
+      passesSpelledOut(Lanes::kUsual) || (mayOtherOrdersHelp && passesSpelledOut(bounds.mostLanes()))) {
     if (measure.isWorseThan({{}, judgement.error.value_or(0), judgement.threshold.value_or(0)})) {
       measure.recordIn(judgement);
     }

@@ -41,6 +41,12 @@ long double sizeOfTermsWithAFactorBelow(const Sum& sum, double limit) {
   return size + (std::abs(sum.addend) < limit ? std::abs(sum.beta * sum.addend) : 0);
 }
 
+// The unusual orders take minutes on one very long sum. Only periodic data needs them there, and no family has any.
+Lanes mostLanesOn(const Case& anyCase) {
+  constexpr Index kVeryLong = Index{1} << 20;
+  return hasSources(anyCase) || sumLengthOf(anyCase) <= kVeryLong ? Lanes::kAll : Lanes::kUsual;
+}
+
 }  // namespace
 
 double bitsKept(Precision precision, double rmsOverQ) {
@@ -72,6 +78,7 @@ SumBounds::SumBounds(const Case& anyCase, const Standard& standard)
       inputError_(class_.inputBits ? std::ldexp(1.0, 1 - *class_.inputBits) : 0),
       terms_(termsOf(anyCase)),
       hasRandomIntegers_(terms_ == Terms::kExact && factsOf(partOf<Op>(anyCase)->data).sums.hasRandomIntegers),
+      mostLanes_(mostLanesOn(anyCase)),
       largestFactor_(std::max({1.0, std::abs(partOf<SumOp>(anyCase)->alpha), std::abs(partOf<SumOp>(anyCase)->beta)})),
       scaled_(thresholdOf(anyCase, standard, class_.section, "scaled")),
       worstCase_(thresholdOf(anyCase, standard, class_.section, "worst_case")),

@@ -88,6 +88,8 @@ class SumBounds {
   [[nodiscard]] double flushableOfPartialSums(double count) const;
   [[nodiscard]] long double flushable(const Sum& sum) const;
 
+  /// The plain orders that are tried before a sum fails.
+  [[nodiscard]] Lanes mostLanes() const { return mostLanes_; }
   /// For terms of unknown structure. `plain` is the yardstick of the plain orders that were tried.
   [[nodiscard]] Leeway leewayOf(const Sum& sum, Yardstick plain) const;
   /// The largest distance from the exact value that passes, unless the worst case is less.
@@ -116,6 +118,7 @@ class SumBounds {
   double inputError_;  // the most that narrowing changes a factor
   Terms terms_;
   bool hasRandomIntegers_;
+  Lanes mostLanes_;
   bool judgesByOwnTerms_ = false;
   std::optional<std::pair<double, double>> longFactors_;  // alpha and beta of given data, if the precision rounds them
   double largestFactor_;                                  // of 1, alpha and beta

@@ -110,7 +110,7 @@ class Element {
         return distance <= allowance();
       };
       if (!bounds_.accumulation().runOrders(sum_, clears))
-        runPlainOrders(sum_, bounds_.precision(), Lanes::kAll, clears);
+        runPlainOrders(sum_, bounds_.precision(), bounds_.mostLanes(), clears);
     }
     const long double scale = magnitudes_.nonzero == 0 ? 1 : bounds_.scaleToReport(exact_, magnitudes_);
     const Measure measure{"relative error", static_cast<double>(distance / scale),
