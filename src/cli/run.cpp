@@ -45,7 +45,7 @@ int runCommand(const RunOptions& options) {
   header.tier = options.hasOwnCases() ? "" : lowercase(options.tier);
   header.shard = shard.index;
   header.shards = shard.count;
-  if (tier == Tier::kFull && !options.hasOwnCases()) engineOptions.spreadCases = longSumsOfFullTier(options.seed);
+  if (tier == Tier::kFull && !options.hasOwnCases()) engineOptions.turns = turnsInFullTier(options.seed);
   Engine engine(std::move(engineOptions));
   Workers workers(options.workers, options.subjects, options.forWorkers());
   workers.keepOnly(selection);

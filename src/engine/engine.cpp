@@ -121,8 +121,8 @@ std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sha
     return (total - std::exchange(counted, total)).count();
   };
   Listing listing = list(subject, sharedCase, followsUp);
-  if (const std::string& text = sharedCase.blank().caseText; options_.spreadCases.contains(text))
-    listing.variants = variantsInTurn(std::move(listing.variants), text, options_.seed);
+  if (const std::string& text = sharedCase.blank().caseText; options_.turns.contains(text))
+    listing.variants = variantsInTurn(std::move(listing.variants), options_.turns.at(text), text, options_.seed);
   std::vector<Verdict> verdicts;
   if (listing.refusal) verdicts.emplace_back(*listing.refusal).seconds = lap({});
   std::vector<Candidate> candidates;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -20,7 +20,7 @@ struct EngineOptions {
   bool strict = false;  ///< known faults fail
   bool diagnoses = true;
   std::string dumpFolder = {};
-  std::set<std::string> spreadCases = {};  ///< by their text: those on which a subject's variants take turns
+  std::map<std::string, std::size_t> turns = {};  ///< by the text of each case on which a subject's variants take any
 
   /// The command line that makes a subject fail again. Without it, no failure is tried in a fresh worker.
   std::function<std::string(const Subject&, const Sequence&, bool isKnownFault)> rerunLine = {};

@@ -16,30 +16,42 @@ std::vector<VariantInfo> numbered(int count) {
 TEST(Spreading, ReachesEachVariantOnceInFourSeeds) {
   std::multiset<std::string> reached;
   for (std::uint64_t seed = 7; seed < 11; ++seed) {
-    const std::vector<VariantInfo> inTurn = variantsInTurn(numbered(30), "a case", seed);
+    const std::vector<VariantInfo> inTurn = variantsInTurn(numbered(30), 4, "a case", seed);
     EXPECT_THAT(inTurn, testing::SizeIs(testing::AnyOf(7, 8)));
     for (const VariantInfo& variant : inTurn) reached.insert(variant.name);
   }
   for (const VariantInfo& variant : numbered(30)) EXPECT_EQ(reached.count(variant.name), 1);
 }
 
-TEST(Spreading, LeavesFewVariantsAlone) { EXPECT_EQ(variantsInTurn(numbered(7), "a case", 1).size(), 7); }
+TEST(Spreading, LeavesFewVariantsAlone) { EXPECT_EQ(variantsInTurn(numbered(7), 4, "a case", 1).size(), 7); }
+
+TEST(Spreading, LeavesNoSeedWithoutAVariant) {
+  std::set<std::string> reached;
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    const std::vector<VariantInfo> inTurn = variantsInTurn(numbered(9), 16, "a case", seed);
+    ASSERT_EQ(inTurn.size(), 1);
+    reached.insert(inTurn.front().name);
+  }
+  EXPECT_EQ(reached.size(), 9);
+}
+
+// 1 where every variant runs.
+std::size_t turnsAt(const std::string& op, const std::string& size) {
+  static const auto turns = turnsInFullTier(1);
+  const auto found = std::ranges::find_if(turns, [&](const auto& each) {
+    return each.first.starts_with(op) && each.first.find(size) != std::string::npos;
+  });
+  return found == turns.end() ? 1 : found->second;
+}
 
 TEST(Spreading, IsForTheLongSumsThatTheFullTierAdds) {
-  const auto areSpread = [spread = longSumsOfFullTier(1)](const std::string& sizes) {
-    return std::ranges::any_of(
-        spread, [&](const std::string& text) { return text.starts_with("gemm") && text.find(sizes) != text.npos; });
-  };
-  EXPECT_TRUE(areSpread(" k=16777217"));
-  EXPECT_FALSE(areSpread(" m=16777217"));
-  EXPECT_FALSE(areSpread(" k=2097153"));
+  EXPECT_EQ(turnsAt("gemm", " k=16777217"), 16);
+  EXPECT_EQ(turnsAt("gemm", " k=1048561"), 4);
+  EXPECT_EQ(turnsAt("gemm", " m=16777217"), 1);
+  EXPECT_EQ(turnsAt("gemm", " k=2097153"), 1);
 }
 
-TEST(Spreading, IsForLongFiltersThatMostlyMeetPadding) {
-  EXPECT_TRUE(std::ranges::any_of(longSumsOfFullTier(1), [](const std::string& text) {
-    return text.starts_with("conv_backward_data") && text.find(" r=16777217") != text.npos;
-  }));
-}
+TEST(Spreading, IsForLongFiltersThatMostlyMeetPadding) { EXPECT_EQ(turnsAt("conv_backward_data", " r=16777217"), 16); }
 
 }  // namespace spreading_test
 }  // namespace gpuconform
