@@ -430,6 +430,16 @@ faults:
 
   - op: conv_backward_filter
     precision: half
+    subject: "cudnn_algo1*"
+    within_class: narrow_partials
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {layout: nchw, c: "> 1", groups: same as c, h: "> 64", w: "> 64", stride: 1}
+    reason: on depthwise convolutions of large images in NCHW, algorithm 1 rounds partial sums to half
+
+  - op: conv_backward_filter
+    precision: half
     subject: cudnn_graph
     variant: engine61
     within_class: narrow_partials
@@ -534,6 +544,50 @@ faults:
     through: 9.14.0
     when: {layout: nchw, h: "> 1", t: 1, r: 1, s: 1}
     reason: engine 71 accepts a 1x1 filter in NCHW, and then cannot compile its own kernel
+
+  - op: conv_forward
+    precision: [float, half, bfloat16]
+    subject: cudnn_graph
+    variant: [engine71, engine72]
+    cause: alpha_ignored
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {alpha: != 1}
+    reason: engines 71 and 72 accept any alpha, and compute as if it were 1
+
+  - op: conv_forward
+    precision: [float, half, bfloat16]
+    subject: cudnn_graph
+    variant: [engine71, engine72]
+    cause: beta_ignored
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {beta: != 0}
+    reason: engines 71 and 72 accept any beta, and compute as if it were 0
+
+  - op: conv_backward_data
+    precision: [float, half, bfloat16]
+    subject: cudnn_graph
+    variant: [engine77, engine78]
+    cause: alpha_ignored
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {alpha: != 1}
+    reason: engines 77 and 78 accept any alpha, and compute as if it were 1
+
+  - op: conv_backward_data
+    precision: [float, half, bfloat16]
+    subject: cudnn_graph
+    variant: [engine77, engine78]
+    cause: beta_ignored
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {beta: != 0}
+    reason: engines 77 and 78 accept any beta, and compute as if it were 0
 
   - op: conv_backward_data
     precision: [half, bfloat16]
@@ -719,6 +773,31 @@ faults:
     through: 9.14.0
     when: {stride: "> 1", h: ">= 2048", w: ">= 16384"}
     reason: engine 2 takes over half a minute on a large plane with a stride
+
+  # These two cover the full tier's filters that are padded by their whole length. The longer ones are padded by half.
+  - op: conv_backward_data
+    precision: all
+    subject: cudnn_graph
+    variant: engine2
+    status: timeout
+    avoid: true
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {r: 65534..262143, pad: ">= 65533"}
+    reason: engine 2 takes minutes on a long filter with as much padding, since its time grows with their product
+
+  - op: conv_backward_data
+    precision: all
+    subject: cudnn_graph
+    variant: engine2
+    status: timeout
+    avoid: true
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {s: 65534..262143, pad: ">= 65533"}
+    reason: engine 2 takes minutes on a long filter with as much padding, since its time grows with their product
 
   - op: conv_backward_data
     precision: [float, half, bfloat16]
