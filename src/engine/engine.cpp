@@ -178,8 +178,10 @@ Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, S
     Runs runs = hindrance ? Runs{} : runRepeatedly(candidate, sharedCase, series, verdict);
     if (followsUp) followUp(candidate, sharedCase, runs.trial, verdict, sequence);
     if (verdict.status == Status::kKnownFault && runs.otherFailure) {
-      followUp(candidate, sharedCase, runs.otherTrial, *runs.otherFailure, sequence);
-      if (failsTheRun(runs.otherFailure->status)) verdict = *std::move(runs.otherFailure);
+      // The failure stands meanwhile, so that a lack of memory cannot make a skip of it.
+      Verdict known = std::exchange(verdict, *std::move(runs.otherFailure));
+      followUp(candidate, sharedCase, runs.otherTrial, verdict, sequence);
+      if (!failsTheRun(verdict.status)) verdict = std::move(known);
     }
   } catch (const std::bad_alloc&) {
     if (series.isAhead()) throw;  // or the next verdict would take this one's run for its own

@@ -20,7 +20,7 @@ struct EngineOptions {
   bool strict = false;  ///< known faults fail
   bool diagnoses = true;
   std::string dumpFolder = {};
-  std::map<std::string, std::size_t> turns = {};  ///< by the text of each case on which a subject's variants take any
+  std::map<std::string, std::size_t> turns = {};  ///< by case text: over how many seeds variants are spread
 
   /// The command line that makes a subject fail again. Without it, no failure is tried in a fresh worker.
   std::function<std::string(const Subject&, const Sequence&, bool isKnownFault)> rerunLine = {};
