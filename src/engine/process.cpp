@@ -73,6 +73,7 @@ Process::Process(const std::string& command, const std::vector<int>& memoryDescr
   std::ranges::transform(variables, environment.begin(), [](std::string& variable) { return variable.data(); });
 
   const char* script = command.c_str();
+  dieIfDying();
   // NOLINTBEGIN(*vfork, *unsafe-functions)
   // fork() would copy the page tables of gigabytes, and posix_spawn() cannot set a death signal
   const pid_t child = vfork();

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <mutex>
 
 namespace gpuconform {
 namespace {
@@ -20,6 +21,7 @@ constexpr std::array kSuddenEnds = {SIGPIPE, SIGABRT, SIGSEGV, SIGBUS, SIGILL, S
 std::array<std::atomic<pid_t>, 256> groups;
 std::atomic<bool> isWatched = false;
 std::atomic<int> firstSignal = 0;
+std::atomic<int> fatalSignal = 0;
 std::atomic<Clock::time_point> firstRequest;
 sem_t wakeUp;
 
@@ -43,9 +45,13 @@ void handle(int signal, void (*handler)(int)) {
   if (current.sa_handler == SIG_DFL) std::signal(signal, handler);
 }
 
+// Only once, or it could put back the handler that dieOf() has just removed.
 void handleAll() {
-  for (const int signal : kRequestsToStop) handle(signal, onRequestToStop);
-  for (const int signal : kSuddenEnds) handle(signal, onSuddenEnd);
+  static std::once_flag once;
+  std::call_once(once, [] {
+    for (const int signal : kRequestsToStop) handle(signal, onRequestToStop);
+    for (const int signal : kSuddenEnds) handle(signal, onSuddenEnd);
+  });
 }
 
 void replaceGroup(pid_t old, pid_t replacement) {
@@ -59,6 +65,7 @@ void replaceGroup(pid_t old, pid_t replacement) {
 void killGroupOnSignal(pid_t group) {
   handleAll();
   replaceGroup(0, group);
+  dieIfDying();  // dieOf() may have passed over the groups before this one was among them
 }
 
 void forgetGroup(pid_t group) { replaceGroup(group, 0); }
@@ -81,6 +88,7 @@ OnInterruption::~OnInterruption() {
 }
 
 void dieOf(int signal) {
+  fatalSignal = signal;
   for (const auto& group : groups) {
     if (group != 0) kill(-group, SIGKILL);
   }
@@ -90,6 +98,10 @@ void dieOf(int signal) {
   pthread_sigmask(SIG_UNBLOCK, &all, nullptr);  // a handler blocks its own signal
   std::raise(signal);
   _exit(128 + signal);  // the first process of a container ignores signals that have no handler
+}
+
+void dieIfDying() {
+  if (fatalSignal != 0) dieOf(fatalSignal);
 }
 
 // Workers would inherit SIG_IGN, but they do not inherit a handler.

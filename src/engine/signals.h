@@ -29,6 +29,9 @@ class OnInterruption {
 /// Kills the process groups, and ends this process by `signal`.
 [[noreturn]] void dieOf(int signal);
 
+/// Does not return once another thread is in dieOf(), so that the workers which that kills are not replaced.
+void dieIfDying();
+
 /// Lets a write beyond the limit on file sizes fail with an error, where it would end this process without a word.
 void surviveFileSizeLimit();
 

@@ -6,6 +6,10 @@ endforeach()
 # An optimiser may remove its faults.
 target_compile_options(gpuconform_bad_worker PRIVATE -O0)
 
+add_library(gpuconform_slow_raise MODULE slow_raise.cpp)
+gpuconform_set_flags(gpuconform_slow_raise)
+set_target_properties(gpuconform_slow_raise PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:gpuconform>)
+
 add_test(NAME cli COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME python COMMAND ${pytest} ${PROJECT_SOURCE_DIR}/python/tests)
 

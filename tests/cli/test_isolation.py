@@ -1,5 +1,6 @@
 """A bad subject or worker costs one verdict, and nothing outlives the run."""
 
+import os
 import resource
 import signal
 import subprocess
@@ -162,3 +163,19 @@ def test_a_stopped_run_sums_up_and_leaves_no_process_and_no_end_record(stop: sig
         assert "after 1 of 2 tests: 1 verdict, 0 failed" in out
     wait_until(lambda: not is_alive(group))
     assert [record["record"] for record in read_records(Path("report/results.jsonl"))] == ["header", "verdict"]
+
+
+def test_a_run_that_is_ending_does_not_replace_the_worker_that_it_killed() -> None:
+    command = f"echo $$ >> groups; exec {BAD_WORKER}"
+    environment = os.environ | {
+        "LD_PRELOAD": str(PROGRAM.with_name("gpuconform_slow_raise.so")),
+        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + " verify_asan_link_order=0",
+    }
+    arguments = [PROGRAM, "--worker", command, "--subject", "hangs", *cases(TRIGGER, HARMLESS)]
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, env=environment) as process:
+        wait_until(Path("hanging").exists)
+        started = Path("groups").read_text()
+        process.terminate()
+
+    assert process.returncode == -signal.SIGTERM
+    assert Path("groups").read_text() == started
