@@ -701,8 +701,17 @@ faults:
     library: cudnn
     from: 9.14.0
     through: 9.14.0
-    when: {data: nonfinite, layout: nhwc, groups: "> 1", d: "> 1"}
+    when: {data: nonfinite, groups: "> 1", d: "> 1"}
     reason: in three dimensions, an infinity in one group makes NaN in another
+
+  - op: conv_backward_data
+    precision: float
+    subject: cudnn_algo1_default_math
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {data: nonfinite, groups: 1, dilation: "> 1", d: "> 1"}
+    reason: in three dimensions with a dilation, an infinity makes NaN in elements that it does not reach
 
   # Conditions know no common factor, so the first of each two is wider than the fault.
   - op: conv_backward_data
@@ -808,6 +817,15 @@ faults:
     through: 9.14.0
     when: {flip: true, stride: ">= 3", pad: ">= 2"}
     reason: these engines leave positions unwritten where the padding is wider than a flipped filter, and the stride wider still
+
+  - op: conv_backward_data
+    precision: float
+    subject: cudnn_algo1_default_math
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {flip: true, stride: ">= 3", pad: ">= 2", dilation: 1, d: 1}
+    reason: this algorithm may pick an engine that leaves positions unwritten, with a flipped filter and wide padding
 
   # The rest need options that only a hunt sets.
   - op: conv_backward_filter

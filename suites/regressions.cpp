@@ -1,6 +1,6 @@
 #include "fixtures/case_sets.h"
 
-// Cases from public fault reports, and from hunts. What takes a faulty subject or reference to show is in tests/core/.
+// Cases from public fault reports, and our own findings. What takes a faulty subject or reference is in tests/core/.
 
 namespace gpuconform {
 namespace regression_cases {
@@ -71,10 +71,18 @@ std::vector<Case> foundByHunts() {
   return grid<ConvBackwardData>("n=1 c=1 h=1 w=1 k=1 r=1 s=1 data=underflow").only(Precision::kBfloat16);
 }
 
+// Known faults that the other cases of this tier do not show, so that their entries would look mended.
+std::vector<Case> foundInFull() {
+  return grid<ConvBackwardData>()
+      .only(Precision::kFloat)
+      .vary({"n=4 c=1 h=8 w=8 k=2912 r=7 s=1 stride=4 pad=2 flip=true alpha=0.7 beta=1.3",
+             "n=84 c=3 d=6 h=16 w=10 k=1 t=2 r=3 s=4 stride=2 pad=0,0,2 dilation=2 data=nonfinite"});
+}
+
 std::vector<Case> casesOf(Tier tier, std::uint64_t /*seed*/) {
   std::vector<Case> cases;
   if (tier != Tier::kDefault) return cases;
-  for (const auto& group : {systemMl1975, mahout2003, reportedProducts, reportedDivisions, foundByHunts})
+  for (const auto& group : {systemMl1975, mahout2003, reportedProducts, reportedDivisions, foundByHunts, foundInFull})
     append(cases, group());
   return cases;
 }
