@@ -92,6 +92,11 @@ def test_shuffling_and_repeating_give_the_same_verdicts() -> None:
     assert sorted(shuffled) == sorted(once * 2)
 
 
+def test_a_filter_holds_in_every_repetition() -> None:
+    run = recorded(*bad("right", "gemm float m=1 n=2 k=3", TRIGGER), "--gtest_filter=*_m1_n2_k3", "--gtest_repeat=2")
+    assert [verdict["case"] for verdict in run.verdicts] == ["gemm float m=1 n=2 k=3"] * 2
+
+
 def test_a_restarted_worker_lasts_into_the_next_repetition() -> None:
     run = recorded(*bad("segfaults", f"{HARMLESS} alpha=2", TRIGGER, HARMLESS), "--gtest_repeat=2")
     assert run.statuses == ["pass", "crash", "pass"] * 2
