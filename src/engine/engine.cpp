@@ -221,6 +221,8 @@ void Engine::followUp(const Candidate& candidate, SharedCase& sharedCase, const 
     if (!std::exchange(mayReplay, false) || verdict.status == Status::kReferenceFault) return;
     const std::optional<Cause> cause = verdict.cause;
     sequence = history_.explain(subject, anyCase, verdict, insists);
+    // The cause of a crash rests on one run without a fence, which proves nothing if it comes and goes.
+    if (sequence.isIntermittent && verdict.status == Status::kCrash) verdict.cause.reset();
     if (namesItself) verdict.cause = cause;
   };
   const auto findCause = [&](const std::vector<std::string>& wanted) {

@@ -10,6 +10,7 @@ from conftest import PROGRAM, Run, cases, read_records, recorded, scripted
 
 WORKER = shlex.quote(str(PROGRAM.with_name("gpuconform_many_variants_worker")))
 VARIANTS = [f"v{number}" for number in range(6)]
+DECLINED = "gemm float m=2 n=2 k=0 batch=2"
 
 # A device keeps a large output and takes its fingerprint, and an output that is read must be restored for each run.
 SMALL, LARGE = "gemm float m=3 n=2 k=5", "gemm float m=200 n=100 k=5"
@@ -59,10 +60,24 @@ def test_a_fault_costs_one_verdict_in_lanes_too(misdeed: str, status: str) -> No
 
 
 def test_a_crash_that_does_not_come_back_goes_to_its_variant() -> None:
-    small, other = cases(SMALL), cases("gemm float m=2 n=2 k=0 batch=2")
-    run = recorded("--worker", WORKER, *small, *other, "--jobs", "2", MISDEED="falls_once", RUN="1")
+    run = recorded("--worker", WORKER, *cases(SMALL, DECLINED), "--jobs", "2", MISDEED="falls_once", RUN="1")
     assert (run.status, run.statuses[: len(VARIANTS)]) == (1, only_v3("crash"))
     assert f"many v3 on {SMALL}" in run.out
+
+
+def test_a_crash_that_does_not_come_back_is_not_blamed_on_a_fence() -> None:
+    texts = cases(DECLINED, f"{SMALL} fence=end")
+    run = recorded("--worker", WORKER, *texts, MISDEED="falls_once", RUN="1")
+    assert [each["cause"] for each in run.verdicts if each["status"] == "crash"] == [None]
+
+
+@pytest.mark.parametrize(("misdeed", "status"), [("falls_once", "known_fault"), ("falls", "crash")])
+def test_an_entry_for_an_intermittent_crash_excuses_no_lasting_one(misdeed: str, status: str) -> None:
+    entry = "{op: gemm, subject: many, status: crash, cause: [intermittent, earlier_case], reason: a race}"
+    Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
+    texts = cases(SMALL, DECLINED)
+    run = recorded("--worker", WORKER, *texts, "--jobs", "2", "--known-faults", "faults.yaml", MISDEED=misdeed, RUN="1")
+    assert run.statuses[: len(VARIANTS)] == only_v3(status)
 
 
 def test_each_verdict_gets_the_time_of_its_own_runs() -> None:
