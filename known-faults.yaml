@@ -348,6 +348,17 @@ faults:
     when: {trans: n, m: ">= 32"}
     reason: SpMV reads a word that an earlier kernel has left in shared memory, and may take it for the start of a row
 
+  # Likewise. The entry also keeps these runs out of the process that the jobs share.
+  - op: spgemm
+    subject: "cusparse*"
+    status: crash
+    cause: [intermittent, earlier_case]
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {trans: t}
+    reason: the conversion to CSC reads what an earlier kernel has left in shared memory, and may run off its end
+
   - op: spmv
     precision: [half, bfloat16]
     subject: cusparse_alg2
