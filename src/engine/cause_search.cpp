@@ -12,7 +12,9 @@ namespace {
 constexpr const char* kAlignmentAssumed = "alignment_assumed";
 constexpr const char* kStrayAccess = "stray_access";
 
-Names idsOfChecks() { return {kStrayWrite.id, kInputChanged.id, "invalid_csr", kNotRepeatable.id, kDeclinedRerun.id}; }
+Names idsOfChecks() {
+  return {kStrayWrite.id, kInputChanged.id, "invalid_csr", kNotRepeatable.id, kDeclinedRerun.id, kFailedStart.id};
+}
 
 }  // namespace
 
@@ -30,10 +32,18 @@ std::shared_ptr<const Reference> CauseSearch::makeReference(const Case& anyCase)
 }
 
 std::optional<Cause> CauseSearch::findCauseOfCrash(const Candidate& candidate, const Verdict& verdict,
-                                                   Case anyCase) const {
-  const Fence fence = std::exchange(partOf<Op>(anyCase)->fence, Fence::kNone);
-  if (fence == Fence::kNone || candidate.run(*makeReference(anyCase)).outcome != Reply::Outcome::kOk)
-    return std::nullopt;
+                                                   const Case& anyCase, bool insists) {
+  Case unfenced = anyCase;
+  const Fence fence = std::exchange(partOf<Op>(unfenced)->fence, Fence::kNone);
+  if (fence == Fence::kNone) return std::nullopt;
+  std::unique_lock lock(mutex_);
+  const bool needsProof = insists || !crashingAtFences_.contains(verdict.subject);
+  lock.unlock();
+  // A crash that comes and goes would vanish without the fence too.
+  if (needsProof && candidate.run(*makeReference(anyCase)).outcome != Reply::Outcome::kCrash) return std::nullopt;
+  if (candidate.run(*makeReference(unfenced)).outcome != Reply::Outcome::kOk) return std::nullopt;
+  lock.lock();
+  crashingAtFences_.insert(verdict.subject);
   // A buffer that ends at a page starts wherever its size puts it.
   if (verdict.isMisaligned) return {{kAlignmentAssumed, "a pointer is taken for aligned"}};
   const std::string where = fence == Fence::kEnd ? "past the end" : "before the start";

@@ -26,8 +26,10 @@ class CauseSearch {
 
   /// After many searches in vain it tries less, unless the caller `insists`.
   std::optional<Cause> findCause(const Candidate& candidate, const Trial& failure, bool insists);
-  [[nodiscard]] std::optional<Cause> findCauseOfCrash(const Candidate& candidate, const Verdict& verdict,
-                                                      Case anyCase) const;
+
+  /// Once a subject's crash has come back with its fence, the next ones need not, unless the caller `insists`.
+  std::optional<Cause> findCauseOfCrash(const Candidate& candidate, const Verdict& verdict, const Case& anyCase,
+                                        bool insists);
 
  private:
   struct Diagnoses {
@@ -39,6 +41,7 @@ class CauseSearch {
 
   std::uint64_t seed_;
   std::mutex mutex_;
+  std::set<std::string> crashingAtFences_;                                          // subjects
   std::map<std::tuple<std::string, std::string, Precision>, Diagnoses> diagnoses_;  // by subject, op and precision
 };
 

@@ -72,10 +72,10 @@ const Opening& WorkerClient::open() {
 Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& anyCase, Venue venue,
                         const Request& request) {
   if (!open().isReady()) return {Reply::Outcome::kSkipped, open().reason};
-  if (shared_ == nullptr || venue == Venue::kOwnProcess) return request(withOwnProcess(), std::nullopt);
-  if (venue == Venue::kOwnProcessIfPossible && getsOwnProcess()) {
+  if (shared_ == nullptr) return request(withOwnProcess(), std::nullopt);
+  if (venue != Venue::kLane && getsOwnProcess()) {
     Reply reply = request(own_, std::nullopt);
-    if (reply.outcome != Reply::Outcome::kSkipped) return reply;
+    if (reply.outcome != Reply::Outcome::kSkipped || venue == Venue::kOwnProcessForSafety) return reply;
     own_.turnTo(nullptr);  // it lacks memory, and only in its lane can it have the others wait
   }
   return askInLane({senders, [&] { return " on " + caseText(anyCase); },

@@ -142,17 +142,20 @@ Opening Conversation::openDevice() {
 template <class Talk>
 Reply Conversation::converse(Talk talk) {
   Reply reply;
+  bool hasStarted = false;
   try {
     if (!isGreeted_) {
       greet();
       const Opening again = openDevice();
       if (!again.isReady()) throw WorkerLost("the device does not open again: " + again.reason);
     }
+    hasStarted = true;
     understanding([&] { talk(reply); });
   } catch (const WorkerLost& lost) {
     reply = {.outcome = lost.timedOut ? Reply::Outcome::kTimeout : Reply::Outcome::kCrash,
              .reason = lost.what(),
-             .endsOfEarlierRuns = reply.endsOfEarlierRuns};
+             .endsOfEarlierRuns = reply.endsOfEarlierRuns,
+             .isFailedStart = !hasStarted};
   }
   if (reply.isLoss() || reply.outcome == Reply::Outcome::kFail) {
     reply.lastWords = process_->lastWords();

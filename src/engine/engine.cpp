@@ -7,7 +7,7 @@
 
 #include "gpuconform/ops/case_text.h"
 #include "src/engine/dump.h"
-#include "src/engine/failure_size.h"
+#include "src/engine/inquest.h"
 #include "src/engine/recording.h"
 #include "src/engine/spreading.h"
 #include "src/support/text.h"
@@ -22,8 +22,8 @@ std::string whyAvoided(const KnownFault& fault) {
 
 // Only the lanes of the shared process make room for each other, so large cases stay there.
 Venue venueOf(const Subject& subject, const SharedCase& sharedCase, const KnownFault* warning) {
-  if (warning != nullptr) return Venue::kOwnProcess;
-  return subject.info.prefersOwnProcess && sharedCase.needsLittleMemory() ? Venue::kOwnProcessIfPossible : Venue::kLane;
+  if (warning != nullptr) return Venue::kOwnProcessForSafety;
+  return subject.info.prefersOwnProcess && sharedCase.needsLittleMemory() ? Venue::kOwnProcessForSpeed : Venue::kLane;
 }
 
 // A library can crash while it is only asked what it offers.
@@ -80,7 +80,7 @@ Engine::Engine(EngineOptions options)
       ledger_(options_.knownFaults, options_.strict),
       history_([this](const Subject& subject, const Case& anyCase) {
         SharedCase own(anyCase, options_.seed, 1);
-        return runVariants(subject, own, false);
+        return runVariants(subject, own, Occasion::kReplay);
       }) {}
 
 std::shared_ptr<SharedCase> Engine::share(const Case& anyCase, int workers) {
@@ -91,7 +91,7 @@ std::shared_ptr<SharedCase> Engine::share(const Case& anyCase, int workers) {
 }
 
 std::vector<Verdict> Engine::test(const Subject& subject, SharedCase& sharedCase) {
-  std::vector<Verdict> verdicts = runVariants(subject, sharedCase, true);
+  std::vector<Verdict> verdicts = runVariants(subject, sharedCase, Occasion::kTest);
   remember(subject, sharedCase);
   return verdicts;
 }
@@ -99,7 +99,7 @@ std::vector<Verdict> Engine::test(const Subject& subject, SharedCase& sharedCase
 Verdict Engine::test(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant) {
   const Candidate candidate = candidateFor(subject, sharedCase, variant);
   Series series(sharedCase, {&candidate, 1});
-  return runVariant(candidate, sharedCase, series, true);
+  return runVariant(candidate, sharedCase, series, Occasion::kTest);
 }
 
 void Engine::remember(const Subject& subject, const SharedCase& sharedCase) {
@@ -114,13 +114,13 @@ Thresholds Engine::thresholdsFor(const SubjectInfo& subject) {
   return found->second;
 }
 
-std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sharedCase, bool followsUp) {
+std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sharedCase, Occasion occasion) {
   const Instant start = std::chrono::steady_clock::now();
   auto lap = [start, counted = Seconds(0)](Seconds ofLaterVerdicts) mutable {
     const Seconds total = std::chrono::steady_clock::now() - start - ofLaterVerdicts;
     return (total - std::exchange(counted, total)).count();
   };
-  Listing listing = list(subject, sharedCase, followsUp);
+  Listing listing = list(subject, sharedCase);
   if (const std::string& text = sharedCase.blank().caseText; options_.turns.contains(text))
     listing.variants = variantsInTurn(std::move(listing.variants), options_.turns.at(text), text, options_.seed);
   std::vector<Verdict> verdicts;
@@ -129,13 +129,13 @@ std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sha
   for (const VariantInfo& variant : listing.variants) candidates.push_back(candidateFor(subject, sharedCase, variant));
   Series series(sharedCase, candidates);
   for (const Candidate& candidate : candidates) {
-    verdicts.push_back(runVariant(candidate, sharedCase, series, followsUp));
+    verdicts.push_back(runVariant(candidate, sharedCase, series, occasion));
     verdicts.back().seconds = lap(series.timeAhead());
   }
   return verdicts;
 }
 
-Listing Engine::list(const Subject& subject, const SharedCase& sharedCase, bool followsUp) {
+Listing Engine::list(const Subject& subject, const SharedCase& sharedCase) {
   const Opening& opening = subject.worker->open();
   const bool isOpen = opening.isReady();
   const KnownFault* warning = ledger_.warningOf(subject, sharedCase.anyCase(), "");
@@ -146,7 +146,7 @@ Listing Engine::list(const Subject& subject, const SharedCase& sharedCase, bool 
   if (asks) {
     verdict.variant = subject.manner.variant;
     recordReply(listing, sharedCase, verdict);
-    if (followsUp) ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
+    ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
     recordLossInCompany(subject.worker->takeLossInCompany(), sharedCase, verdict);
     addRerunLine(subject, {{subject.info.name}, {sharedCase.anyCase()}}, verdict);
   } else {
@@ -166,7 +166,7 @@ Candidate Engine::candidateFor(const Subject& subject, const SharedCase& sharedC
   return candidate;
 }
 
-Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, Series& series, bool followsUp) {
+Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, Series& series, Occasion occasion) {
   const Subject& subject = candidate.subject;
   Verdict verdict = blankFor(subject, sharedCase);
   verdict.variant = candidate.variant;
@@ -176,11 +176,11 @@ Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, S
     const std::optional<Hindrance>& hindrance = candidate.hindrance;
     if (hindrance) std::tie(verdict.status, verdict.reason) = std::tie(hindrance->status, hindrance->reason);
     Runs runs = hindrance ? Runs{} : runRepeatedly(candidate, sharedCase, series, verdict);
-    if (followsUp) followUp(candidate, sharedCase, runs.trial, verdict, sequence);
+    followUp(candidate, sharedCase, runs.trial, occasion, verdict, sequence);
     if (verdict.status == Status::kKnownFault && runs.otherFailure) {
       // The failure stands meanwhile, so that a lack of memory cannot make a skip of it.
       Verdict known = std::exchange(verdict, *std::move(runs.otherFailure));
-      followUp(candidate, sharedCase, runs.otherTrial, verdict, sequence);
+      followUp(candidate, sharedCase, runs.otherTrial, occasion, verdict, sequence);
       if (!failsTheRun(verdict.status)) verdict = std::move(known);
     }
   } catch (const std::bad_alloc&) {
@@ -204,48 +204,23 @@ void Engine::addRerunLine(const Subject& subject, const Sequence& sequence, Verd
 }
 
 // Looks a verdict up among the known faults, and gives a failure its dump, its cause and the sequence that repeats it.
-// An entry may ask for the cause first; no search is made twice.
 void Engine::followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial,
-                      Verdict& verdict, Sequence& sequence) {
+                      Occasion occasion, Verdict& verdict, Sequence& sequence) {
   const Subject& subject = candidate.subject;
   const Case& anyCase = sharedCase.anyCase();
-  const bool namesItself = verdict.cause.has_value();
-  bool mayDiagnose = options_.diagnoses && !namesItself;
-  bool mayReplay = options_.diagnoses && options_.rerunLine && sharedCase.storageBytes() <= kLargestBytesToRerun;
-  const auto diagnoseOnce = [&](bool insists) {
-    if (!std::exchange(mayDiagnose, false)) return;
-    if (verdict.status == Status::kCrash) verdict.cause = causes_.findCauseOfCrash(candidate, verdict, anyCase);
-    if (verdict.status == Status::kFail && trial) verdict.cause = causes_.findCause(candidate, *trial, insists);
-  };
-  const auto replayOnce = [&](bool insists) {
-    if (!std::exchange(mayReplay, false) || verdict.status == Status::kReferenceFault) return;
-    const std::optional<Cause> cause = verdict.cause;
-    sequence = history_.explain(subject, anyCase, verdict, insists);
-    // The cause of a crash rests on one run without a fence, which proves nothing if it comes and goes.
-    if (sequence.isIntermittent && verdict.status == Status::kCrash) verdict.cause.reset();
-    if (namesItself) verdict.cause = cause;
-  };
-  const auto findCause = [&](const std::vector<std::string>& wanted) {
-    if (std::ranges::all_of(wanted, isNamedByChecksAlone)) return;
-    diagnoseOnce(true);
-    const auto isWanted = [&](const Cause& cause) { return std::ranges::count(wanted, cause.id) > 0; };
-    if (isWanted(kEarlierCase) || isWanted(kIntermittent)) replayOnce(true);
-    // It says less than any other cause, so it is named only for an entry that asks.
-    if (isWanted(kIntermittent) && sequence.isIntermittent) verdict.cause = kIntermittent;
-  };
-  ledger_.apply(
-      subject, anyCase, verdict,
-      {findCause, [&] { return trial ? largestErrorOf(*trial) : HUGE_VAL; },
-       [&](Arithmetic other) { return trial ? staysWithin(other, *trial, candidate.standard) : namesItself; }});
-  if (!failsTheRun(verdict.status) || !subject.manner.explainsFailures) return;
+  const bool mayReplay = occasion == Occasion::kTest && options_.diagnoses && options_.rerunLine &&
+                         sharedCase.storageBytes() <= kLargestBytesToRerun;
+  Inquest inquest({options_.diagnoses ? &causes_ : nullptr, mayReplay ? &history_ : nullptr}, candidate, anyCase, trial,
+                  verdict, sequence);
+  ledger_.apply(subject, anyCase, verdict, inquest.forKnownFaults());
+  if (!failsTheRun(verdict.status) || !subject.manner.explainsFailures || occasion == Occasion::kReplay) return;
 
   if (!options_.dumpFolder.empty()) {
     const Trial failure = trial.value_or(Trial{sharedCase.reference(), {}});
     const int device = subject.worker->options().device;
     verdict.details.push_back("dumped to " + dump(options_.dumpFolder, verdict, failure, device));
   }
-  diagnoseOnce(false);
-  replayOnce(false);
+  inquest.finish();
 }
 
 }  // namespace gpuconform

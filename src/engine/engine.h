@@ -42,7 +42,7 @@ class Engine {
   std::vector<Verdict> test(const Subject& subject, SharedCase& sharedCase);
 
   /// The steps of test(), for a caller that chooses among the variants.
-  Listing list(const Subject& subject, SharedCase& sharedCase) { return list(subject, sharedCase, true); }
+  Listing list(const Subject& subject, const SharedCase& sharedCase);
   Verdict test(const Subject& subject, SharedCase& sharedCase, const VariantInfo& variant);
   void remember(const Subject& subject, const SharedCase& sharedCase);
 
@@ -53,12 +53,13 @@ class Engine {
   [[nodiscard]] const FaultLedger& ledger() const { return ledger_; }
 
  private:
-  std::vector<Verdict> runVariants(const Subject& subject, SharedCase& sharedCase, bool followsUp);
-  Listing list(const Subject& subject, const SharedCase& sharedCase, bool followsUp);
+  enum class Occasion : std::uint8_t { kTest, kReplay };
+
+  std::vector<Verdict> runVariants(const Subject& subject, SharedCase& sharedCase, Occasion occasion);
   Candidate candidateFor(const Subject& subject, const SharedCase& sharedCase, const VariantInfo& variant);
-  Verdict runVariant(const Candidate& candidate, SharedCase& sharedCase, Series& series, bool followsUp);
-  void followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial, Verdict& verdict,
-                Sequence& sequence);
+  Verdict runVariant(const Candidate& candidate, SharedCase& sharedCase, Series& series, Occasion occasion);
+  void followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial,
+                Occasion occasion, Verdict& verdict, Sequence& sequence);
   void addRerunLine(const Subject& subject, const Sequence& sequence, Verdict& verdict) const;
   Thresholds thresholdsFor(const SubjectInfo& subject);
 

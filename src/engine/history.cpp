@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "gpuconform/ops/case_text.h"
+#include "src/engine/cause_search.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -24,6 +25,11 @@ std::string describeEarlier(Sequence sequence, const std::string& subject) {
   if (sequence.cases.size() == 1) text += ", " + quote(caseText(sequence.cases.front()));
   if (sequence.cases.size() > 1) text = fmt::format("{} cases before it", sequence.cases.size());
   return sequence.subjects.empty() ? text : fmt::format("{}, run by {}", text, fmt::join(sequence.subjects, ", "));
+}
+
+bool failInOneWay(const Verdict& first, const Verdict& second) {
+  const auto checkOf = [](const Verdict& each) { return isNamedByChecksAlone(each.causeId()) ? each.causeId() : ""; };
+  return first.status == second.status && checkOf(first) == checkOf(second);
 }
 
 }  // namespace
@@ -50,10 +56,17 @@ class History::Replay {
     return {last == visits.rend() ? visits.back() : *last};
   }
 
-  [[nodiscard]] bool passesAlone() const { return statusAfter({}) == Status::kPass; }
+  // A case may have a lasting known fault beside the failure.
+  [[nodiscard]] bool passesAlone() {
+    const Status status = statusAfter({});
+    return status == Status::kPass || status == Status::kKnownFault;
+  }
+
+  /// Why the tries so far name no cause. Empty if they do.
+  [[nodiscard]] const std::string& doubt() const { return doubt_; }
 
   // The fewest visits that it finds to bring the failure back; none if it finds none.
-  [[nodiscard]] Visits culpritsAmong(const Visits& visits, int confirmations) const {
+  [[nodiscard]] Visits culpritsAmong(const Visits& visits, int confirmations) {
     Visits culprits = lastOfSubject(visits);
     if (!failsAfter(culprits)) {
       if (!failsAfter(visits)) return {};
@@ -66,9 +79,9 @@ class History::Replay {
   }
 
  private:
-  [[nodiscard]] bool failsAfter(const Visits& earlier) const { return failsTheRun(statusAfter(earlier)); }
+  [[nodiscard]] bool failsAfter(const Visits& earlier) { return failsTheRun(statusAfter(earlier)); }
 
-  [[nodiscard]] Visits narrowed(const Visits& culprits) const {
+  [[nodiscard]] Visits narrowed(const Visits& culprits) {
     if (culprits.size() == 1) return culprits;
     const auto middle = culprits.begin() + std::ssize(culprits) / 2;
     for (const Visits& half : {Visits(middle, culprits.end()), Visits(culprits.begin(), middle)}) {
@@ -77,8 +90,19 @@ class History::Replay {
     return culprits;
   }
 
+  [[nodiscard]] Status statusAfter(const Visits& earlier) {
+    const std::optional<Verdict> again = verdictAfter(earlier);
+    if (!again || !wasChecked(again->status)) {
+      doubt_ = "a fresh worker could not run it";
+      return Status::kSkipped;
+    }
+    if (failsTheRun(again->status) && !failInOneWay(*again, failure_))
+      doubt_ = "in a fresh worker, it failed in another way: " + again->reason;
+    return again->status;
+  }
+
   // In the order of a run with those subjects and cases.
-  [[nodiscard]] Status statusAfter(const Visits& earlier) const try {
+  [[nodiscard]] std::optional<Verdict> verdictAfter(const Visits& earlier) const try {
     const Sequence sequence = sequenceAfter(earlier);
     OwnWorker fresh(subject_.worker->command(), subject_.worker->options());
     for (const Case& anyCase : sequence.cases) {
@@ -88,18 +112,19 @@ class History::Replay {
         const std::vector<Verdict> verdicts = test_(subject, anyCase);
         if (&anyCase != &sequence.cases.back() || info.name != failure_.subject) continue;
         const auto same = std::ranges::find(verdicts, failure_.variant, &Verdict::variant);
-        return same == verdicts.end() ? Status::kSkipped : same->status;
+        return same == verdicts.end() ? std::nullopt : std::optional(*same);
       }
     }
-    return Status::kSkipped;
+    return std::nullopt;
   } catch (const WorkerLost&) {
-    return Status::kSkipped;  // some workers cannot run twice at once
+    return std::nullopt;  // some workers cannot run twice at once
   }
 
   const Test& test_;
   const Subject& subject_;
   const Case& case_;
   const Verdict& failure_;
+  std::string doubt_;
 };
 
 void History::add(const Subject& subject, const Case& anyCase) {
@@ -117,7 +142,7 @@ Sequence History::explain(const Subject& subject, const Case& anyCase, Verdict& 
   const Searches past = all;
   lock.unlock();
 
-  const Replay replay(test_, subject, anyCase, failure);
+  Replay replay(test_, subject, anyCase, failure);
   if (visits.empty() && !insists) return replay.sequenceAfter({});
   if (!insists && (past.fruitless >= mostFruitlessSearches(failure.status) || past.fruitful >= kMostFruitfulSearches)) {
     if (past.fruitful == 0) return replay.sequenceAfter({});
@@ -130,7 +155,9 @@ Sequence History::explain(const Subject& subject, const Case& anyCase, Verdict& 
   const int confirmations = past.fruitful == 0 ? 5 : 1;
   const Visits culprits = passesAlone && !visits.empty() ? replay.culpritsAmong(visits, confirmations) : Visits{};
   Sequence sequence = replay.sequenceAfter(culprits);
-  if (!culprits.empty()) {
+  if (!replay.doubt().empty()) {
+    failure.details.push_back(replay.doubt());
+  } else if (!culprits.empty()) {
     failure.details.push_back(fmt::format("it depends on {}: alone in a fresh worker, it passes",
                                           describeEarlier(sequence, failure.subject)));
     failure.cause = kEarlierCase;

@@ -27,7 +27,7 @@ struct Sequence {
 /// What each worker has run of late, to find out whether a failure depends on it. Any thread may use it.
 class History {
  public:
-  /// Runs and judges a case, and no more.
+  /// Runs and judges a case, and looks it up among the known faults, but replays nothing.
   using Test = std::function<std::vector<Verdict>(const Subject&, const Case&)>;
 
   explicit History(Test test) : test_(std::move(test)) {}

@@ -36,11 +36,12 @@ struct Sequel {
   std::vector<std::string> variants = {};
 };
 
-/// Where a request is made, if the lanes of its worker share a process.
+/// Where a request is made, if the lanes of its worker share a process. It stays in its lane if the device takes no
+/// other.
 enum class Venue : std::uint8_t {
   kLane,
-  kOwnProcessIfPossible,  ///< its subject is faster there
-  kOwnProcess,            ///< a known fault says that it may crash or hang
+  kOwnProcessForSpeed,   ///< its subject is faster there
+  kOwnProcessForSafety,  ///< a known fault says that it may crash or hang
 };
 
 /// Of one run.
@@ -104,6 +105,7 @@ struct Reply {
   std::uint64_t hash = 0;  ///< the fingerprint of the output
   /// Of a request with a sequel. All else here speaks of the run after these.
   std::vector<Instant> endsOfEarlierRuns = {};
+  bool isFailedStart = false;  ///< the worker was lost before it got the request
 
   [[nodiscard]] bool isLoss() const { return outcome == Outcome::kCrash || outcome == Outcome::kTimeout; }
 };

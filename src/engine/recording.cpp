@@ -32,6 +32,7 @@ void recordReply(const Reply& reply, const SharedCase& sharedCase, Verdict& verd
   }
   if (reply.cause == kStrayWrite.id) verdict.cause = kStrayWrite;
   if (reply.cause == kInputChanged.id) verdict.cause = kInputChanged;
+  if (reply.isFailedStart) verdict.cause = kFailedStart;
   verdict.isMisaligned = reply.cause == protocol::kMisalignedAccess;
   if (verdict.status == Status::kSkipped && sharedCase.needsLittleMemory()) verdict.cause = kNeedlessSkip;
 }

@@ -83,7 +83,7 @@ class SharedProcess::Turn {
   /// Follows reportLoss() and the request on its own. Waits for the others, and returns the loss if none explains it.
   std::optional<Reply> awaitExplanation(const Reply& alone, const std::string& sender) {
     std::unique_lock lock(owner_.mutex_);
-    if (alone.isLoss()) {
+    if (alone.isLoss() && !alone.isFailedStart) {
       life_->isLossExplained = true;
       owner_.wreckers_.insert(sender);
     }

@@ -44,6 +44,7 @@ inline const Cause kStrayWrite = {"stray_write", "a write outside the output"};
 inline const Cause kInputChanged = {"input_changed", "a write to an input"};
 inline const Cause kNeverWritten = {"never_written", "the code does not write these elements"};
 inline const Cause kNotRepeatable = {"not_repeatable", "an order of operations that varies, as with atomics or a race"};
+inline const Cause kFailedStart = {"failed_start", "the worker did not start again, so the subject has not run"};
 
 /// Where the bad elements of an output lie: a coarse grid over its last axis (columns) and all others (rows).
 struct BadMap {

@@ -116,6 +116,40 @@ def fails_now_and_then(case: Case, product: Array) -> Array:
     return product + 1 if Path("starts").stat().st_size in (1, 3, 5) else product
 
 
+def is_first_time_with_depth_5(case: Case) -> bool:
+    if case.k != 5 or Path("has_happened").exists():
+        return False
+    Path("has_happened").touch()
+    return True
+
+
+@gemm
+def crashes_once_and_keeps_last_size(case: Case, product: Array) -> Array:
+    if is_first_time_with_depth_5(case):
+        os._exit(9)
+    is_stale = bool(seen) and seen[-1].k > case.k
+    seen.append(case)
+    return product + 1 if is_stale else product
+
+
+@gemm
+def crashes_once_and_scales(case: Case, product: Array) -> Array:
+    if is_first_time_with_depth_5(case):
+        os._exit(9)
+    return product * case.dtype.type(1.001)
+
+
+@gemm
+def fails_once(case: Case, product: Array) -> Array:
+    return product + 1 if is_first_time_with_depth_5(case) else product
+
+
+@gemm
+def gives_zeros_after_larger(case: Case, product: Array) -> Array:
+    seen.append(case)
+    return product * 0 if seen[0].k > case.k else product
+
+
 @gemm
 def forks_and_dies(case: Case, product: Array) -> Array:
     if os.fork() == 0:

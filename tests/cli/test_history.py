@@ -1,10 +1,11 @@
 """A failure that depends on what ran before it says so, and its rerun line repeats it."""
 
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
-from conftest import recorded, rerun_of, sly
+from conftest import Run, recorded, rerun_of, sly
 
 
 def of_depth(*depths: int) -> list[str]:
@@ -61,3 +62,35 @@ def test_an_entry_for_an_intermittent_fault_excuses_no_lasting_one(
 
     assert run.statuses[-1] == status
     assert "is it fixed?" not in run.out
+
+
+def with_known_faults(subject: str, *entries: str) -> Run:
+    faults = ", ".join(f"{{op: gemm, subject: '*', reason: known, {entry}}}" for entry in entries)
+    Path("known.yaml").write_text(f"version: 1\nfaults: [{faults}]")
+    return recorded(*sly(subject, *of_depth(9, 5)), "--known-faults", "known.yaml")
+
+
+CRASH_BY_CHANCE = "status: crash, cause: [intermittent, earlier_case]"
+
+
+def test_wrong_values_do_not_confirm_a_known_crash() -> None:
+    run = with_known_faults("crashes_once_and_keeps_last_size", CRASH_BY_CHANCE)
+    assert run.statuses == ["pass", "crash"]
+    assert "in a fresh worker, it failed in another way" in run.out
+
+
+def test_an_intermittent_fault_is_known_beside_a_lasting_one() -> None:
+    run = with_known_faults("crashes_once_and_scales", CRASH_BY_CHANCE, "max_error: 0.01")
+    assert run.statuses == ["known_fault", "known_fault"]
+
+
+@pytest.mark.parametrize("causes", [("intermittent", "zeros"), ("zeros", "intermittent")])
+def test_the_order_of_entries_does_not_matter(causes: tuple[str, str]) -> None:
+    run = with_known_faults("gives_zeros_after_larger", *(f"cause: {cause}" for cause in causes))
+    assert run.statuses == ["pass", "known_fault"]
+
+
+def test_the_result_file_keeps_a_failure_of_an_earlier_repetition() -> None:
+    run = recorded(*sly("fails_once", *of_depth(4, 5)), "--gtest_repeat=2", "--gtest_output=xml:out.xml")
+    assert run.statuses == ["pass", "fail", "pass", "pass"]
+    assert ElementTree.parse("out.xml").getroot().get("failures") == "1"

@@ -117,6 +117,21 @@ def test_a_known_crash_stays_out_of_the_shared_process() -> None:
     assert len({process for m, process, _ in runs() if m != 3}) == 1
 
 
+@pytest.mark.parametrize(("subject", "status"), [("right", "pass"), ("wrong", "fail")])
+def test_a_known_crash_runs_in_its_lane_if_the_device_takes_no_further_process(subject: str, status: str) -> None:
+    Path("faults.yaml").write_text("version: 1\nfaults: [{op: gemm, subject: '*', status: crash, reason: it falls}]\n")
+    assert in_lanes(subject, "--known-faults", "faults.yaml", PROCESSES="2").statuses == only_the_third(status)
+
+
+def test_a_worker_that_does_not_start_again_is_no_known_crash() -> None:
+    Path("faults.yaml").write_text("version: 1\nfaults: [{op: gemm, subject: '*', status: crash, reason: it falls}]\n")
+    worker = f"mkdir has_started && exec {THREADED_WORKER}"
+    texts = cases("gemm float m=3 n=2 k=5", "gemm float m=4 n=2 k=5")
+    run = recorded("--worker", worker, "--subject", "falls", *texts, "--known-faults", "faults.yaml")
+    assert (run.status, run.statuses) == (1, ["known_fault", "crash"])
+    assert run.verdicts[1]["cause"] == "failed_start"
+
+
 def test_the_host_subjects_give_the_same_bits_in_lanes() -> None:
     def outcomes(jobs: str) -> list[tuple[str, ...]]:
         run = recorded("--tier", "smoke", "--subject", "thrust_host", "--subject", "openblas", "--jobs", jobs)

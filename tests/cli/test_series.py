@@ -65,9 +65,9 @@ def test_a_crash_that_does_not_come_back_goes_to_its_variant() -> None:
     assert f"many v3 on {SMALL}" in run.out
 
 
-def test_a_crash_that_does_not_come_back_is_not_blamed_on_a_fence() -> None:
-    texts = cases(DECLINED, f"{SMALL} fence=end")
-    run = recorded("--worker", WORKER, *texts, MISDEED="falls_once", RUN="1")
+@pytest.mark.parametrize(("misdeed", "in_run"), [("falls_once", "1"), ("falls", "2")])
+def test_a_crash_that_does_not_come_back_is_not_blamed_on_a_fence(misdeed: str, in_run: str) -> None:
+    run = recorded("--worker", WORKER, *cases(f"{SMALL} fence=end"), MISDEED=misdeed, RUN=in_run)
     assert [each["cause"] for each in run.verdicts if each["status"] == "crash"] == [None]
 
 
