@@ -348,7 +348,7 @@ faults:
     when: {trans: n, m: ">= 32"}
     reason: SpMV reads a word that an earlier kernel has left in shared memory, and may take it for the start of a row
 
-  # Likewise. The entry also keeps these runs out of the process that the jobs share.
+  # Likewise.
   - op: spgemm
     subject: "cusparse*"
     status: crash

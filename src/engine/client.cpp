@@ -73,14 +73,14 @@ Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& any
                         const Request& request) {
   if (!open().isReady()) return {Reply::Outcome::kSkipped, open().reason};
   if (shared_ == nullptr) return request(withOwnProcess(), std::nullopt);
-  if (venue != Venue::kLane && getsOwnProcess()) {
+  if ((venue == Venue::kOwnProcessForSpeed || venue == Venue::kOwnProcessForSafety) && getsOwnProcess()) {
     Reply reply = request(own_, std::nullopt);
     if (reply.outcome != Reply::Outcome::kSkipped || venue == Venue::kOwnProcessForSafety) return reply;
     own_.turnTo(nullptr);  // it lacks memory, and only in its lane can it have the others wait
   }
   return askInLane({senders, [&] { return " on " + caseText(anyCase); },
                     [&](Conversation& lane) { return request(lane, std::nullopt); },
-                    [&](std::size_t run) { return request(withOwnProcess(), run); }});
+                    [&](std::size_t run) { return request(withOwnProcess(), run); }, venue == Venue::kLaneAtRisk});
 }
 
 Reply WorkerClient::askInLane(const SharedProcess::Request& request) {

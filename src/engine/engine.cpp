@@ -53,13 +53,6 @@ Verdict blankFor(const Subject& subject, const SharedCase& sharedCase) {
   return blank;
 }
 
-// It comes last, so that no known fault and no rerun hides it.
-void recordLossInCompany(const std::optional<Reply>& loss, const SharedCase& sharedCase, Verdict& verdict) {
-  if (!loss || failsTheRun(verdict.status)) return;
-  verdict.cause.reset();
-  recordReply(*loss, sharedCase, verdict);
-}
-
 std::optional<Hindrance> hindranceOf(const Candidate& candidate, const Case& anyCase, const KnownFault* warning) {
   const Subject& subject = candidate.subject;
   const Stresses lacking = subject.manner.stresses.without(subject.worker->stressesFor(candidate.standard.traits));
@@ -147,7 +140,7 @@ Listing Engine::list(const Subject& subject, const SharedCase& sharedCase) {
     verdict.variant = subject.manner.variant;
     recordReply(listing, sharedCase, verdict);
     ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
-    recordLossInCompany(subject.worker->takeLossInCompany(), sharedCase, verdict);
+    recordLossInCompany(subject.worker->takeLossInCompany(), subject, sharedCase, verdict);
     addRerunLine(subject, {{subject.info.name}, {sharedCase.anyCase()}}, verdict);
   } else {
     std::tie(verdict.status, verdict.reason) =
@@ -161,6 +154,8 @@ Candidate Engine::candidateFor(const Subject& subject, const SharedCase& sharedC
   const KnownFault* warning = ledger_.warningOf(subject, anyCase, variant.name);
   Candidate candidate{
       subject, variant.name, {thresholdsFor(subject.info), variant.traits}, venueOf(subject, sharedCase, warning)};
+  if (candidate.venue == Venue::kLane && ledger_.mayCrashByChance(subject, anyCase, variant.name))
+    candidate.venue = Venue::kLaneAtRisk;
   candidate.hindrance = hindranceOf(candidate, anyCase, warning);
   candidate.remark = variant.remark;
   return candidate;
@@ -188,11 +183,23 @@ Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, S
     if (!failsTheRun(verdict.status))
       recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, sharedCase, verdict);
   }
-  recordLossInCompany(series.takeLossInCompany(), sharedCase, verdict);
-  recordLossInCompany(subject.worker->takeLossInCompany(), sharedCase, verdict);
+  recordLossInCompany(series.takeLossInCompany(), subject, sharedCase, verdict);
+  recordLossInCompany(subject.worker->takeLossInCompany(), subject, sharedCase, verdict);
   if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = candidate.remark;
   addRerunLine(subject, sequence, verdict);
   return verdict;
+}
+
+// It comes last, so that no rerun hides it, and no known fault but one of chance.
+void Engine::recordLossInCompany(const std::optional<Reply>& loss, const Subject& subject, const SharedCase& sharedCase,
+                                 Verdict& verdict) {
+  if (!loss || failsTheRun(verdict.status)) return;
+  verdict.cause.reset();
+  recordReply(*loss, sharedCase, verdict);
+  if (verdict.cause) return;
+  verdict.cause = kIntermittent;  // it has just run alone without the loss
+  ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
+  if (verdict.status != Status::kKnownFault) verdict.cause.reset();
 }
 
 void Engine::addRerunLine(const Subject& subject, const Sequence& sequence, Verdict& verdict) const {

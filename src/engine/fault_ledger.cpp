@@ -31,6 +31,20 @@ bool shows(const KnownFault& fault, Verdict& verdict, bool namesItself, const Fa
   return false;
 }
 
+const KnownFault* firstToCover(const std::vector<const KnownFault*>& faults, const Subject& subject,
+                               const Case& anyCase, const std::string& variant) {
+  if (std::ranges::count(faults, subject.info.op, &KnownFault::op) == 0) return nullptr;
+  const Platform platform = platformOf(*subject.worker);
+  Verdict run;
+  std::tie(run.op, run.precision, run.subject) = std::tie(subject.info.op, subject.info.precision, subject.info.name);
+  std::tie(run.variant, run.stresses) = std::tie(variant, subject.manner.stresses);
+  const auto first =
+      std::ranges::find_if(faults, [&](const KnownFault* fault) { return fault->covers(anyCase, run, platform); });
+  return first == faults.end() ? nullptr : *first;
+}
+
+bool isIntermittent(const KnownFault& fault) { return std::ranges::count(fault.causes, kIntermittent.id) > 0; }
+
 }  // namespace
 
 Platform platformOf(WorkerClient& worker) {
@@ -44,7 +58,9 @@ FaultLedger::FaultLedger(std::vector<KnownFault> faults, bool isStrict)
     : faults_(std::move(faults)), isStrict_(isStrict) {
   for (const KnownFault& fault : faults_) {
     const bool isLoss = std::ranges::count(fault.statuses, Status::kFail) < std::ssize(fault.statuses);
-    if (isLoss && !isStrict) warnings_.push_back(&fault);
+    const bool isCrashByChance =
+        fault.statuses == std::vector{Status::kCrash} && isIntermittent(fault) && !fault.avoids;
+    if (isLoss && !isStrict) (isCrashByChance ? crashesByChance_ : warnings_).push_back(&fault);
   }
   std::ranges::stable_partition(warnings_, &KnownFault::avoids);
 }
@@ -70,21 +86,18 @@ void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& ve
 
 const KnownFault* FaultLedger::warningOf(const Subject& subject, const Case& anyCase,
                                          const std::string& variant) const {
-  if (std::ranges::count(warnings_, subject.info.op, &KnownFault::op) == 0) return nullptr;
-  const Platform platform = platformOf(*subject.worker);
-  Verdict run;
-  std::tie(run.op, run.precision, run.subject) = std::tie(subject.info.op, subject.info.precision, subject.info.name);
-  std::tie(run.variant, run.stresses) = std::tie(variant, subject.manner.stresses);
-  const auto warning =
-      std::ranges::find_if(warnings_, [&](const KnownFault* fault) { return fault->covers(anyCase, run, platform); });
-  return warning == warnings_.end() ? nullptr : *warning;
+  return firstToCover(warnings_, subject, anyCase, variant);
+}
+
+bool FaultLedger::mayCrashByChance(const Subject& subject, const Case& anyCase, const std::string& variant) const {
+  return firstToCover(crashesByChance_, subject, anyCase, variant) != nullptr;
 }
 
 std::vector<KnownFault> FaultLedger::stale() const {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownFault> entries;
   for (const auto& [fault, stillFails] : stillFails_) {
-    if (!stillFails && std::ranges::count(fault->causes, kIntermittent.id) == 0) entries.push_back(*fault);
+    if (!stillFails && !isIntermittent(*fault)) entries.push_back(*fault);
   }
   return entries;
 }

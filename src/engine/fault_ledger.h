@@ -29,9 +29,13 @@ class FaultLedger {
   /// Turns a failure that an entry covers into a known fault; if strict, only says that it is one.
   void apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry);
 
-  /// An entry that says that this run may crash or hang; by preference, one that has it avoided. Null if strict.
+  /// An entry that says that this run may crash or hang, other than by chance; by preference, one that has it avoided.
+  /// Null if strict.
   [[nodiscard]] const KnownFault* warningOf(const Subject& subject, const Case& anyCase,
                                             const std::string& variant) const;
+
+  /// Whether an entry says that this run crashes now and then. False if strict.
+  [[nodiscard]] bool mayCrashByChance(const Subject& subject, const Case& anyCase, const std::string& variant) const;
 
   [[nodiscard]] const std::vector<KnownFault>& faults() const { return faults_; }
 
@@ -44,6 +48,7 @@ class FaultLedger {
  private:
   std::vector<KnownFault> faults_;
   std::vector<const KnownFault*> warnings_;
+  std::vector<const KnownFault*> crashesByChance_;
   bool isStrict_;
   mutable std::mutex mutex_;
   std::map<const KnownFault*, bool> stillFails_;

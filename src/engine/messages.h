@@ -40,6 +40,7 @@ struct Sequel {
 /// other.
 enum class Venue : std::uint8_t {
   kLane,
+  kLaneAtRisk,           ///< a known fault says that it crashes now and then, too seldom to be worth a process
   kOwnProcessForSpeed,   ///< its subject is faster there
   kOwnProcessForSafety,  ///< a known fault says that it may crash or hang
 };

@@ -41,7 +41,8 @@ void Series::request(const Candidate& candidate, bool isFirst, const Sequel& seq
 Sequel Series::sequelOf(const Candidate& candidate, bool isFirst, std::uint64_t hash) const {
   constexpr std::size_t kMostRuns = 16;
   const auto isSettled = [&](const Candidate& each) {
-    return each.venue != Venue::kOwnProcessForSafety && sharedCase_.judgedOutputs().hasPassed(hash, each.standard);
+    return each.venue == candidate.venue && each.venue != Venue::kOwnProcessForSafety &&
+           sharedCase_.judgedOutputs().hasPassed(hash, each.standard);
   };
   const bool runsTwice =
       sharedCase_.storageBytes() <= kLargestBytesAlwaysRerun && candidate.subject.manner.stresses.empty();

@@ -35,6 +35,7 @@ struct SharedProcess::Life {
   int underWay = 0;  ///< with those that are being made again
   std::optional<Reply> loss;
   bool isLossExplained = false;
+  bool hasLikelyCulprit = false;
   std::string suspects;
 };
 
@@ -81,15 +82,17 @@ class SharedProcess::Turn {
   }
 
   /// Follows reportLoss() and the request on its own. Waits for the others, and returns the loss if none explains it.
-  std::optional<Reply> awaitExplanation(const Reply& alone, const std::string& sender) {
+  std::optional<Reply> awaitExplanation(const Reply& alone, const std::string& sender, bool mayCrashByChance) {
     std::unique_lock lock(owner_.mutex_);
+    const bool isLikelyCulprit = mayCrashByChance && life_->loss->outcome == Reply::Outcome::kCrash;
+    life_->hasLikelyCulprit |= isLikelyCulprit;
     if (alone.isLoss() && !alone.isFailedStart) {
       life_->isLossExplained = true;
       owner_.wreckers_.insert(sender);
     }
     leave();
     owner_.changed_.wait(lock, [&] { return life_->isLossExplained || life_->underWay == 0; });
-    if (life_->isLossExplained) return std::nullopt;
+    if (life_->isLossExplained || (life_->hasLikelyCulprit && !isLikelyCulprit)) return std::nullopt;
     std::optional<Reply> loss = life_->loss;
     loss->reason +=
         "\nthese ran side by side, and none of them does it alone; --jobs 1 keeps them apart:" + life_->suspects;
@@ -148,7 +151,7 @@ SharedProcess::Outcome SharedProcess::askInTurn(Conversation& lane, const Reques
   turn.reportLoss(reply, sender + request.describeCase());
   Reply alone = request.makeAlone(lostRun);
   alone.endsOfEarlierRuns = reply.endsOfEarlierRuns;
-  return {alone, turn.awaitExplanation(alone, sender)};
+  return {alone, turn.awaitExplanation(alone, sender, request.mayCrashByChance)};
 }
 
 bool SharedProcess::wasLostBefore(const std::string& sender) {

@@ -23,6 +23,7 @@ class SharedProcess {
     std::function<std::string()> describeCase;  ///< in words that follow a sender
     std::function<Reply(Conversation&)> make;
     std::function<Reply(std::size_t run)> makeAlone;
+    bool mayCrashByChance = false;  ///< then it takes the blame for a crash that none repeats alone
   };
 
   struct Outcome {

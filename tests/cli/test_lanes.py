@@ -69,12 +69,38 @@ def test_a_crash_that_no_case_repeats_alone_fails_the_run() -> None:
     assert "falls_in_company on gemm float m=3 n=2 k=5" in run.out
 
 
-def test_no_known_fault_excuses_such_a_crash() -> None:
+def test_a_known_fault_on_values_does_not_excuse_such_a_crash() -> None:
     entry = "{op: gemm, subject: wrong, reason: it errs}"
     Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
     run = in_lanes("falls_in_company", "--subject", "wrong", "--known-faults", "faults.yaml")
     assert run.status == 1
     assert [each["status"] for each in run.verdicts if each["subject"] == "falls_in_company"][2] == "crash"
+
+
+def with_a_crash_by_chance(subject: str, m: int, *flags: str) -> Run:
+    entry = f"{{op: gemm, subject: '*', status: crash, cause: intermittent, when: {{m: {m}}}, reason: it falls}}"
+    Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
+    return in_lanes(subject, "--known-faults", "faults.yaml", *flags)
+
+
+def test_an_entry_for_a_crash_by_chance_excuses_it_and_spares_the_others() -> None:
+    run = with_a_crash_by_chance("falls_in_company", 3)
+    assert (run.status, run.statuses) == (0, only_the_third("known_fault"))
+
+
+@pytest.mark.parametrize(
+    ("subject", "m", "flags"),
+    [("falls_in_company", 100, []), ("falls_in_company", 3, ["--strict"]), ("falls", 3, []), ("falls", 4, [])],
+)
+def test_such_an_entry_excuses_no_other_crash(subject: str, m: int, flags: list[str]) -> None:
+    run = with_a_crash_by_chance(subject, m, *flags)
+    assert (run.status, run.statuses[2]) == (1, "crash")
+    assert "known_fault" not in run.statuses
+
+
+def test_such_an_entry_costs_no_process() -> None:
+    with_a_crash_by_chance("right", 3)
+    assert len({process for _, process, _ in runs()}) == 1
 
 
 def test_an_entry_for_a_stray_write_costs_a_known_fault_no_further_runs() -> None:

@@ -34,7 +34,7 @@ set_tests_properties(kernels.contracts PROPERTIES LABELS unit)
 
 # Plain library calls that confirm the entries of known-faults.yaml. docs/findings.md says how to run them.
 foreach(file cublaslt.cpp cudnn_convolution.cpp cudnn_huge_convolution.cu cudnn_softmax.cpp cusparse.cpp
-    cusparse_csc_shared_memory.cu cusparse_spmm_values.cpp cusparse_spmv_shared_memory.cu)
+    cusparse_spmm_values.cpp cusparse_spmv_shared_memory.cu)
   cmake_path(GET file STEM name)
   add_executable(reproduce_${name} reproducers/${file})
   gpuconform_set_flags(reproduce_${name})

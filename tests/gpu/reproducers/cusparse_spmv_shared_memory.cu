@@ -1,6 +1,16 @@
 #include <cusparse.h>
 
-#include "leftovers.h"
+#include "plain.h"
+
+namespace {
+
+// What any earlier kernel may leave. With the number in every word, SpMV would run off the end of y.
+__global__ void leaveInSharedMemory(int number, unsigned words) {
+  extern __shared__ volatile int shared[];
+  for (unsigned i = threadIdx.x; i < words; i += blockDim.x) shared[i] = i % 2 == 0 ? number : 0;
+}
+
+}  // namespace
 
 // y = A x in double, where A stores every entry, and A and x hold ones. It is computed once after each number up to the
 // count of entries. Arguments: [m=257] [k=33] [algorithm=1|2] [bytes=49152, of shared memory in a block]
@@ -32,7 +42,8 @@ int main(int argc, char** argv) {
 
   int wrong = 0;
   for (int number = 1; number <= m * k; ++number) {
-    leaveInSharedMemory(number, 0, sharedBytes);  // with the number in every word, SpMV would run off the end of y
+    leaveInSharedMemory<<<2048, 128, sharedBytes>>>(number, sharedBytes / sizeof(int));
+    must(cudaGetLastError());
     must(with(cusparseSpMV, workspace));
     const std::vector<double> sums = download(result, m);
     const auto bad = std::ranges::find_if(sums, [&](double sum) { return sum != k; });
