@@ -53,6 +53,15 @@ Verdict blankFor(const Subject& subject, const SharedCase& sharedCase) {
   return blank;
 }
 
+// It comes last, so that no rerun hides it, and no known fault but one of chance. Returns whether it changed the
+// verdict.
+bool recordLossInCompany(const std::optional<Reply>& loss, const SharedCase& sharedCase, Verdict& verdict) {
+  if (!loss || failsTheRun(verdict.status)) return false;
+  verdict.cause.reset();
+  recordReply(*loss, sharedCase, verdict);
+  return true;
+}
+
 std::optional<Hindrance> hindranceOf(const Candidate& candidate, const Case& anyCase, const KnownFault* warning) {
   const Subject& subject = candidate.subject;
   const Stresses lacking = subject.manner.stresses.without(subject.worker->stressesFor(candidate.standard.traits));
@@ -140,7 +149,7 @@ Listing Engine::list(const Subject& subject, const SharedCase& sharedCase) {
     verdict.variant = subject.manner.variant;
     recordReply(listing, sharedCase, verdict);
     ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
-    recordLossInCompany(subject.worker->takeLossInCompany(), subject, sharedCase, verdict);
+    recordLossInCompany(subject.worker->takeLossInCompany(), sharedCase, verdict);
     addRerunLine(subject, {{subject.info.name}, {sharedCase.anyCase()}}, verdict);
   } else {
     std::tie(verdict.status, verdict.reason) =
@@ -183,23 +192,13 @@ Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, S
     if (!failsTheRun(verdict.status))
       recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, sharedCase, verdict);
   }
-  recordLossInCompany(series.takeLossInCompany(), subject, sharedCase, verdict);
-  recordLossInCompany(subject.worker->takeLossInCompany(), subject, sharedCase, verdict);
+  for (const std::optional<Reply>& loss : {series.takeLossInCompany(), subject.worker->takeLossInCompany()}) {
+    if (recordLossInCompany(loss, sharedCase, verdict) && candidate.venue == Venue::kLaneAtRisk)
+      followUp(candidate, sharedCase, std::nullopt, occasion, verdict, sequence);
+  }
   if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = candidate.remark;
   addRerunLine(subject, sequence, verdict);
   return verdict;
-}
-
-// It comes last, so that no rerun hides it, and no known fault but one of chance.
-void Engine::recordLossInCompany(const std::optional<Reply>& loss, const Subject& subject, const SharedCase& sharedCase,
-                                 Verdict& verdict) {
-  if (!loss || failsTheRun(verdict.status)) return;
-  verdict.cause.reset();
-  recordReply(*loss, sharedCase, verdict);
-  if (verdict.cause) return;
-  verdict.cause = kIntermittent;  // it has just run alone without the loss
-  ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
-  if (verdict.status != Status::kKnownFault) verdict.cause.reset();
 }
 
 void Engine::addRerunLine(const Subject& subject, const Sequence& sequence, Verdict& verdict) const {

@@ -60,8 +60,6 @@ class Engine {
   Verdict runVariant(const Candidate& candidate, SharedCase& sharedCase, Series& series, Occasion occasion);
   void followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial,
                 Occasion occasion, Verdict& verdict, Sequence& sequence);
-  void recordLossInCompany(const std::optional<Reply>& loss, const Subject& subject, const SharedCase& sharedCase,
-                           Verdict& verdict);
   void addRerunLine(const Subject& subject, const Sequence& sequence, Verdict& verdict) const;
   Thresholds thresholdsFor(const SubjectInfo& subject);
 

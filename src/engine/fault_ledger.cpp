@@ -44,6 +44,9 @@ const KnownFault* firstToCover(const std::vector<const KnownFault*>& faults, con
 }
 
 bool isIntermittent(const KnownFault& fault) { return std::ranges::count(fault.causes, kIntermittent.id) > 0; }
+bool takesReplays(const KnownFault& fault) {
+  return isIntermittent(fault) || std::ranges::count(fault.causes, kEarlierCase.id) > 0;
+}
 
 }  // namespace
 
@@ -70,13 +73,18 @@ void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& ve
   const Platform platform = platformOf(*subject.worker);
   const bool namesItself = verdict.cause.has_value();
   const KnownFault* matched = nullptr;
-  for (const KnownFault& fault : faults_) {
-    if (!fault.covers(anyCase, verdict, platform)) continue;
-    const bool isThisOne = shows(fault, verdict, namesItself, inquiry);
-    const std::scoped_lock lock(mutex_);
-    stillFails_[&fault] |= isThisOne;
-    if (isThisOne) matched = &fault;
-  }
+  const auto tryEntries = [&](bool withReplays) {
+    for (const KnownFault& fault : faults_) {
+      if (takesReplays(fault) != withReplays || !fault.covers(anyCase, verdict, platform)) continue;
+      const bool isThisOne = shows(fault, verdict, namesItself, inquiry);
+      const std::scoped_lock lock(mutex_);
+      stillFails_[&fault] |= isThisOne;
+      if (isThisOne) matched = &fault;
+    }
+  };
+  tryEntries(false);
+  // Replays are slow, and would take a lasting known fault for a pass.
+  if (matched == nullptr) tryEntries(true);
   if (matched == nullptr) return;
   const std::string text = matched->reason + " (" + matched->place + ")";
   if (isStrict_) return verdict.details.push_back("a known fault: " + text);

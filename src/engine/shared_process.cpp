@@ -74,8 +74,9 @@ class SharedProcess::Turn {
   void reportLoss(const Reply& loss, const std::string& suspect) {
     const std::scoped_lock lock(owner_.mutex_);
     life_->suspects += "\n  " + suspect;
-    if (life_->loss) return;
-    life_->loss = loss;
+    const bool isFirst = !life_->loss;
+    if (isFirst || life_->loss->isFailedStart) life_->loss = loss;  // a lane that was still opening has not caused it
+    if (!isFirst) return;
     life_->process->end();
     owner_.life_.reset();
     owner_.changed_.notify_all();

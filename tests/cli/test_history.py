@@ -84,6 +84,12 @@ def test_an_intermittent_fault_is_known_beside_a_lasting_one() -> None:
     assert run.statuses == ["known_fault", "known_fault"]
 
 
+def test_a_lasting_known_fault_is_not_taken_for_an_intermittent_one() -> None:
+    run = with_known_faults("scales", "max_error: 0.01", "cause: intermittent")
+    assert run.statuses == ["known_fault", "known_fault"]
+    assert "intermittent" not in [verdict["cause"] for verdict in run.verdicts]
+
+
 @pytest.mark.parametrize("causes", [("intermittent", "zeros"), ("zeros", "intermittent")])
 def test_the_order_of_entries_does_not_matter(causes: tuple[str, str]) -> None:
     run = with_known_faults("gives_zeros_after_larger", *(f"cause: {cause}" for cause in causes))

@@ -71,12 +71,15 @@ def test_a_crash_that_does_not_come_back_is_not_blamed_on_a_fence(misdeed: str, 
     assert [each["cause"] for each in run.verdicts if each["status"] == "crash"] == [None]
 
 
+@pytest.mark.parametrize("in_run", ["1", "2"])
 @pytest.mark.parametrize(("misdeed", "status"), [("falls_once", "known_fault"), ("falls", "crash")])
-def test_an_entry_for_an_intermittent_crash_excuses_no_lasting_one(misdeed: str, status: str) -> None:
+def test_an_entry_for_an_intermittent_crash_excuses_no_lasting_one(misdeed: str, status: str, in_run: str) -> None:
     entry = "{op: gemm, subject: many, status: crash, cause: [intermittent, earlier_case], reason: a race}"
     Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
     texts = cases(SMALL, DECLINED)
-    run = recorded("--worker", WORKER, *texts, "--jobs", "2", "--known-faults", "faults.yaml", MISDEED=misdeed, RUN="1")
+    run = recorded(
+        "--worker", WORKER, *texts, "--jobs", "2", "--known-faults", "faults.yaml", MISDEED=misdeed, RUN=in_run
+    )
     assert run.statuses[: len(VARIANTS)] == only_v3(status)
 
 
