@@ -72,7 +72,7 @@ std::vector<Case> foundByHunts() {
 }
 
 // Known faults that the other cases of this tier do not show, so that their entries would look mended.
-std::vector<Case> foundInFull() {
+std::vector<Case> rareKnownFaults() {
   return grid<ConvBackwardData>()
       .only(Precision::kFloat)
       .vary({"n=4 c=1 h=8 w=8 k=2912 r=7 s=1 stride=4 pad=2 flip=true alpha=0.7 beta=1.3",
@@ -82,7 +82,8 @@ std::vector<Case> foundInFull() {
 std::vector<Case> casesOf(Tier tier, std::uint64_t /*seed*/) {
   std::vector<Case> cases;
   if (tier != Tier::kDefault) return cases;
-  for (const auto& group : {systemMl1975, mahout2003, reportedProducts, reportedDivisions, foundByHunts, foundInFull})
+  for (const auto& group :
+       {systemMl1975, mahout2003, reportedProducts, reportedDivisions, foundByHunts, rareKnownFaults})
     append(cases, group());
   return cases;
 }

@@ -7,6 +7,7 @@ import pytest
 from conftest import THREADED_WORKER, Run, cases, recorded
 
 SIZES = range(1, 9)
+ANY_CRASH = "version: 1\nfaults: [{op: gemm, subject: '*', status: crash, reason: it falls}]\n"
 
 
 def in_lanes(subject: str, *flags: str, sizes: range = SIZES, **environment: str) -> Run:
@@ -145,12 +146,12 @@ def test_a_known_crash_stays_out_of_the_shared_process() -> None:
 
 @pytest.mark.parametrize(("subject", "status"), [("right", "pass"), ("wrong", "fail")])
 def test_a_known_crash_runs_in_its_lane_if_the_device_takes_no_further_process(subject: str, status: str) -> None:
-    Path("faults.yaml").write_text("version: 1\nfaults: [{op: gemm, subject: '*', status: crash, reason: it falls}]\n")
+    Path("faults.yaml").write_text(ANY_CRASH)
     assert in_lanes(subject, "--known-faults", "faults.yaml", PROCESSES="2").statuses == only_the_third(status)
 
 
 def test_a_worker_that_does_not_start_again_is_no_known_crash() -> None:
-    Path("faults.yaml").write_text("version: 1\nfaults: [{op: gemm, subject: '*', status: crash, reason: it falls}]\n")
+    Path("faults.yaml").write_text(ANY_CRASH)
     worker = f"mkdir has_started && exec {THREADED_WORKER}"
     texts = cases("gemm float m=3 n=2 k=5", "gemm float m=4 n=2 k=5")
     run = recorded("--worker", worker, "--subject", "falls", *texts, "--known-faults", "faults.yaml")
