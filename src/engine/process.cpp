@@ -37,6 +37,9 @@ std::vector<std::string> environmentWith(const std::vector<int>& sockets, const 
   }
   // The worker and the judge take turns, so idle threads of one must not spin while the other works.
   if (std::getenv("OMP_WAIT_POLICY") == nullptr) variables.emplace_back("OMP_WAIT_POLICY=passive");
+  // CUDA has 8 queues unless it is asked for more, and lanes that share one wait for each other's kernels.
+  if (sockets.size() > 1 && std::getenv("CUDA_DEVICE_MAX_CONNECTIONS") == nullptr)
+    variables.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=32");
   return variables;
 }
 

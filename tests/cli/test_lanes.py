@@ -32,6 +32,13 @@ def test_lanes_share_one_process() -> None:
     assert any(had_company for _, _, had_company in runs())
 
 
+@pytest.mark.parametrize(("environment", "queues"), [({}, "32"), ({"CUDA_DEVICE_MAX_CONNECTIONS": "2"}, "2")])
+def test_lanes_get_more_of_cudas_queues_unless_the_user_has_chosen(environment: dict[str, str], queues: str) -> None:
+    worker = f"echo $CUDA_DEVICE_MAX_CONNECTIONS > queues; exec {THREADED_WORKER}"
+    recorded("--worker", worker, "--subject", "right", *cases("gemm float m=1 n=2 k=5"), "--jobs", "4", **environment)
+    assert Path("queues").read_text().strip() == queues
+
+
 def test_a_subject_can_ask_for_a_process_in_each_lane() -> None:
     assert in_lanes("apart").statuses == only_the_third("fail")
     assert len({process for m, process, _ in runs() if m != 3}) > 1

@@ -102,6 +102,7 @@ def test_a_restarted_worker_lasts_into_the_next_repetition() -> None:
     assert run.statuses == ["pass", "crash", "pass"] * 2
 
 
-def test_fail_fast_records_nothing_after_the_failure() -> None:
-    run = recorded(*bad("wrong", HARMLESS, TRIGGER, f"{HARMLESS} alpha=2"), "--gtest_fail_fast")
+@pytest.mark.parametrize("flag", ["--gtest_fail_fast", "--gtest_throw_on_failure"])
+def test_a_run_can_end_with_its_first_failure(flag: str) -> None:
+    run = recorded(*bad("wrong", HARMLESS, TRIGGER, f"{HARMLESS} alpha=2"), flag)
     assert (run.status, run.statuses) == (1, ["pass", "fail"])

@@ -76,12 +76,13 @@ def test_a_worker_that_does_not_start_shows_all_its_last_words() -> None:
     [
         [*bad("right", TRIGGER), "--gtest_filter=half/*"],
         [*bad("right", TRIGGER), "--gtest_repeat=0"],
+        [*bad("right", TRIGGER), "--gtest_repeat=0", "--gtest_output=xml"],
         bad("nobody", TRIGGER),
         bad("right", "modulus float count=1"),
         bad("right", f"{TRIGGER} batch=2"),
         bad("greedy", TRIGGER),
     ],
-    ids=["filter", "repeat", "subject", "op", "unsupported", "skipped"],
+    ids=["filter", "repeat", "repeat_with_xml", "subject", "op", "unsupported", "skipped"],
 )
 def test_checking_nothing_is_status_3(flags: list[str]) -> None:
     run = gpuconform(*flags)
