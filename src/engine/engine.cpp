@@ -74,6 +74,14 @@ std::optional<Hindrance> hindranceOf(const Candidate& candidate, const Case& any
   return std::nullopt;
 }
 
+void skipThoseOutOfTurn(std::vector<Candidate>& candidates, const std::vector<bool>& isInTurn) {
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    if (!isInTurn[i] && !candidates[i].hindrance)
+      candidates[i].hindrance = {Status::kSkipped,
+                                 "on this very long sum, the variant has its turn under another seed"};
+  }
+}
+
 }  // namespace
 
 Engine::Engine(EngineOptions options)
@@ -122,13 +130,13 @@ std::vector<Verdict> Engine::runVariants(const Subject& subject, SharedCase& sha
     const Seconds total = std::chrono::steady_clock::now() - start - ofLaterVerdicts;
     return (total - std::exchange(counted, total)).count();
   };
-  Listing listing = list(subject, sharedCase);
-  if (const std::string& text = sharedCase.blank().caseText; options_.turns.contains(text))
-    listing.variants = variantsInTurn(std::move(listing.variants), options_.turns.at(text), text, options_.seed);
+  const Listing listing = list(subject, sharedCase);
   std::vector<Verdict> verdicts;
   if (listing.refusal) verdicts.emplace_back(*listing.refusal).seconds = lap({});
   std::vector<Candidate> candidates;
   for (const VariantInfo& variant : listing.variants) candidates.push_back(candidateFor(subject, sharedCase, variant));
+  if (const std::string& text = sharedCase.blank().caseText; options_.turns.contains(text))
+    skipThoseOutOfTurn(candidates, variantsInTurn(candidates.size(), options_.turns.at(text), text, options_.seed));
   Series series(sharedCase, candidates);
   for (const Candidate& candidate : candidates) {
     verdicts.push_back(runVariant(candidate, sharedCase, series, occasion));

@@ -9,8 +9,8 @@ namespace {
 
 using protocol::Json;
 
-// Room for a sparse product: an entry for every term, with some to spare for stored zeros.
-Index productCapacity(const Operand& left, const CsrPattern& a, const CsrPattern& b) {
+// An entry for every term, as far as there are places.
+Index mostEntriesOfProduct(const Operand& left, const CsrPattern& a, const CsrPattern& b) {
   const auto lengthOfRow = [](const CsrPattern& of, Index row) -> Index { return of.indptr[row + 1] - of.indptr[row]; };
   Index terms = 0;
   if (left.transposed) {
@@ -18,7 +18,7 @@ Index productCapacity(const Operand& left, const CsrPattern& a, const CsrPattern
   } else {
     for (const CsrIndex column : a.indices) terms += lengthOfRow(b, column);
   }
-  return std::min(std::min(terms, left.layout.shape[0] * b.columns) * 2 + (1 << 20), kLargestCsrIndex);
+  return std::min({terms, left.layout.shape[0] * b.columns, kLargestCsrIndex});
 }
 
 // A sequence that equals itself, shifted by one element, repeats its first.
@@ -83,8 +83,8 @@ SharedOperands::SharedOperands(SharedMemory& memory, const Case& anyCase, const 
       described["data"] = placeInput(array.bytes());
     } else {
       const auto [left, right] = factorIndicesOf(specifications);
-      const Index capacity =
-          productCapacity(specifications[left], *operands[left].pattern(), *operands[right].pattern());
+      mostEntries_ = mostEntriesOfProduct(specifications[left], *operands[left].pattern(), *operands[right].pattern());
+      const Index capacity = std::min(mostEntries_ * 2 + (1 << 20), kLargestCsrIndex);  // with room for stored zeros
       described["entries"] = capacity;
       described["indptr"] = place((operand.layout.shape[0] + 1) * sizeof(CsrIndex));
       described["indices"] = place(capacity * sizeof(CsrIndex));
@@ -106,19 +106,27 @@ void SharedOperands::describeIn(Json& request) const {
 }
 
 void SharedOperands::restoreOutput(const Array& initial) const {
-  if (!outputOperand_.sparsity && !workerPoisons_)
-    copyBytes(initial.bytes(), &mapped_[described_[outputIndex_].at("data")]);
+  if (outputOperand_.sparsity) return poisonSparseOutput();
+  if (!workerPoisons_) copyBytes(initial.bytes(), placeOfOutput("data"));
 }
 
+// Or a subject that writes nothing would pass on what the last one has left.
+void SharedOperands::poisonSparseOutput() const {
+  std::fill_n(reinterpret_cast<CsrIndex*>(placeOfOutput("indptr")), outputOperand_.layout.shape[0] + 1, -1);
+  std::fill_n(reinterpret_cast<CsrIndex*>(placeOfOutput("indices")), mostEntries_, -1);
+  Array(outputOperand_.precision, Layout::rowMajor({mostEntries_}), placeOfOutput("data")).poison();
+}
+
+std::byte* SharedOperands::placeOfOutput(const char* part) const { return &mapped_[described_[outputIndex_].at(part)]; }
+
 Array SharedOperands::output(const Json& answer) const {
-  const Json& described = described_[outputIndex_];
-  std::byte* data = &mapped_[described.at("data")];
+  std::byte* data = placeOfOutput("data");
   if (!outputOperand_.sparsity) return {outputOperand_.precision, outputOperand_.layout, data};
 
   const Index entries = answer.at("entries");
-  expect(entries >= 0 && entries <= described.at("entries"), "the number of entries is out of range");
+  expect(entries >= 0 && entries <= described_[outputIndex_].at("entries"), "the number of entries is out of range");
   const auto indicesAt = [&](const char* part, Index count) {
-    return std::span(reinterpret_cast<const CsrIndex*>(&mapped_[described.at(part)]), count);
+    return std::span(reinterpret_cast<const CsrIndex*>(placeOfOutput(part)), count);
   };
   const Indices& shape = outputOperand_.layout.shape;
   const auto indptr = indicesAt("indptr", shape[0] + 1);

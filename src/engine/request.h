@@ -37,10 +37,13 @@ class SharedOperands {
 
  private:
   std::size_t place(std::size_t bytes);
+  [[nodiscard]] std::byte* placeOfOutput(const char* part) const;
+  void poisonSparseOutput() const;
 
   SharedMemory& memory_;
   std::size_t outputIndex_ = 0;
   Operand outputOperand_;
+  Index mostEntries_ = 0;  // of a sparse output, without stored zeros
   bool workerPoisons_ = false;
   protocol::Json described_ = protocol::Json::array();
   std::size_t bytes_ = 0;

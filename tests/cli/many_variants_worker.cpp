@@ -1,4 +1,5 @@
-// One subject for float GEMM with six variants. "v3" does the MISDEED in its RUN, which counts from 1 on each case.
+// One subject for float GEMM with six variants, and eight on a very long sum. "v3" does the MISDEED in its RUN, which
+// counts from 1 on each case.
 
 #include <unistd.h>
 
@@ -26,9 +27,10 @@ void misbehave(const GemmCall& call) {
   if (misdeed == "dawdles") sleep(1);
 }
 
-std::vector<Variant<Gemm, float>> variantsOf(const Gemm& /*op*/, float /*zero*/) {
+std::vector<Variant<Gemm, float>> variantsOf(const Gemm& op, float /*zero*/) {
   std::vector<Variant<Gemm, float>> variants;
-  for (const std::string name : {"v0", "v1", "v2", "v3", "v4", "v5"}) {
+  for (int number = 0; number < (op.k > 100'000 ? 8 : 6); ++number) {
+    const std::string name = "v" + std::to_string(number);
     variants.push_back({name, {}, [name](const GemmCall& call) {
                           std::ofstream("runs", std::ios::app) << name << '\n';
                           multiply(call, call.op.k);

@@ -2,8 +2,10 @@
 
 import os
 import resource
+import shlex
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -104,6 +106,13 @@ def test_success_without_an_output_fails() -> None:
     run = recorded(*scripted(answer='{"status": "ok"}'), *cases(TRIGGER))
     assert run.statuses == ["fail"]
     assert "6 of 6 elements were never written" in run.out
+
+
+@pytest.mark.parametrize("forgotten", ["nothing", "indptr", "indices", "data"])
+def test_a_sparse_output_keeps_nothing_of_the_last_run(forgotten: str) -> None:
+    worker = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("forgetful_worker.py")), forgotten])
+    run = recorded("--worker", worker, *cases("spgemm float m=1 k=1 n=1 density=1"))
+    assert run.statuses == ["pass" if forgotten == "nothing" else "fail"]
 
 
 def test_a_workers_control_characters_do_not_reach_the_terminal() -> None:

@@ -97,6 +97,13 @@ def test_a_known_crash_joins_no_series(avoid: str, runs_of_v3: int, requests: in
     assert (Path("runs").read_text().split().count("v3"), made) == (runs_of_v3, requests)
 
 
+def test_variants_that_have_their_turn_under_another_seed_count_as_skipped() -> None:
+    run = recorded("--worker", WORKER, "--tier", "full", "--gtest_filter=*_m2_n2_k131069_*", RUN="0")
+    assert (run.status, sorted(run.statuses)) == (0, ["pass"] * 2 + ["skipped"] * 6)
+    assert len(set(Path("runs").read_text().split())) == 2
+    assert "not checked: 6 skipped" in run.out
+
+
 def test_a_worker_cannot_vouch_for_runs_that_nobody_asked_for() -> None:
     run = recorded(*scripted(answer='+{"status": "ok"}'), *cases(SMALL))
     assert run.statuses == ["crash"]

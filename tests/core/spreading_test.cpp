@@ -7,30 +7,31 @@
 namespace gpuconform {
 namespace spreading_test {
 
-std::vector<VariantInfo> numbered(int count) {
-  std::vector<VariantInfo> variants(count);
-  for (int i = 0; i < count; ++i) variants[i].name = std::to_string(i);
-  return variants;
+std::vector<std::size_t> inTurn(std::size_t variants, std::size_t turns, std::uint64_t seed) {
+  const std::vector<bool> isInTurn = variantsInTurn(variants, turns, "a case", seed);
+  std::vector<std::size_t> numbers;
+  for (std::size_t i = 0; i < variants; ++i) {
+    if (isInTurn[i]) numbers.push_back(i);
+  }
+  return numbers;
 }
 
 TEST(Spreading, ReachesEachVariantOnceInFourSeeds) {
-  std::multiset<std::string> reached;
+  std::vector<int> runs(30);
   for (std::uint64_t seed = 7; seed < 11; ++seed) {
-    const std::vector<VariantInfo> inTurn = variantsInTurn(numbered(30), 4, "a case", seed);
-    EXPECT_THAT(inTurn, testing::SizeIs(testing::AnyOf(7, 8)));
-    for (const VariantInfo& variant : inTurn) reached.insert(variant.name);
+    EXPECT_THAT(inTurn(30, 4, seed), testing::SizeIs(testing::AnyOf(7, 8)));
+    for (const std::size_t variant : inTurn(30, 4, seed)) ++runs[variant];
   }
-  for (const VariantInfo& variant : numbered(30)) EXPECT_EQ(reached.count(variant.name), 1);
+  EXPECT_THAT(runs, testing::Each(1));
 }
 
-TEST(Spreading, LeavesFewVariantsAlone) { EXPECT_EQ(variantsInTurn(numbered(7), 4, "a case", 1).size(), 7); }
+TEST(Spreading, LeavesFewVariantsAlone) { EXPECT_EQ(inTurn(7, 4, 1).size(), 7); }
 
 TEST(Spreading, LeavesNoSeedWithoutAVariant) {
-  std::set<std::string> reached;
+  std::set<std::size_t> reached;
   for (std::uint64_t seed = 0; seed < 16; ++seed) {
-    const std::vector<VariantInfo> inTurn = variantsInTurn(numbered(9), 16, "a case", seed);
-    ASSERT_EQ(inTurn.size(), 1);
-    reached.insert(inTurn.front().name);
+    ASSERT_EQ(inTurn(9, 16, seed).size(), 1);
+    reached.insert(inTurn(9, 16, seed).front());
   }
   EXPECT_EQ(reached.size(), 9);
 }
