@@ -39,6 +39,11 @@ Cases<Attention> outputRounding() {
 // Models that scale their queries themselves, or by the width.
 Cases<Attention> scales() { return kernelKinds().vary(&Attention::scale, {1, 0.01}); }
 
+// No model has these. They turn a masked score into NaN or the largest, if it is scaled after it is masked.
+Cases<Attention> scalesFromZeroDown() {
+  return kernelKinds().vary(&Attention::scale, {0, -0.1}).vary({"mask=none", "mask=causal_end"});
+}
+
 // One query, as in decoding, and a few.
 Cases<Attention> longKeys(const Indices& lengths) {
   return inEveryType(grid<Attention>("heads=4 kv_heads=1 d=64 mask=causal_end")
@@ -110,7 +115,8 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
       return masks() + onEveryFamily(kernelKinds().vary({"", "additive_mask=true"})) + outputRounding() + scales() +
              longKeys({4099}) + splitKeys() + slidingWindows() + walk(tier) + grid<Attention>("q_len=0 kv_len=4 d=8");
     case Tier::kFull:
-      return longKeys({16384, 32767, 32768}) + headSizes() + models() + random(seed) + walk(tier);
+      return longKeys({16384, 32767, 32768}) + headSizes() + scalesFromZeroDown() + models() + random(seed) +
+             walk(tier);
     default:
       return past32Bits();
   }

@@ -77,12 +77,22 @@ Cases<Gemm> narrowBasics() {
 }
 
 // Each alone, since a subject gets only those that it lists.
+Cases<Gemm> withEachFeature(const Cases<Gemm>& shapes) {
+  return shapes.with("trans=nt layout=row") + shapes.with("trans=tn")
+                                                  .vary({"scale=tensor", "scale=vector", "scale=block", "bias_axis=m",
+                                                         "bias_axis=n", "activation=relu", "activation=gelu"});
+}
+
 Cases<Gemm> eachFeature() {
-  const auto wide = grid<Gemm>("m=48 n=144 k=256").vary({"trans=nt layout=row"}) +
-                    grid<Gemm>("m=48 n=144 k=256 trans=tn")
-                        .vary({"scale=tensor", "scale=vector", "scale=block", "bias_axis=m", "bias_axis=n",
-                               "activation=relu", "activation=gelu"});
+  const auto wide = withEachFeature(grid<Gemm>("m=48 n=144 k=256"));
   return wide + inNarrowTypes(wide.vary({"", "data=integers", "out=float"}));
+}
+
+// What their covering arrays lack: nothing to add up, a sum that is split, and more lines than one launch grid holds.
+Cases<Gemm> featuresAtTheLimits() {
+  const auto small = grid<Gemm>("m=16 n=32 k=128");
+  return inEveryType(withEachFeature(small.vary(kWithoutProducts) +
+                                     small.vary({"k=0", "k=0 beta=1", "k=20480", "m=65552 k=16", "n=65552 k=16"})));
 }
 
 Cases<Gemm> narrowTypes() {
@@ -148,7 +158,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
     case Tier::kDefault:
       return tileEdges() + kernelKinds().vary(kEveryFamily) + kernelKinds().vary(kScalings) + longSums() + storage() +
              emptySizes() + zerosInOperands() + walk(tier) + kernelKinds().with("data=cancel") + narrowTypes() +
-             epilogues() + smallModels();
+             epilogues() + featuresAtTheLimits() + smallModels();
     case Tier::kFull:
       return workloads() + random(seed) + walk(tier) + largeModels() + inNarrowTypes(random(seed)) +
              netlibGrid({&Gemm::m, &Gemm::n, &Gemm::k}).vary(&Gemm::trans, kAllTransposes);

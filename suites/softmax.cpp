@@ -14,7 +14,7 @@ Cases<Softmax> basics() {
 // The logits of language models.
 Cases<Softmax> vocabularies(const Settings& sizes) {
   return inEveryType(
-      grid<Softmax>("m=4").vary(sizes).vary({"", "data=ascending", "data=peak log=true", "data=masked"}));
+      grid<Softmax>("m=4").vary(sizes).vary({"", "data=ascending", "data=large", "data=peak log=true", "data=masked"}));
 }
 
 std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
@@ -23,7 +23,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
       return basics();
     case Tier::kDefault:
       return onEveryFamily(lineKinds<Softmax>().vary(kForms)) +
-             lineEdges<Softmax>().vary({"data=negative", "data=peak"}) + vocabularies({"n=50257"}) +
+             lineEdges<Softmax>().vary({"data=negative", "data=peak", "data=large"}) + vocabularies({"n=50257"}) +
              grid<Softmax>().vary({"m=5 n=0", "m=0 n=5"}) + matrixWalk<Softmax>("data=peak", tier);
     case Tier::kFull:
       return randomMatrices<Softmax>(seed).spread(kForms).spread({"axis=0", "axis=1"}) +

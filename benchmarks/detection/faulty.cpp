@@ -52,6 +52,8 @@ void addGemmLogic(const Faults& add) {
       only([](auto& e) { return e.at.size() == 3 && e.at[0] > 0; }, unwritten));
   add("rows past 128 left out", "never_written", only([](auto& e) { return e.at.rbegin()[1] == 128; }, unwritten));
   add("an output of zeros", "zeros", [](Element&) { return 0.0; });
+  add("a tiny beta taken for zero", "beta_ignored",
+      only([](auto& e) { return std::abs(e.sum.beta) < 1e-15; }, withSum(ignoreBeta)));
   add("alpha ignored when an operand is transposed", "alpha_ignored",
       only([](auto& e) { return gemmOf(e).trans != Transposes::kNN; }, withSum(ignoreAlpha)));
   add("beta ignored beyond the first 64 columns", "beta_ignored",

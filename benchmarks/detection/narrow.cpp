@@ -155,6 +155,12 @@ void addLogic(const Faults& add) {
   needing(Feature::kBiasAxis,
           add("bias lost past 32 columns", "wrong_bias",
               only([](auto& e) { return e.at.back() >= 32; }, withSum([](Sum& sum) { sum.bias = 0; }))));
+  needing(Feature::kBiasAxis,
+          add("bias lost at alpha = 0", "wrong_bias",
+              only([](auto& e) { return e.sum.alpha == 0; }, withSum([](Sum& sum) { sum.bias = 0; }))));
+  needing(Feature::kBiasAxis,
+          add("bias added twice from k = 8,192", kNoHypothesis,
+              only([](auto& e) { return e.sum.terms.size() >= 8192; }, withSum([](Sum& sum) { sum.bias *= 2; }))));
   needing(Feature::kLayout, add("transpose of A dropped in row-major", "dropped_transpose")).before =
       [](Case& anyCase, auto& operands) {
         const Gemm& op = std::get<Gemm>(anyCase);

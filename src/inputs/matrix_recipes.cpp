@@ -68,7 +68,9 @@ double logitOf(Family family, const Format& input, const Format& accumulator, co
   const double beyondExp = accumulator.maxExponent;  // whose exp overflows, and underflows whole if it is negative
   switch (family) {
     case Family::kLarge:
-      return beyondExp * at.anySign();
+      // Any part of a uniform line comes near its maximum. In the other lines, one value towers over the rest.
+      if (at.line % 3 == 0) return beyondExp * at.anySign();
+      return beyondExp * (at.isChosen() ? 1 : -at.positive());
     case Family::kShifted:
       return beyondExp + 4 * at.anySign();
     case Family::kNegative:

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -112,6 +113,17 @@ TEST(Unary, TakesEveryBitPatternOnce) {
     next += piece.elements();
   }
   EXPECT_EQ(next, Index{1} << 32);
+}
+
+TEST(Softmax, HasLargeLinesWhoseMaximumNoPartCanStandFor) {
+  constexpr Index kLength = 1000;
+  const Array x = makeInputs(read("softmax float m=3 n=1000 data=large"), 1).front();
+  for (const Index line : {1, 2}) {
+    Row values(kLength);
+    x.read(line * kLength, values);
+    std::ranges::sort(values, std::greater());
+    EXPECT_EQ(std::exp(static_cast<float>(values[0] - values[1])), HUGE_VALF);
+  }
 }
 
 TEST(RowOps, AgreeWithTheirDefinitions) {
