@@ -46,6 +46,19 @@ TEST(HalfClass, MayRoundAnExactResultButNoMore) {
   EXPECT_EQ(attempt.statusWith(0, 2040), Status::kFail);
 }
 
+TEST(HalfClass, MayLoseWhatAlphaTakesBelowItsRange) {
+  const auto statusThroughHalf = [](const std::string& alpha, const Traits& traits) {
+    const Attempt attempt("gemm float m=16 n=16 k=64 alpha=" + alpha, traits);
+    for (Index i = 0; i < attempt.output.size(); ++i)
+      attempt.output.set(i, roundTo(Precision::kHalf, attempt.output[i]));
+    return attempt.status();
+  };
+  EXPECT_EQ(statusThroughHalf("1e-6", kHalf), Status::kSkipped);
+  EXPECT_EQ(statusThroughHalf("1e-20", kHalf), Status::kSkipped);
+  EXPECT_EQ(statusThroughHalf("1e-3", kHalf), Status::kPass);
+  EXPECT_EQ(statusThroughHalf("1e-6", kTf32), Status::kFail);
+}
+
 TEST(HalfClass, MayNotOverflowWithinItsRange) {
   EXPECT_EQ(Attempt("gemm float a=255 b=256", kHalf).statusWith(0, kInfinity), Status::kFail);
 }

@@ -93,7 +93,7 @@ class ChunkMeter {
 
 template <class T>
 double ChunkMeter::measure(const T* actual, const T* expected, const double* scales, Index count) {
-  const double smallestScale = smallestScaleInRms(bounds_.range());
+  const double smallestScale = bounds_.smallestScaleInRms();
   // These figures are ordered as their bits are, and clang vectorises a maximum of integers only.
   auto largestShare = std::bit_cast<std::int64_t>(kNotMeasured);
   std::int64_t largestAllowance = 0;

@@ -45,7 +45,7 @@ double marginFor(const PlainSumSample& sample) {
 Indices positionsHoldingTheError(const SumReference& reference, const SumBounds& bounds, const Array& actual) {
   const Array& expected = reference.expected();
   const Array& scales = reference.scales(Norm::kEuclidean);
-  const double smallestScale = smallestScaleInRms(bounds.range());
+  const double smallestScale = bounds.smallestScaleInRms();
   const auto weightAt = [&](Index i) {
     const double scale = errorScale(expected[i], scales[i]);
     const double error = (actual[i] - expected[i]) / scale;

@@ -15,9 +15,6 @@ Real errorScale(Real value, Real euclidean) {
   return std::abs(value) + 2 * euclidean;
 }
 
-/// Near underflow the spacing of the numbers is no longer relative, so no smaller scale counts in an RMS.
-constexpr double smallestScaleInRms(const Format& format) { return format.smallestNormal / (2 * format.roundoff); }
-
 /// The input bits that would explain an RMS of d / Q on uniform data, at most the precision's own.
 double bitsKept(Precision precision, double rmsOverQ);
 
@@ -52,6 +49,11 @@ class SumBounds {
   [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] const Accumulation& accumulation() const { return accumulation_; }
   [[nodiscard]] const Format& range() const { return accumulation_.range(); }
+  /// Near underflow the spacing of the numbers is no longer relative, so no smaller scale counts in an RMS.
+  [[nodiscard]] double smallestScaleInRms() const {
+    const Format& narrowest = class_.storage ? *class_.storage : range();
+    return narrowest.smallestNormal / (2 * narrowest.roundoff);
+  }
 
   /// Whether the output would hold an infinity or NaN for this sum.
   [[nodiscard]] bool overflowsOutput(double sum) const { return !std::isfinite(roundTo(outputType_, sum)); }
