@@ -53,7 +53,8 @@ void Evidence::observe(const Trial& trial, Index position, bool isBad) {
 }
 
 std::optional<Trial> Evidence::rerunWith(std::string_view settings) const {
-  Case other = anyCase();
+  const bool namesFamily = settings.find("data=") != std::string_view::npos;
+  Case other = namesFamily ? withoutSources(anyCase()) : anyCase();
   applySettings(other, settings);
   return rerun(other);
 }

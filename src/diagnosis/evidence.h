@@ -34,6 +34,7 @@ class Evidence {
   [[nodiscard]] const std::vector<Observation>& observations() const { return observations_; }
 
   /// A run of the subject on another case, or on the failed one with `settings` applied; nothing if it cannot be tried.
+  /// A family among the settings takes the place of the user's files, and only then may they change a size.
   [[nodiscard]] std::optional<Trial> rerun(const Case& other) const { return rerun_ ? rerun_(other) : std::nullopt; }
   [[nodiscard]] std::optional<Trial> rerunWith(std::string_view settings) const;
   [[nodiscard]] bool passes(const Case& other) const;

@@ -84,6 +84,19 @@ def test_a_dump_holds_the_further_operands_and_fails_check(cutting_worker):
     assert gpuconform("check", "--case", case, "--actual", f"{folder}/expected.npy").status == 0
 
 
+def test_a_failure_on_files_is_diagnosed_with_reruns_at_other_sizes(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2] / "python"))
+    Path("w.py").write_text("""import gpuconform, numpy as np
+@gpuconform.subject("mine", op="gemm", precisions="e4m3")
+def gemm(case, a, b, c):
+    return (a.astype("f4") @ b.astype("f4") + np.sin(np.arange(case.n))).astype(case.out_dtype)
+gpuconform.serve()
+""")
+    np.save("a.npy", np.random.default_rng(1).standard_normal((16, 256)).astype(DTYPES["e4m3"]))
+    run = recorded("--worker", shlex.join([sys.executable, "w.py"]), *cases("gemm e4m3 n=32 a=a.npy"))
+    assert (run.status, run.verdicts[0]["status"]) == (1, "fail")
+
+
 def test_shrink_drops_the_features_that_do_not_matter(cutting_worker):
     run = gpuconform("shrink", "--worker", cutting_worker, "--subject", "mine", *cases(FUSED))
     smallest = [line for line in run.out.splitlines() if "gemm bfloat16 m=" in line][-1]
