@@ -26,6 +26,19 @@ Cases<Attention> masks() {
       (shapes + grid<Attention>("heads=2 q_len=7 kv_len=1100 d=64")).with("additive_mask=true").vary(kTellingData));
 }
 
+// Code that splits the keys, or skips those outside a window, must find its place in an additive mask.
+Cases<Attention> additiveMasksInParts() {
+  return inEveryType(
+      grid<Attention>("heads=2 additive_mask=true")
+          .vary({"batch=2 kv_heads=1 q_len=1 kv_len=4099 d=64", "q_len=35 kv_len=131 d=32 mask=causal_end window=16"})
+          .vary({"data=signed", "data=census"}));
+}
+
+// Decoding kernels pack the heads that share their keys into tiles of 8 or 16.
+Cases<Attention> largeGroups() {
+  return inEveryType(grid<Attention>("heads=34 kv_heads=2 kv_len=300 d=64 data=lookup").vary(&Attention::qLen, {1, 5}));
+}
+
 Cases<Attention> kernelKinds() {
   return inEveryType(grid<Attention>().vary(
       {"heads=2 q_len=128 kv_len=256 d=64", "heads=6 kv_heads=2 q_len=1 kv_len=1027 d=128 layout=bshd"}));
@@ -52,11 +65,12 @@ Cases<Attention> longKeys(const Indices& lengths) {
       .vary({"data=signed", "data=positive", "data=ascending", "data=lookup", "data=census"});
 }
 
-// Kernels split so many keys among blocks. Where the scores are low, one key of padding outweighs them all.
+// Kernels split so many keys among blocks. Where the scores are low, one key of padding outweighs them all. A
+// lookup puts the largest score in any one block.
 Cases<Attention> splitKeys() {
   return inEveryType(grid<Attention>("heads=2 kv_heads=1 kv_len=33001 d=64")
                          .vary({"q_len=1", "q_len=5 mask=causal_end"})
-                         .vary({"data=census", "data=negative"}));
+                         .vary({"data=census", "data=negative", "data=lookup"}));
 }
 
 // The windows of models, in decoding.
@@ -112,7 +126,8 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
     case Tier::kSmoke:
       return basics();
     case Tier::kDefault:
-      return masks() + onEveryFamily(kernelKinds().vary({"", "additive_mask=true"})) + outputRounding() + scales() +
+      return masks() + additiveMasksInParts() + largeGroups() +
+             onEveryFamily(kernelKinds().vary({"", "additive_mask=true"})) + outputRounding() + scales() +
              longKeys({4099}) + splitKeys() + slidingWindows() + walk(tier) + grid<Attention>("q_len=0 kv_len=4 d=8");
     case Tier::kFull:
       return longKeys({16384, 32767, 32768}) + headSizes() + scalesFromZeroDown() + models() + random(seed) +

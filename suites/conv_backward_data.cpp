@@ -15,8 +15,7 @@ Cases<ConvBackwardData> skippedPositions() {
 
 std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
   const auto shared = convolution_cases::casesOf<ConvBackwardData>(tier, seed);
-  return tier == Tier::kDefault ? shared + skippedPositions() + convolution_cases::unusualLayers<ConvBackwardData>()
-                                : shared;
+  return tier == Tier::kDefault ? shared + skippedPositions() : shared;
 }
 
 const bool kRegistered = registerCases(casesOf, convBackwardDataSpace);

@@ -17,7 +17,7 @@ std::vector<Case> casesOf(Tier tier, std::uint64_t seed) {
   const auto shared = convolution_cases::casesOf<ConvForward>(tier, seed);
   if (tier == Tier::kSmoke)
     return shared + inEveryType(convolution_cases::basics<ConvForward>()).with("bias_axis=k activation=relu");
-  return tier == Tier::kDefault ? shared + epilogues() + convolution_cases::unusualLayers<ConvForward>() : shared;
+  return tier == Tier::kDefault ? shared + epilogues() : shared;
 }
 
 const bool kRegistered = registerCases(casesOf, convForwardSpace);

@@ -121,13 +121,14 @@ Cases<Conv> narrowTypes() {
 }
 
 // Beyond the classes of the covering arrays: the patches of vision transformers, AlexNet's first layer, the dilations
-// of DeepLab and WaveNet, and the groups of ResNeXt.
+// of DeepLab and WaveNet, the groups of ResNeXt, and the wide depthwise filters of RepLKNet.
 template <class Conv>
 Cases<Conv> unusualLayers() {
   const auto layers = grid<Conv>("n=2").vary(
       {"c=3 h=64 w=48 k=32 r=16 s=16 stride=16", "c=3 h=42 w=56 k=24 r=14 s=14 stride=14",
        "c=3 h=47 w=43 k=16 r=11 s=11 stride=4 pad=2", "c=16 h=33 w=31 k=16 r=3 s=3 pad=12 dilation=12",
-       "c=8 h=1 w=1500 k=8 r=1 s=2 dilation=1,512", "c=128 h=7 w=8 k=128 r=3 s=3 pad=1 groups=32"});
+       "c=8 h=1 w=1500 k=8 r=1 s=2 dilation=1,512", "c=128 h=7 w=8 k=128 r=3 s=3 pad=1 groups=32",
+       "c=4 h=32 w=32 k=4 r=31 s=31 pad=15 groups=4"});
   const auto all = onRandomAndExactData(layers.vary(kLayouts));
   return all + inNarrowTypes(all);
 }
@@ -173,10 +174,10 @@ Cases<Conv> casesOf(Tier tier, std::uint64_t seed) {
       return geometry<Conv>() + channels<Conv>() + kernelKinds<Conv>().vary(kEveryFamily) +
              kernelKinds<Conv>().vary(kScalings) + kernelKinds<Conv>().vary(kFences) +
              kernelKinds<Conv>().with("offset=1") + signals<Conv>() + volumes<Conv>() + longSums<Conv>() +
-             walk<Conv>(tier) + narrowTypes<Conv>();
+             walk<Conv>(tier) + narrowTypes<Conv>() + unusualLayers<Conv>();
     case Tier::kFull:
       return workloads<Conv>() + inNarrowTypes(workloads<Conv>()) + random<Conv>(seed) +
-             withFewerLongSums(walk<Conv>(tier) + tiedWalk<Conv>()) + unusualLayers<Conv>();
+             withFewerLongSums(walk<Conv>(tier) + tiedWalk<Conv>());
     default:
       return past32Bits<Conv>();
   }

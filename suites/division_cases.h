@@ -23,7 +23,9 @@ Cases<Op> scalars() {
   const auto special = underEveryRule<Op>("data=special").vary(&Op::count, {kSpecialValues});
   const std::vector<std::string> values = {"0", "-0", "1", "-1", "inf", "-inf", "nan"};
   const std::vector<std::string> inexactReciprocals = {"0.1", "-3", "13", "49"};
+  const std::vector<std::string> invitingShortcuts = {"2", "13"};  // a product with 0.5, and integer arithmetic
   return special.with("scalar=left").vary(&Op::x, values) + special.with("scalar=right").vary(&Op::y, values) +
+         special.with("scalar=right").vary(&Op::y, invitingShortcuts) +
          underEveryRule<Op>("count=2000 scalar=right data=near_multiple").vary(&Op::y, inexactReciprocals);
 }
 

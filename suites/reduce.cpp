@@ -16,7 +16,8 @@ Cases<Reduce> basics() {
 Cases<Reduce> longLines() {
   const auto lines = inEveryType(grid<Reduce>().vary({"m=1 n=100003", "m=100003 n=3 axis=0"}));
   return lines.vary({"data=positive fn=mean", "data=ones", "data=cancel", "data=peak fn=max", "data=peak fn=argmax",
-                     "data=nonfinite fn=min"});
+                     "data=nonfinite fn=min", "data=nonfinite fn=max", "data=negative fn=max",
+                     "data=negative fn=argmax"});
 }
 
 Cases<Reduce> emptySizes() { return grid<Reduce>().vary({"m=5 n=0", "m=0 n=5", "m=0 n=5 axis=0"}); }

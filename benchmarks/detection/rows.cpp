@@ -117,6 +117,9 @@ void addReduceFaults(const RowSpecimens& add) {
   add("maximum starts from 0", "wrong_start", after([](Line& line) {
         if (line.op<Reduce>().fn == Reduction::kMax) line.x.push_back(0);
       }));
+  add("the maximum of a line that is split starts from 0", "wrong_start", after([](Line& line) {
+        if (line.op<Reduce>().fn == Reduction::kMax && line.length() > 80'000) line.x.push_back(0);
+      }));
   add("maximum starts from the lowest number", "wrong_start", after([](Line& line) {
         if (line.op<Reduce>().fn == Reduction::kMax) line.x.push_back(-formatOf(line.op<Op>().precision).largest);
       }));
@@ -176,6 +179,11 @@ void addAttentionFaults(const RowSpecimens& add) {
       }));
   add("key head h mod kv_heads", "wrong_key_head",
       misreading([](Attention& op, Query& query) { query.keyHead = query.head % op.keyHeads(); }));
+  add("the ninth head of a group takes the next keys", misreading([](Attention& op, Query& query) {
+        if (query.head % (op.heads / op.keyHeads()) == 8) query.keyHead = (query.keyHead + 1) % op.keyHeads();
+      }));
+  add("NaN becomes 0",
+      attentionIn({.finish = [](const Attention&, double output) { return std::isnan(output) ? 0 : output; }}));
   add("last of over 1,024 keys lost", "lost_key", misreading([](Attention& op, Query& query) {
         if (op.kvLen > 1024) query.keys.end = std::min(query.keys.end, op.kvLen - 1);
       }));

@@ -41,6 +41,9 @@ double queryValue(const Attention& op, std::uint64_t key, const RowDraw& at) {
       return 128 * codeOf(op, key, at.line / op.qLen / (op.heads / op.keyHeads()), targetOf(op, at), at.slot);
     case Family::kCensus:
       return 0;
+    case Family::kNonfinite:
+      // In a key or a value, correct kernels differ on whether it reaches the queries that it is hidden from.
+      return at.line % 4 == 0 && at.isChosen() ? NAN : 2 * at.anySign();
     default:
       return 2 * at.anySign();
   }
@@ -86,7 +89,7 @@ double storedValue(const Attention& op, const RowDraw& at) {
 double maskValue(const Attention& op, const RowDraw& at) {
   const Index place = between(at.lineBits, at.slots / 2, at.slots - 1);
   const std::array isHidden = {(at.slot < place), (at.slot > place), between(scramble(at.bits), 0, 3) == 0};
-  if (!isHidden[at.line % 3]) return 2 * at.anySign();
+  if (!isHidden[at.line % 3]) return (op.data == Family::kLarge ? 256 : 2) * at.anySign();
   return at.line / 3 % 2 == 0 ? -HUGE_VAL : -formatOf(op.precision).largest;
 }
 

@@ -97,6 +97,7 @@ double featureOf(const NormOp& op, const RowDraw& at) {
     case Family::kShifted:
       return signOf(at.lineBits) * powerOfTwo(std::min(input.bits - 1, 10)) + at.anySign();
     case Family::kSmall:
+      if (op.eps > 0 && at.line % 8 == 3) return 0;  // as a token of padding
       return 2 * std::sqrt(op.eps > 0 ? op.eps : 1e-5) * ofLine * at.anySign();
     case Family::kLarge:
       return std::min(powerOfTwo(input.maxExponent - 3), 0x1p30) * ofLine * at.anySign();

@@ -15,7 +15,7 @@ KeyRange Attention::keysSeenBy(Index query) const {
 
 std::vector<Family> Attention::families() {
   using enum Family;
-  return {kSigned, kPositive, kLarge, kNegative, kAscending, kOnes, kWide, kLookup, kCensus};
+  return {kSigned, kPositive, kLarge, kNegative, kAscending, kOnes, kWide, kLookup, kCensus, kNonfinite};
 }
 
 Fields Attention::fields() {
