@@ -68,6 +68,11 @@ bool mayOverflow(const Sum& sum, double largest) {
   return largerAroundAlpha(sum, magnitudesOf(sum).absolute) > largest;
 }
 
+bool mayStrayBeyond(const Sum& sum, double largest) {
+  const long double reach = std::abs(exactValue(sum)) + kFurthestRandomWalk * magnitudesOf(sum).euclidean;
+  return largerAroundAlpha(sum, reach) > largest;
+}
+
 bool mayOverflowTo(double value, const Sum& sum, double largest) {
   if (std::isfinite(value)) return false;
   long double positive = 0;

@@ -86,7 +86,9 @@ double plainSum(const Sum& sum, Precision precision, int lanes);
 
 /// Whether some order of operations goes beyond `largest`.
 bool mayOverflow(const Sum& sum, double largest);
-/// Whether that can end in `value`: an infinity needs enough terms of its sign, and NaN of either.
+/// Whether a random order may, as that of atomic additions is.
+bool mayStrayBeyond(const Sum& sum, double largest);
+/// Whether an overflow can end in `value`: an infinity needs enough terms of its sign, and NaN of either.
 bool mayOverflowTo(double value, const Sum& sum, double largest);
 
 /// In units of Q. By Hoeffding's inequality, a partial sum of random signs passes it with a chance below 2 exp(-32).

@@ -159,7 +159,7 @@ void addLogic(const Faults& add) {
           add("bias lost at alpha = 0", "wrong_bias",
               only([](auto& e) { return e.sum.alpha == 0; }, withSum([](Sum& sum) { sum.bias = 0; }))));
   needing(Feature::kBiasAxis,
-          add("bias added twice from k = 8,192", kNoHypothesis,
+          add("bias added twice from k = 8,192", "wrong_bias",
               only([](auto& e) { return e.sum.terms.size() >= 8192; }, withSum([](Sum& sum) { sum.bias *= 2; }))));
   needing(Feature::kLayout, add("transpose of A dropped in row-major", "dropped_transpose")).before =
       [](Case& anyCase, auto& operands) {
@@ -207,7 +207,12 @@ void addArithmetic(const Faults& add, Precision type) {
     add("subnormal results flushed", "flush_to_zero").finish =
         converting([](const Format& output, double value) { return flushedToZero(output.precision, value); });
   }
+  Specimen& clamping = add("results clamped to the output's range", "overflow_lost");
+  clamping.finish = converting([](const Format& output, double value) {
+    return std::isfinite(value) ? std::clamp(value, -output.largest, output.largest) : value;
+  });
   if (type != Precision::kHalf) {
+    needing(Feature::kOut, clamping);  // bfloat16 has nearly the range of the sums
     add("output through half", "rounded_twice").finish =
         converting([](const Format&, double value) { return roundTo(Precision::kHalf, value); });
   }

@@ -33,7 +33,7 @@ bool Specimen::takes(const Case& anyCase) const {
   }
   const auto* sparse = partOf<SparseOp>(anyCase);
   const double terms = elements * static_cast<double>(sumLengthOf(anyCase)) * (sparse != nullptr ? sparse->density : 1);
-  if (takesLargeCases) return !firesOn || terms <= 1e7;
+  if (takesLargeCases) return !firesOn || terms <= 2e7;
   const double mostTerms = isFaulty ? 1e6 : 1.5e5;  // a correct one runs every op under every seed
   return elements <= (isFaulty ? 70'000 : 12'000) && sumLengthOf(anyCase) <= 200'000 &&
          terms <= (elements <= 32 ? 2.5e6 : mostTerms);

@@ -179,6 +179,13 @@ TEST(NarrowClasses, PassNoInfinityOrNanThatTheirPartsCannotGive) {
   EXPECT_EQ(Attempt(makeReference(op, operands), partials).statusWith(0, kNan), Status::kFail);
 }
 
+TEST(NarrowClasses, AreNotBlamedForAnOverflowOfPartsInAnotherOrder) {
+  // Each sign comes four times, but no run of terms and no usual lane goes beyond three of them.
+  const std::string text = "gemm half a=1,-1,-1,1,-1,1,1,-1 b=1;1;1;1;1;1;1;1 alpha=18000";
+  EXPECT_EQ(statusOf(text, kInfinity, {Arithmetic::kNarrowSum}), Status::kSkipped);
+  EXPECT_EQ(statusOf(text, kInfinity), Status::kFail);
+}
+
 TEST(NarrowOrders, RoundEachStepAsTheTypeDoes) {
   Dice dice(1);
   for (const Precision type : {Precision::kHalf, Precision::kBfloat16}) {

@@ -129,7 +129,8 @@ class Element {
     if (isExcusedByInputs(value)) return true;
     // Ordinary data would leave a narrow range if each sign were added up apart, but no kernel does that.
     return mayOverflowTo(value, sum_, bounds_.range().largest) &&
-           (!bounds_.range().isNarrowFloat() || overflowsInParts(value) || overflowsInLanes());
+           (!bounds_.range().isNarrowFloat() || overflowsInParts(value) || overflowsInLanes() ||
+            mayStrayBeyond(sum_, bounds_.range().largest));
   }
 
   [[nodiscard]] bool overflowsInParts(double value) const {

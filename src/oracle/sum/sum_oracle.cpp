@@ -34,6 +34,7 @@ constexpr auto kSumHypotheses = std::to_array<Hypothesis>({
     {"flush_to_zero", 1, flushToZero},
     {"inputs_rounded", 1, inputsRounded},
     {"infinity_to_nan", 1, infinityToNan},
+    {"overflow_lost", 1, overflowLost},
     {"wrong_scale", 1, wrongScale},
     {"wrong_bias", 1, wrongBias},
     {"wrong_gelu", 1, wrongGelu},

@@ -103,7 +103,8 @@ Explanation maskIgnored(const Evidence& evidence) {
   return std::nullopt;
 }
 
-// Such a mask works on usual scores. Those of `wide` are equal or far apart, so any modest number stands for all.
+// Such a mask works on usual scores. Those of `wide` are equal or far apart, as an additive mask makes others, so any
+// modest number stands for all.
 Explanation finiteMask(const Evidence& evidence) {
   constexpr double kModest = -100;
   const auto seeAll = [](Attention& op, Query& query) { query.keys = {0, op.kvLen}; };
@@ -112,9 +113,11 @@ Explanation finiteMask(const Evidence& evidence) {
     for (Index key = 0; key < std::ssize(scores); ++key)
       scores[key] += key < seen.first || key >= seen.end ? kModest : 0;
   };
-  if (attentionOf(evidence).data != Family::kWide ||
-      !fitsMisreading(rowsOf(evidence), {seeAll, lowerHidden, kModest}) || !evidence.passesWith("data=signed"))
-    return std::nullopt;
+  const Attention& op = attentionOf(evidence);
+  const bool isOutweighed = op.data == Family::kWide
+                                ? fitsMisreading(rowsOf(evidence), {seeAll, lowerHidden, kModest})
+                                : op.additiveMask && fitsMisreading(rowsOf(evidence), {seeAll, lowerHidden});
+  if (!isOutweighed || !evidence.passesWith("data=signed additive_mask=false")) return std::nullopt;
   return "keys are hidden by a finite number, such as -10,000, which large scores outweigh";
 }
 

@@ -86,4 +86,16 @@ Explanation roundedTwice(const Evidence& evidence) {
   return std::nullopt;
 }
 
+// It reads every bad element, as this cause says that no result within the range is wrong.
+Explanation overflowLost(const Evidence& evidence) {
+  const Judgement& judgement = evidence.failure().judgement;
+  const auto fits = [&](Index position) {
+    return std::isinf(evidence.failure().reference->expected()[position]) && std::isfinite(judgement.values[position]);
+  };
+  const auto isInfiniteByInputs = [](const Observation& seen) { return seen.isBad && !std::isfinite(seen.right); };
+  if (!fits(*judgement.shown) || std::ranges::any_of(evidence.observations(), isInfiniteByInputs)) return std::nullopt;
+  if (!std::ranges::all_of(judgement.isBad.from(0, judgement.isBad.size()), fits)) return std::nullopt;
+  return "a result beyond the output's range is not infinite: it is clamped, wraps or is cleared";
+}
+
 }  // namespace gpuconform

@@ -41,6 +41,7 @@ Explanation wrongActivation(const Evidence& evidence);
 Explanation outputCut(const Evidence& evidence);
 Explanation tiesAway(const Evidence& evidence);
 Explanation roundedTwice(const Evidence& evidence);
+Explanation overflowLost(const Evidence& evidence);
 
 // accumulator.cpp
 Explanation intermediateOverflow(const Evidence& evidence);
