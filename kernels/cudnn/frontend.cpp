@@ -1,6 +1,7 @@
 #include <cudnn_frontend.h>
 
 #include <deque>
+#include <mutex>
 #include <unordered_map>
 
 #include "gpuconform/ops/case_text.h"
@@ -154,6 +155,10 @@ Graph plannedGraphOf(Op op) {
   return graphs.emplace_back(name, graphOf(op)).second;
 }
 
+// Decoding fails to launch now and then while another thread launches it on other sizes, though with its own handle.
+// The kernels still overlap.
+std::mutex launching;
+
 template <class Op>
 std::vector<Variant<Op>> planned(const Op& op) {
   expectPlainCaseToPlan<Op>();
@@ -162,7 +167,9 @@ std::vector<Variant<Op>> planned(const Op& op) {
              for (const DeviceOperand& operand : call.frame().operands)
                pointers.emplace(pointers.size() + 1, operand.data);
              void* workspace = call.workspace(graph->get_workspace_size());
-             checkExecution(call.op, graph->execute(handleFor(call), pointers, workspace));
+             cudnnHandle_t library = handleFor(call);
+             const std::scoped_lock turn(launching);
+             checkExecution(call.op, graph->execute(library, pointers, workspace));
            }}};
 }
 
