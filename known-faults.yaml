@@ -356,7 +356,7 @@ faults:
     library: cusparse
     from: 12.6.3
     through: 12.6.3
-    when: {trans: t}
+    when: {trans: t, k: ">= 32"}
     reason: the conversion to CSC reads what an earlier kernel has left in shared memory, and may run off its end
 
   - op: spmv
@@ -528,6 +528,16 @@ faults:
     reason: this algorithm may round the sum to the output's type before it adds the old output
 
   - op: conv_forward
+    precision: half
+    subject: cudnn_graph
+    variant: engine47
+    cause: overflow_lost
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    reason: engine 47 gives 0 for a result that overflows to minus infinity
+
+  - op: conv_forward
     precision: float
     subject: cudnn_precomp_gemm_default_math
     library: cudnn
@@ -663,6 +673,15 @@ faults:
     from: 9.14.0
     through: 9.14.0
     reason: algorithm 1 may round partial sums to half
+
+  - op: attention
+    precision: [half, bfloat16]
+    subject: cudnn
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {scale: "<= 0", mask: != none}
+    reason: with a scale of 0 or less, a query that has a masked key gives NaN
 
   - op: softmax
     precision: [half, bfloat16]

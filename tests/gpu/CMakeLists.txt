@@ -33,10 +33,19 @@ add_test(NAME kernels.contracts COMMAND gpuconform_contract_tests)
 set_tests_properties(kernels.contracts PROPERTIES LABELS unit)
 
 # Plain library calls that confirm the entries of known-faults.yaml. docs/findings.md says how to run them.
-foreach(file cublaslt.cpp cudnn_convolution.cpp cudnn_huge_convolution.cu cudnn_softmax.cpp cusparse.cpp
-    cusparse_spmm_values.cpp cusparse_spmv_shared_memory.cu)
+set(reproducers cublaslt.cpp cudnn_convolution.cpp cudnn_huge_convolution.cu cudnn_softmax.cpp cusparse.cpp
+  cusparse_csc_shared_memory.cu cusparse_spmm_values.cpp cusparse_spmv_shared_memory.cu)
+if(GPUCONFORM_CUDNN_FRONTEND_INCLUDE_DIR)
+  list(APPEND reproducers cudnn_attention.cpp)
+endif()
+foreach(file IN LISTS reproducers)
   cmake_path(GET file STEM name)
   add_executable(reproduce_${name} reproducers/${file})
   gpuconform_set_flags(reproduce_${name})
   target_link_libraries(reproduce_${name} PRIVATE CUDA::cudart_static CUDA::cublasLt CUDA::cusparse gpuconform_cudnn)
 endforeach()
+if(TARGET reproduce_cudnn_attention)
+  target_include_directories(reproduce_cudnn_attention SYSTEM PRIVATE ${GPUCONFORM_CUDNN_FRONTEND_INCLUDE_DIR})
+  target_compile_definitions(reproduce_cudnn_attention PRIVATE CUDNN_FRONTEND_SKIP_JSON_LIB)
+  target_compile_options(reproduce_cudnn_attention PRIVATE -O0)
+endif()
