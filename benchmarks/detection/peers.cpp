@@ -159,7 +159,10 @@ void forEachCoordinate(const Layout& layout, Function function) {
 }
 
 bool passesOn(const Peer& peer, const Specimen& specimen, Gemm op, std::mt19937& random) {
-  if (peer.hasWholeFactors) std::tie(op.alpha, op.beta) = std::pair(std::round(op.alpha), std::round(op.beta));
+  if (peer.hasWholeFactors) {
+    std::tie(op.alpha, op.beta) = std::pair(std::round(op.alpha), std::round(op.beta));
+    op.scale = {};  // its integers as scales would make the sums inexact
+  }
   if (peer.name == "CUTLASS") std::tie(op.alpha, op.beta) = std::pair(1, 2);
   std::vector<Array> storage;  // each with a guard at its end
   std::vector<Array> operands;
