@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cfloat>
+
 #include "plain.h"
 
 namespace gpuconform::mutation {
@@ -97,7 +99,7 @@ struct FlashAttention : Kernel<AttentionCall> {
   virtual void addTile(const Call& p, const float* scores, Index count, const Bfloat16* v, Running& running) {
     float peak = running.peak;
     for (Index j = 0; j < count; ++j) peak = fmaxf(peak, scores[j]);
-    if (peak == -INFINITY) return;
+    if (peak == -INFINITY) peak = -FLT_MAX;  // skipping a tile that seems hidden would lose its NaN
     if (peak > running.peak) rescale(p, running, peak);
     for (Index j = 0; j < count; ++j) {
       const float weight = expf(scores[j] - peak);
