@@ -6,7 +6,7 @@
 
 // Causal attention in half on zeros as queries and keys, and ones as values. Each output is 1 under any scale.
 // Arguments: [scale=0]
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): a bad argument may end it so
   namespace frontend = cudnn_frontend;
   constexpr long kLength = 128, kHeadSize = 64, kCount = kLength * kHeadSize;
   const Settings settings{{argv + 1, argv + argc}};
