@@ -141,11 +141,16 @@ fetch_cudnn_frontend() {
     say "cannot fetch cudnn-frontend; cuDNN's norms and attention will not be tested"
 }
 
+tests_can_import() { PYTHONPATH=$root/build/python python3 -c "import $1" &>/dev/null; }
+
 # Debian lacks these. They go beside the package that the build stages for the tests.
 fetch_test_modules() {
-  local requirement
+  local requirement module
   for requirement in 'nanobind==3.*' 'ml_dtypes==0.5.*'; do # later ones need a newer NumPy than Debian's
-    PYTHONPATH=$root/build/python has_modules python3 "${requirement%%=*}" || pip_fetch python "$requirement" ||
+    module=${requirement%%=*}
+    if tests_can_import "$module"; then continue; fi
+    rm -rf "$root/build/python/$module"{,-*.dist-info} # a copy built for another Python would hide a good one
+    tests_can_import "$module" || pip_fetch python "$requirement" ||
       say "cannot fetch $requirement; the tests of the Python package will fail"
   done
 }

@@ -5,6 +5,9 @@ target_link_libraries(gpuconform_matcher_tests PRIVATE gpuconform::matchers gpuc
 add_test(NAME matchers COMMAND gpuconform_matcher_tests)
 set_tests_properties(matchers PROPERTIES LABELS unit)
 
+add_test(NAME package.setup COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_setup.py)
+set_tests_properties(package.setup PROPERTIES LABELS package)
+
 set(ways installed_worker installed_matchers fetched_worker archive python_package)
 if(GPUCONFORM_HAS_CUDA)
   list(APPEND ways installed_cuda_worker)
