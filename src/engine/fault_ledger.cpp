@@ -10,6 +10,8 @@
 namespace gpuconform {
 namespace {
 
+bool isIntermittent(const KnownFault& fault) { return std::ranges::count(fault.causes, kIntermittent.id) > 0; }
+
 // `namesItself`: a check gave the cause. An entry on wrong values must not hide a stray write as well.
 bool shows(const KnownFault& fault, Verdict& verdict, bool namesItself, const FaultLedger::Inquiry& inquiry) {
   if (std::ranges::count(fault.statuses, verdict.status) == 0) return false;
@@ -17,6 +19,7 @@ bool shows(const KnownFault& fault, Verdict& verdict, bool namesItself, const Fa
   if (!fault.causes.empty()) {
     if (!namesItself) inquiry.findCause(fault.causes);
     if (!verdict.cause || std::ranges::count(fault.causes, verdict.cause->id) == 0) return false;
+    if (namesItself && isIntermittent(fault) && !inquiry.passesInFreshWorker()) return false;
   }
   if (fault.withinClass && !inquiry.staysWithin(*fault.withinClass)) {
     verdict.details.push_back(fmt::format("not the known fault of {}: it fails in the class {} too", fault.place,
@@ -43,7 +46,6 @@ const KnownFault* firstToCover(const std::vector<const KnownFault*>& faults, con
   return first == faults.end() ? nullptr : *first;
 }
 
-bool isIntermittent(const KnownFault& fault) { return std::ranges::count(fault.causes, kIntermittent.id) > 0; }
 bool takesReplays(const KnownFault& fault) {
   return isIntermittent(fault) || std::ranges::count(fault.causes, kEarlierCase.id) > 0;
 }

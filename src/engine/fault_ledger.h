@@ -22,6 +22,7 @@ class FaultLedger {
     std::function<void(const std::vector<std::string>& wanted)> findCause = [](const auto&) {};
     std::function<double()> largestError = [] { return HUGE_VAL; };
     std::function<bool(Arithmetic)> staysWithin = [](Arithmetic) { return false; };
+    std::function<bool()> passesInFreshWorker = [] { return false; };
   };
 
   FaultLedger(std::vector<KnownFault> faults, bool isStrict);

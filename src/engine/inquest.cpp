@@ -22,6 +22,10 @@ FaultLedger::Inquiry Inquest::forKnownFaults() {
           [this] { return trial_ ? largestErrorOf(*trial_) : HUGE_VAL; },
           [this](Arithmetic other) {
             return trial_ ? staysWithin(other, *trial_, candidate_.standard) : namedByCheck_.has_value();
+          },
+          [this] {
+            replay(true);
+            return passesInFreshWorker_;
           }};
 }
 
@@ -43,6 +47,7 @@ void Inquest::replay(bool insists) {
   History* history = std::exchange(left_.history, nullptr);
   if (history == nullptr || verdict_.status == Status::kReferenceFault) return;
   sequence_ = history->explain(candidate_.subject, case_, verdict_, insists);
+  passesInFreshWorker_ = sequence_.isIntermittent || verdict_.causeId() == kEarlierCase.id;
   if (namedByCheck_) verdict_.cause = namedByCheck_;
   if (verdict_.cause) found_.push_back(*verdict_.cause);
   // It says less than any other cause, so it is named only for an entry that asks.

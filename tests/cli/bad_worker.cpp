@@ -49,6 +49,10 @@ Subjects badSubjects() {
   });
   add("writes_before", [](const GemmCall& call) { call.c[-1] = 0; });
   add("writes_after", [](const GemmCall& call) { call.c[call.op.strideC()] = 0; });
+  add("writes_after_once", [](const GemmCall& call) {
+    if (access("has_happened", F_OK) != 0) call.c[call.op.strideC()] = 0;
+    std::ofstream("has_happened") << '\n';
+  });
   add("overruns_workspace",
       [](const GemmCall& call) { call.workspace<float>(call.op.strideC())[call.op.strideC()] = 0; });
   add("trusts_workspace", [](const GemmCall& call) { call.c[0] += *call.workspace<float>(1); });

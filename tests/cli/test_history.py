@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from conftest import Run, recorded, rerun_of, sly
+from conftest import TRIGGER, Run, bad, recorded, rerun_of, sly
 
 
 def of_depth(*depths: int) -> list[str]:
@@ -62,6 +62,25 @@ def test_an_entry_for_an_intermittent_fault_excuses_no_lasting_one(
 
     assert run.statuses[-1] == status
     assert "is it fixed?" not in run.out
+
+
+@pytest.mark.parametrize(
+    ("subject", "causes", "status"),
+    [
+        ("writes_after_once", "intermittent, stray_write", "known_fault"),
+        ("writes_after_once", "intermittent", "fail"),
+        ("writes_after", "intermittent, stray_write", "fail"),
+        ("writes_after", "stray_write", "known_fault"),
+    ],
+)
+def test_an_entry_for_a_stray_write_by_chance_excuses_no_lasting_one(subject: str, causes: str, status: str) -> None:
+    Path("known.yaml").write_text(
+        f"version: 1\nfaults: [{{op: gemm, subject: '*', cause: [{causes}], reason: a race}}]"
+    )
+
+    run = recorded(*bad(subject, TRIGGER), "--known-faults", "known.yaml")
+
+    assert [(verdict["status"], verdict["cause"]) for verdict in run.verdicts] == [(status, "stray_write")]
 
 
 def with_known_faults(subject: str, *entries: str) -> Run:
