@@ -88,8 +88,9 @@ int runCommand(const RunOptions& options) {
   {
     const OnInterruption summary([&](int signal) {
       const std::string progress = run.halt();
-      fmt::print("{}\nINTERRUPTED by signal {} ({}) after {}: {}.\n", describeTally(run.tally()), signal,
-                 strsignal(signal), progress, describeTotals(run.tally(), caveatsSoFar()));
+      fmt::print("{}{}\nINTERRUPTED by signal {} ({}) after {}: {}.\n", describeTally(run.tally()),
+                 run.underWay().describe(), signal, strsignal(signal), progress,
+                 describeTotals(run.tally(), caveatsSoFar()));
       std::fflush(stdout);
     });
     fmt::print("{}", describeSetUp(header));

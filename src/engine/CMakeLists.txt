@@ -7,7 +7,7 @@ gpuconform_add_layer(engine
   SOURCES
     cause_search.cpp check.cpp dump.cpp duplicates.cpp engine.cpp failure_size.cpp fault_ledger.cpp history.cpp
     inquest.cpp judged_outputs.cpp memory_policy.cpp pipeline.cpp recording.cpp repeated_runs.cpp schedule.cpp
-    series.cpp shared_case.cpp shrink.cpp spreading.cpp verdict_queue.cpp workers.cpp
+    series.cpp shared_case.cpp shrink.cpp spreading.cpp tasks_under_way.cpp verdict_queue.cpp workers.cpp
   USES gpuconform::client gpuconform::oracle)
 
 gpuconform_add_layer(hunt

@@ -77,8 +77,7 @@ std::optional<Hindrance> hindranceOf(const Candidate& candidate, const Case& any
 void skipThoseOutOfTurn(std::vector<Candidate>& candidates, const std::vector<bool>& isInTurn) {
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     if (!isInTurn[i] && !candidates[i].hindrance)
-      candidates[i].hindrance = {Status::kSkipped,
-                                 "on this very long sum, the variant has its turn under another seed"};
+      candidates[i].hindrance = {Status::kSkipped, "on this slow case, the variant has its turn under another seed"};
   }
 }
 

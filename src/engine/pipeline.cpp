@@ -47,8 +47,9 @@ int preparersFor(const std::vector<Crew>& crews) {
 
 }  // namespace
 
-Pipeline::Pipeline(Engine& engine, std::vector<Crew> crews, std::vector<Task> tasks)
+Pipeline::Pipeline(Engine& engine, std::vector<Crew> crews, std::vector<Task> tasks, TasksUnderWay& underWay)
     : engine_(engine),
+      underWay_(underWay),
       crews_(std::move(crews)),
       tasks_(std::move(tasks)),
       jobs_(jobsOf(tasks_)),
@@ -176,6 +177,7 @@ void Pipeline::runJob(const Schedule::Job& job, int crew, const Members& members
     if (isStopping_) return;
     const auto member = members.find(task.subject->worker);
     if (member == members.end()) continue;
+    const TasksUnderWay::Mark mark(underWay_, *task.subject, *task.anyCase);
     verdicts_.deliver(&task - tasks_.data(), crew,
                       engine_.test({task.subject->info, member->second, task.subject->manner}, *job.sharedCase));
   }

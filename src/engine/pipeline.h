@@ -11,6 +11,7 @@
 #include "src/engine/engine.h"
 #include "src/engine/schedule.h"
 #include "src/engine/shared_process.h"
+#include "src/engine/tasks_under_way.h"
 #include "src/engine/verdict_queue.h"
 
 namespace gpuconform {
@@ -29,7 +30,7 @@ struct Task {
 class Pipeline {
  public:
   /// Starts at once. Nobody else may use the workers until it is destroyed.
-  Pipeline(Engine& engine, std::vector<Crew> crews, std::vector<Task> tasks);
+  Pipeline(Engine& engine, std::vector<Crew> crews, std::vector<Task> tasks, TasksUnderWay& underWay);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
@@ -54,6 +55,7 @@ class Pipeline {
   void runJob(const Schedule::Job& job, int crew, const Members& members);
 
   Engine& engine_;
+  TasksUnderWay& underWay_;
   std::vector<Crew> crews_;
   std::vector<Task> tasks_;
   std::vector<std::span<const Task>> jobs_;

@@ -168,6 +168,7 @@ def test_a_stopped_run_sums_up_and_leaves_no_process_and_no_end_record(stop: sig
     assert process.returncode == -stop
     if stop != signal.SIGKILL:
         assert "gemm  hangs    1 pass" in out
+        assert f" s  hangs on {TRIGGER}\n" in out.partition("\nUnder way:\n")[2]
         assert out.splitlines()[-1].startswith(f"INTERRUPTED by signal {stop.value} ")
         assert "after 1 of 2 tests: 1 verdict, 0 failed" in out
     wait_until(lambda: not is_alive(group))

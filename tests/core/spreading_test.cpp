@@ -54,5 +54,10 @@ TEST(Spreading, IsForTheLongSumsThatTheFullTierAdds) {
 
 TEST(Spreading, IsForLongFiltersThatMostlyMeetPadding) { EXPECT_EQ(turnsAt("conv_backward_data", " r=16777217"), 16); }
 
+TEST(Spreading, IsForVeryManyGroups) {
+  EXPECT_EQ(turnsAt("conv_backward_filter", " groups=65536 "), 4);
+  EXPECT_EQ(turnsAt("conv_backward_filter", " groups=512"), 1);
+}
+
 }  // namespace spreading_test
 }  // namespace gpuconform
