@@ -13,7 +13,8 @@ __global__ void leaveInSharedMemory(int number, unsigned words) {
 }  // namespace
 
 // y = A x in double, where A stores every entry, and A and x hold ones. It is computed once after each number up to the
-// count of entries. Arguments: [m=257] [k=33] [algorithm=1|2] [bytes=49152, of shared memory in a block]
+// count of entries. The elements after y hold zeros, which must stay.
+// Arguments: [m=257] [k=33] [algorithm=1|2] [bytes=49152, of shared memory in a block]
 int main(int argc, char** argv) {
   const Settings settings{{argv + 1, argv + argc}};
   const int m = settings.number("m", 257), k = settings.number("k", 33), sharedBytes = settings.number("bytes", 49152);
@@ -21,7 +22,9 @@ int main(int argc, char** argv) {
   std::vector<int> rowStarts, columns;
   for (int row = 0; row <= m; ++row) rowStarts.push_back(row * k);
   for (int entry = 0; entry < m * k; ++entry) columns.push_back(entry % k);
-  double* result = upload(std::vector<double>(m));
+  std::vector<double> expected(m, k);
+  expected.resize(m + 64);
+  double* result = upload(std::vector<double>(expected.size()));
 
   cusparseHandle_t handle = nullptr;
   cusparseSpMatDescr_t a = nullptr;
@@ -42,12 +45,15 @@ int main(int argc, char** argv) {
 
   int wrong = 0;
   for (int number = 1; number <= m * k; ++number) {
+    must(cudaMemset(result, 0, expected.size() * sizeof(double)));
     leaveInSharedMemory<<<2048, 128, sharedBytes>>>(number, sharedBytes / sizeof(int));
     must(cudaGetLastError());
     must(with(cusparseSpMV, workspace));
-    const std::vector<double> sums = download(result, m);
-    const auto bad = std::ranges::find_if(sums, [&](double sum) { return sum != k; });
-    if (bad != sums.end() && ++wrong <= 3) std::printf("after %d, y[%td] is %g\n", number, bad - sums.begin(), *bad);
+    const std::vector<double> sums = download(result, expected.size());
+    if (sums == expected || ++wrong > 3) continue;
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      if (sums[i] != expected[i]) std::printf("after %d, y[%zu] is %g\n", number, i, sums[i]);
+    }
   }
   std::printf("%d of %d products wrong\n", wrong, m * k);
   return wrong == 0 ? kRight : kFaulty;
