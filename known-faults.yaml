@@ -341,7 +341,7 @@ faults:
   - op: spmv
     precision: all
     subject: "cusparse*"
-    cause: [intermittent, earlier_case]
+    cause: [intermittent, earlier_case, stray_write]
     library: cusparse
     from: 12.6.3
     through: 12.6.3
