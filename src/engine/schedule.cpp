@@ -1,6 +1,7 @@
 #include "src/engine/schedule.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpuconform {
 namespace {
@@ -16,6 +17,12 @@ std::chrono::milliseconds patienceBeside(std::ptrdiff_t busyLanes) {
 }
 
 }  // namespace
+
+// Slow cases are neighbours too, and one lane would take them one by one while the others have run out of work.
+bool Schedule::Lane::holdsUpItsClaims() const {
+  constexpr std::chrono::seconds kLongJob(2);
+  return hasClaims() && jobStart && Clock::now() - *jobStart >= kLongJob;
+}
 
 Schedule::Schedule(std::vector<double> needs, const std::vector<Crew>& crews, MemoryPolicy memory)
     : needs_(std::move(needs)), memory_(memory) {
@@ -41,7 +48,8 @@ std::optional<Schedule::Job> Schedule::admit(const Share& share) {
 }
 
 bool Schedule::awaitTurn(std::unique_lock<std::mutex>& lock, const Progress& crew, bool onlyToHelp) {
-  while (!isStopped_ && crew.next < needs_.size()) {
+  while (!isStopped_ && (crew.next < needs_.size() || std::ranges::any_of(crew.lanes, &Lane::hasClaims))) {
+    if (std::ranges::any_of(crew.lanes, &Lane::holdsUpItsClaims)) return true;
     const std::ptrdiff_t busy = std::ranges::count(crew.lanes, true, &Lane::isBusy);
     const bool isHeldUp = busy > 0 && Clock::now() - crew.lastChange >= patienceBeside(busy);
     if (crew.next < admitted_.size() && (crew.sharesProcesses || isHeldUp || (busy == 0 && !onlyToHelp))) return true;
@@ -64,20 +72,28 @@ std::size_t Schedule::endOfStretch(const Progress& crew) const {
   return end;
 }
 
+// What a slow job holds up comes first.
+Schedule::Lane Schedule::claimStretch(Progress& crew) const {
+  const auto slow = std::ranges::find_if(crew.lanes, &Lane::holdsUpItsClaims);
+  if (slow != crew.lanes.end()) return {true, slow->next, std::exchange(slow->end, slow->next)};
+  const std::size_t end = endOfStretch(crew);
+  return {true, std::exchange(crew.next, end), end};
+}
+
 std::optional<Schedule::Job> Schedule::take(int crew, int lane) {
   std::unique_lock lock(mutex_);
   Progress& progress = crews_[crew];
   Lane& own = progress.lanes[lane];
-  if (own.next == own.end) {
+  own.jobStart.reset();
+  if (!own.hasClaims()) {
     // The lane stays busy from finish() to here, so that one process keeps the GPU through a series of small jobs.
     own.isBusy = false;
     if (!awaitTurn(lock, progress, false)) return std::nullopt;
-    own = {true, progress.next, endOfStretch(progress)};
-    progress.next = own.end;
+    own = claimStretch(progress);
   }
   changed_.wait(lock, [&] { return isStopped_ || own.next < admitted_.size(); });
   if (isStopped_) return std::nullopt;
-  progress.lastChange = Clock::now();
+  own.jobStart = progress.lastChange = Clock::now();
   const std::size_t number = own.next++;
   return Job{number, admitted_[number].sharedCase};
 }

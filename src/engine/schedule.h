@@ -54,6 +54,10 @@ class Schedule {
     bool isBusy = false;
     std::size_t next = 0;  // up to `end`, the jobs that it has claimed
     std::size_t end = 0;
+    std::optional<Clock::time_point> jobStart = {};  // empty while it waits for a job
+
+    [[nodiscard]] bool hasClaims() const { return next < end; }
+    [[nodiscard]] bool holdsUpItsClaims() const;
   };
 
   struct Progress {
@@ -65,6 +69,7 @@ class Schedule {
 
   bool awaitTurn(std::unique_lock<std::mutex>& lock, const Progress& crew, bool onlyToHelp);
   [[nodiscard]] std::size_t endOfStretch(const Progress& crew) const;
+  Lane claimStretch(Progress& crew) const;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -123,6 +123,11 @@ def test_neighbours_mostly_share_a_lane() -> None:
     assert run.statuses.count("fail") >= 120
 
 
+def test_a_slow_case_does_not_hold_up_its_neighbours() -> None:
+    run = in_lanes("waits_for_the_next", "--timeout", "5", sizes=range(1, 65))
+    assert run.statuses == ["pass"] * 64
+
+
 def test_a_device_that_takes_one_process_gets_one_lane() -> None:
     assert in_lanes("right", PROCESSES="1").statuses == ["pass"] * len(SIZES)
     assert not any(had_company for _, _, had_company in runs())

@@ -69,6 +69,14 @@ Subjects threadedSubjects() {
     multiply(call, call.op.k);
     if (std::exchange(lastM, call.op.m) == call.op.m - 1) call.c[0] += 1;
   });
+  subjects.add<Gemm, float>("waits_for_the_next", [](const GemmCall& call) {
+    static std::atomic<bool> hasMetTheNext = false;
+    multiply(call, call.op.k);
+    if (call.op.m == 3) hasMetTheNext.wait(false);
+    if (call.op.m != 4) return;
+    hasMetTheNext = true;
+    hasMetTheNext.notify_all();
+  });
   subjects.declareThreadSafe();
   return subjects;
 }
