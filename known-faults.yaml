@@ -801,6 +801,7 @@ faults:
     when: {d: "> 1", stride: multiple of 4, dilation: multiple of 2}
     reason: on some of those shapes, planning an engine divides by zero on the host
 
+  # These three cover the planes on which h * h * w makes a run last about half a minute or more.
   - op: conv_backward_data
     precision: all
     subject: cudnn_graph
@@ -810,8 +811,32 @@ faults:
     library: cudnn
     from: 9.14.0
     through: 9.14.0
-    when: {stride: "> 1", h: ">= 2048", w: ">= 16384"}
-    reason: engine 2 takes over half a minute on a large plane with a stride
+    when: {stride: 2, h: ">= 2048", w: ">= 16384"}
+    reason: engine 2 takes up to minutes on a large plane with a stride, since its time grows with the height squared
+
+  - op: conv_backward_data
+    precision: all
+    subject: cudnn_graph
+    variant: engine2
+    status: timeout
+    avoid: true
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {stride: 2, h: ">= 4096", w: ">= 4096"}
+    reason: engine 2 takes up to minutes on a large plane with a stride, since its time grows with the height squared
+
+  - op: conv_backward_data
+    precision: all
+    subject: cudnn_graph
+    variant: engine2
+    status: timeout
+    avoid: true
+    library: cudnn
+    from: 9.14.0
+    through: 9.14.0
+    when: {stride: 2, h: ">= 16384", w: ">= 1024"}
+    reason: engine 2 takes up to minutes on a large plane with a stride, since its time grows with the height squared
 
   # These two cover the full tier's filters that are padded by their whole length. The longer ones are padded by half.
   - op: conv_backward_data
