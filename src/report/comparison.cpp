@@ -224,6 +224,8 @@ class Comparer {
 
   [[nodiscard]] Change changeOnLosing(const Verdict& old, const Verdict* excuse, const Variants& after) const {
     if (after.empty() && wasLeftOutOnPurpose(old)) return Change::kNotSelected;
+    const bool isSkippedByName = excuse != nullptr && excuse->status == Status::kSkipped && !excuse->variant.empty();
+    if (isSkippedByName && isWrong(old.status)) return Change::kFailureNotChecked;
     if (anyVerdict(after, passes)) {
       // A failure without a variant is the subject's own, as when it crashed while listing them.
       return isWrong(old.status) && old.variant.empty() ? Change::kFixed : Change::kVariantGone;

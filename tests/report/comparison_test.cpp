@@ -153,6 +153,11 @@ TEST(Comparison, LetsVariantsComeAndGo) {
             (Counts{{kVariantGone, 1}, {kSameBits, 1}}));
 }
 
+TEST(Comparison, DoesNotTakeAFailingVariantThatWasSkippedForGone) {
+  EXPECT_EQ(changes({variant("a"), variant("b", ending(kFail))}, {variant("a"), variant("b", ending(kSkipped))}),
+            (Counts{{kFailureNotChecked, 1}, {kSameBits, 1}}));
+}
+
 TEST(Comparison, SeesASubjectLoseItsLastGoodVariant) {
   const Verdict bad = variant("b", ending(kKnownFault));
 
