@@ -74,9 +74,9 @@ Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& any
   if (!open().isReady()) return {Reply::Outcome::kSkipped, open().reason};
   if (shared_ == nullptr) return request(withOwnProcess(), std::nullopt);
   if ((venue == Venue::kOwnProcessForSpeed || venue == Venue::kOwnProcessForSafety) && getsOwnProcess()) {
-    Reply reply = request(own_, std::nullopt);
+    Reply reply = shared_->askApart([&] { return request(own_, std::nullopt); });
     if (reply.outcome != Reply::Outcome::kSkipped || venue == Venue::kOwnProcessForSafety) return reply;
-    own_.turnTo(nullptr);  // it lacks memory, and only in its lane can it have the others wait
+    own_.turnTo(nullptr);  // it lacks memory, and a process takes some itself
   }
   return askInLane({senders, [&] { return " on " + caseText(anyCase); },
                     [&](Conversation& lane) { return request(lane, std::nullopt); },

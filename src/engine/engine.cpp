@@ -20,7 +20,7 @@ std::string whyAvoided(const KnownFault& fault) {
   return fmt::format("not run, for a known fault: {} ({})", fault.reason, fault.place);
 }
 
-// Only the lanes of the shared process make room for each other, so large cases stay there.
+// Only the lanes of the shared process give up their operands for others, so large cases stay there.
 Venue venueOf(const Subject& subject, const SharedCase& sharedCase, const KnownFault* warning) {
   if (warning != nullptr) return Venue::kOwnProcessForSafety;
   return subject.info.prefersOwnProcess && sharedCase.needsLittleMemory() ? Venue::kOwnProcessForSpeed : Venue::kLane;

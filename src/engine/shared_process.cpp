@@ -42,21 +42,13 @@ struct SharedProcess::Life {
 /// Counts a request as under way.
 class SharedProcess::Turn {
  public:
-  Turn(SharedProcess& owner, bool isExclusive) : owner_(owner), isExclusive_(isExclusive) {
-    std::unique_lock lock(owner.mutex_);
-    owner.changed_.wait(lock, [&] { return !owner.isReserved_; });
-    if (isExclusive) {
-      owner.isReserved_ = true;
-      owner.changed_.wait(lock, [&] { return !owner.life_ || owner.life_->underWay == 0; });
-      owner.isReserved_ = false;  // in case the start throws
-      owner.changed_.notify_all();
-    }
+  explicit Turn(SharedProcess& owner) : owner_(owner) {
+    const std::scoped_lock lock(owner.mutex_);
     if (!owner.life_) {
       std::vector<int> memories;
       for (const Lane& lane : owner.lanes_) memories.push_back(lane.memory.descriptor());
       owner.life_ = std::make_shared<Life>(owner.command_, memories, owner.echoes_);
     }
-    owner.isReserved_ = isExclusive;
     life_ = owner.life_;
     ++life_->underWay;
   }
@@ -79,7 +71,6 @@ class SharedProcess::Turn {
     if (!isFirst) return;
     life_->process->end();
     owner_.life_.reset();
-    owner_.changed_.notify_all();
   }
 
   /// Follows reportLoss() and the request on its own. Waits for the others, and returns the loss if none explains it.
@@ -104,12 +95,10 @@ class SharedProcess::Turn {
   void leave() {
     isOver_ = true;
     --life_->underWay;
-    if (owner_.isReserved_ || life_->loss) owner_.changed_.notify_all();
-    if (isExclusive_) owner_.isReserved_ = false;
+    if (life_->loss) owner_.changed_.notify_all();
   }
 
   SharedProcess& owner_;
-  bool isExclusive_;
   bool isOver_ = false;
   std::shared_ptr<Life> life_;
 };
@@ -120,7 +109,7 @@ SharedProcess::SharedProcess(std::string command, const WorkerOptions& options, 
 }
 
 bool SharedProcess::open() try {
-  const Turn turn(*this, false);
+  const Turn turn(*this);
   Conversation& first = lanes_.front().conversation;
   first.turnTo(turn.process());
   first.greet();
@@ -130,29 +119,50 @@ bool SharedProcess::open() try {
 }
 
 SharedProcess::Outcome SharedProcess::ask(std::size_t lane, const Request& request) {
-  if (wasLostBefore(request.senders.front())) return {request.makeAlone(0)};
+  if (wasLostBefore(request.senders.front())) return {askApart([&] { return request.makeAlone(0); })};
   Outcome outcome = askInTurn(lanes_[lane].conversation, request, false);
   // The memory that it lacked may be in use by the other lanes.
   const bool lacksMemory = outcome.reply.outcome == Reply::Outcome::kSkipped && !outcome.lossInCompany;
   return lacksMemory ? askInTurn(lanes_[lane].conversation, request, true) : outcome;
 }
 
+Reply SharedProcess::askApart(const std::function<Reply()>& make) {
+  Reply reply = gate_.pass(false, make);
+  if (reply.outcome != Reply::Outcome::kSkipped) return reply;
+  return gate_.pass(true, [&] {
+    releaseOperands();  // a loss is not this request's, and the next one in a lane meets it
+    return make();
+  });
+}
+
 SharedProcess::Outcome SharedProcess::askInTurn(Conversation& lane, const Request& request, bool isExclusive) {
-  Turn turn(*this, isExclusive);
-  Reply reply;
-  for (Lane& other : lanes_) {
-    if (isExclusive && !reply.isLoss() && other.conversation.process() == turn.process())
-      reply = other.conversation.releaseOperands();
-  }
-  lane.turnTo(turn.process());
-  if (!reply.isLoss()) reply = request.make(lane);
+  std::optional<Turn> turn;
+  const auto senderOf = [&](const Reply& loss) { return request.senders.at(loss.endsOfEarlierRuns.size()); };
+  Reply reply = gate_.pass(isExclusive, [&] {
+    turn.emplace(*this);
+    Reply inLane = isExclusive ? releaseOperands() : Reply{};
+    lane.turnTo(turn->process());
+    if (!inLane.isLoss()) inLane = request.make(lane);
+    if (inLane.isLoss()) turn->reportLoss(inLane, senderOf(inLane) + request.describeCase());
+    return inLane;
+  });
   if (!reply.isLoss()) return {std::move(reply)};
-  const std::size_t lostRun = reply.endsOfEarlierRuns.size();
-  const std::string& sender = request.senders.at(lostRun);
-  turn.reportLoss(reply, sender + request.describeCase());
-  Reply alone = request.makeAlone(lostRun);
+  Reply alone = askApart([&] { return request.makeAlone(reply.endsOfEarlierRuns.size()); });
   alone.endsOfEarlierRuns = reply.endsOfEarlierRuns;
-  return {alone, turn.awaitExplanation(alone, sender, request.mayCrashByChance)};
+  return {alone, turn->awaitExplanation(alone, senderOf(reply), request.mayCrashByChance)};
+}
+
+// Of all lanes, so the caller has the device to itself.
+Reply SharedProcess::releaseOperands() {
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<Life> life = life_;
+  lock.unlock();
+  Reply reply;
+  for (Lane& lane : lanes_) {
+    if (life && !reply.isLoss() && lane.conversation.process() == life->process)
+      reply = lane.conversation.releaseOperands();
+  }
+  return reply;
 }
 
 bool SharedProcess::wasLostBefore(const std::string& sender) {

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "src/engine/conversation.h"
+#include "src/engine/device_gate.h"
 
 namespace gpuconform {
 
@@ -42,6 +43,9 @@ class SharedProcess {
   /// Each lane is for one thread at a time.
   Outcome ask(std::size_t lane, const Request& request);
 
+  /// For a request to another process on the same device, so that it gets room and makes room as those in lanes do.
+  Reply askApart(const std::function<Reply()>& make);
+
   /// Whether a sender has been lost on its own, and so has to stay there.
   [[nodiscard]] bool wasLostBefore(const std::string& sender);
 
@@ -57,6 +61,7 @@ class SharedProcess {
   class Turn;
 
   Outcome askInTurn(Conversation& lane, const Request& request, bool isExclusive);
+  Reply releaseOperands();
 
   std::string command_;
   bool echoes_;
@@ -64,7 +69,7 @@ class SharedProcess {
   std::deque<Lane> lanes_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool isReserved_ = false;  // for a request that needs the device to itself
+  DeviceGate gate_;
   std::set<std::string> wreckers_;
 };
 

@@ -148,6 +148,15 @@ def test_a_case_that_lacks_memory_gets_the_device_to_itself(subject: str) -> Non
     assert in_lanes(subject).statuses == ["pass"] * len(SIZES)
 
 
+def test_the_cases_that_a_crash_cuts_short_get_room_in_their_own_processes() -> None:
+    assert in_lanes("fills_the_device").statuses == only_the_third("crash")
+
+
+def test_a_case_that_may_crash_gets_room_in_its_own_process() -> None:
+    Path("faults.yaml").write_text(ANY_CRASH)
+    assert in_lanes("fills_the_device", "--known-faults", "faults.yaml").statuses == only_the_third("known_fault")
+
+
 def test_a_known_crash_stays_out_of_the_shared_process() -> None:
     entry = "{op: gemm, subject: falls, status: crash, when: {m: 3}, reason: it falls}"
     Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")

@@ -64,6 +64,15 @@ Subjects threadedSubjects() {
     if (isApart || hasCompany) throw OutOfMemory("another lane has it");
   });
   subjects.declareOwnProcess<Gemm>("needs_all_memory_apart");
+  subjects.add<Gemm, float>("fills_the_device", [](const GemmCall& call) {
+    if (call.op.m == 3) std::raise(SIGSEGV);
+    const int room = creat("room", 0600);  // for one run, of any process
+    const bool isFree = flock(room, LOCK_EX | LOCK_NB) == 0;
+    if (isFree) std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    close(room);
+    if (!isFree) throw OutOfMemory("another run has it");
+    multiply(call, call.op.k);
+  });
   subjects.add<Gemm, float>("keeps_a_stale_plan", [](const GemmCall& call) {
     thread_local Index lastM = 0;
     multiply(call, call.op.k);
