@@ -342,6 +342,7 @@ faults:
     precision: all
     subject: "cusparse*"
     cause: [intermittent, earlier_case, stray_write]
+    max_share: 0.001
     library: cusparse
     from: 12.6.3
     through: 12.6.3

@@ -12,14 +12,18 @@ namespace {
 
 bool isIntermittent(const KnownFault& fault) { return std::ranges::count(fault.causes, kIntermittent.id) > 0; }
 
+bool takesReplays(const KnownFault& fault) {
+  return isIntermittent(fault) || std::ranges::count(fault.causes, kEarlierCase.id) > 0;
+}
+
 // `namesItself`: a check gave the cause. An entry on wrong values must not hide a stray write as well.
 bool shows(const KnownFault& fault, Verdict& verdict, bool namesItself, const FaultLedger::Inquiry& inquiry) {
-  if (std::ranges::count(fault.statuses, verdict.status) == 0) return false;
   if (fault.causes.empty() && namesItself) return false;
   if (!fault.causes.empty()) {
     if (!namesItself) inquiry.findCause(fault.causes);
     if (!verdict.cause || std::ranges::count(fault.causes, verdict.cause->id) == 0) return false;
-    if (namesItself && isIntermittent(fault) && !inquiry.passesInFreshWorker()) return false;
+    if (namesItself && takesReplays(fault) && std::ranges::count(fault.causes, inquiry.causeByReplay()) == 0)
+      return false;
   }
   if (fault.withinClass && !inquiry.staysWithin(*fault.withinClass)) {
     verdict.details.push_back(fmt::format("not the known fault of {}: it fails in the class {} too", fault.place,
@@ -46,10 +50,6 @@ const KnownFault* firstToCover(const std::vector<const KnownFault*>& faults, con
   return first == faults.end() ? nullptr : *first;
 }
 
-bool takesReplays(const KnownFault& fault) {
-  return isIntermittent(fault) || std::ranges::count(fault.causes, kEarlierCase.id) > 0;
-}
-
 }  // namespace
 
 Platform platformOf(WorkerClient& worker) {
@@ -70,6 +70,27 @@ FaultLedger::FaultLedger(std::vector<KnownFault> faults, bool isStrict)
   std::ranges::stable_partition(warnings_, &KnownFault::avoids);
 }
 
+bool FaultLedger::matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry) {
+  constexpr double kAlwaysExcused = 3;  // a rare fault may come early in a run
+  std::unique_lock lock(mutex_);
+  Tally& tally = tallies_[&fault];
+  ++tally.covered;
+  const auto hasRoom = [&] {
+    if (tally.shown + 1 <= kAlwaysExcused + fault.maxShare * tally.covered) return true;
+    verdict.details.push_back(
+        fmt::format("not the known fault of {}: it has excused {} of {} verdicts already, and max_share is {}",
+                    fault.place, tally.shown, tally.covered, fault.maxShare));
+    return false;
+  };
+  if (std::ranges::count(fault.statuses, verdict.status) == 0 || !hasRoom()) return false;
+  lock.unlock();
+  if (!shows(fault, verdict, namesItself, inquiry)) return false;
+  lock.lock();
+  if (!hasRoom()) return false;  // other lanes may have taken it
+  ++tally.shown;
+  return true;
+}
+
 void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry) {
   if (!wasChecked(verdict.status)) return;
   const Platform platform = platformOf(*subject.worker);
@@ -78,10 +99,7 @@ void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& ve
   const auto tryEntries = [&](bool withReplays) {
     for (const KnownFault& fault : faults_) {
       if (takesReplays(fault) != withReplays || !fault.covers(anyCase, verdict, platform)) continue;
-      const bool isThisOne = shows(fault, verdict, namesItself, inquiry);
-      const std::scoped_lock lock(mutex_);
-      stillFails_[&fault] |= isThisOne;
-      if (isThisOne) matched = &fault;
+      if (matches(fault, verdict, namesItself, inquiry)) matched = &fault;
     }
   };
   tryEntries(false);
@@ -106,8 +124,8 @@ bool FaultLedger::mayCrashByChance(const Subject& subject, const Case& anyCase, 
 std::vector<KnownFault> FaultLedger::stale() const {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownFault> entries;
-  for (const auto& [fault, stillFails] : stillFails_) {
-    if (!stillFails && !isIntermittent(*fault)) entries.push_back(*fault);
+  for (const auto& [fault, tally] : tallies_) {
+    if (tally.shown == 0 && !isIntermittent(*fault)) entries.push_back(*fault);
   }
   return entries;
 }
@@ -115,8 +133,8 @@ std::vector<KnownFault> FaultLedger::stale() const {
 std::set<std::string> FaultLedger::excusingFiles() const {
   const std::scoped_lock lock(mutex_);
   std::set<std::string> files;
-  for (const auto& [fault, stillFails] : stillFails_) {
-    if (stillFails && !isStrict_) files.insert(fault->fileName);
+  for (const auto& [fault, tally] : tallies_) {
+    if (tally.shown > 0 && !isStrict_) files.insert(fault->fileName);
   }
   return files;
 }

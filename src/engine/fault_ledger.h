@@ -22,7 +22,9 @@ class FaultLedger {
     std::function<void(const std::vector<std::string>& wanted)> findCause = [](const auto&) {};
     std::function<double()> largestError = [] { return HUGE_VAL; };
     std::function<bool(Arithmetic)> staysWithin = [](Arithmetic) { return false; };
-    std::function<bool()> passesInFreshWorker = [] { return false; };
+
+    /// `intermittent`, `earlier_case`, or empty if the failure repeats in a fresh worker.
+    std::function<std::string()> causeByReplay = [] { return ""; };
   };
 
   FaultLedger(std::vector<KnownFault> faults, bool isStrict);
@@ -47,12 +49,19 @@ class FaultLedger {
   [[nodiscard]] std::set<std::string> excusingFiles() const;
 
  private:
+  struct Tally {
+    Index covered = 0;
+    Index shown = 0;
+  };
+
+  bool matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry);
+
   std::vector<KnownFault> faults_;
   std::vector<const KnownFault*> warnings_;
   std::vector<const KnownFault*> crashesByChance_;
   bool isStrict_;
   mutable std::mutex mutex_;
-  std::map<const KnownFault*, bool> stillFails_;
+  std::map<const KnownFault*, Tally> tallies_;
 };
 
 /// What the entries of known faults see of an open worker.

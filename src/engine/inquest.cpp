@@ -25,7 +25,7 @@ FaultLedger::Inquiry Inquest::forKnownFaults() {
           },
           [this] {
             replay(true);
-            return passesInFreshWorker_;
+            return causeByReplay_;
           }};
 }
 
@@ -47,7 +47,8 @@ void Inquest::replay(bool insists) {
   History* history = std::exchange(left_.history, nullptr);
   if (history == nullptr || verdict_.status == Status::kReferenceFault) return;
   sequence_ = history->explain(candidate_.subject, case_, verdict_, insists);
-  passesInFreshWorker_ = sequence_.isIntermittent || verdict_.causeId() == kEarlierCase.id;
+  if (sequence_.isIntermittent) causeByReplay_ = kIntermittent.id;
+  if (verdict_.causeId() == kEarlierCase.id) causeByReplay_ = kEarlierCase.id;
   if (namedByCheck_) verdict_.cause = namedByCheck_;
   if (verdict_.cause) found_.push_back(*verdict_.cause);
   // It says less than any other cause, so it is named only for an entry that asks.

@@ -41,7 +41,7 @@ class Inquest {
   Sequence& sequence_;
   std::optional<Cause> namedByCheck_;
   std::vector<Cause> found_;  // each known fault may ask for another
-  bool passesInFreshWorker_ = false;
+  std::string causeByReplay_;
 };
 
 }  // namespace gpuconform

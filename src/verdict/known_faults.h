@@ -33,6 +33,7 @@ struct KnownFault {
   std::vector<std::string> causes;  ///< without any, the entry is not for a failure that names itself, as a stray write
   bool avoids = false;              ///< the runs that it covers are not made
   std::optional<double> maxError;
+  double maxShare = 1;                    ///< of the verdicts that it covers
   std::optional<Arithmetic> withinClass;  ///< whose rule the values must still pass
   std::string library;
   Indices firstVersion;

@@ -68,6 +68,12 @@ double readMaxError(const std::string& text) {
   return error;
 }
 
+double readMaxShare(const std::string& text) {
+  const double share = parseReal(text).value_or(-1);
+  expect(share >= 0 && share <= 1, "max_share is " + quote(text) + "; write a number from 0 to 1");
+  return share;
+}
+
 Arithmetic readClass(const std::string& text) {
   const auto arithmetic = parseName<Arithmetic>(text, "class");
   expect(classOf(arithmetic).summation != Summation::kTransformed,
@@ -125,7 +131,7 @@ KnownFault readFault(const YamlValue& item) {
   fault.place = item.place();
   const auto entries =
       item.entries({"op", "precision", "subject", "variant", "options", "stress", "device", "status", "avoid", "cause",
-                    "max_error", "within_class", "library", "from", "through", "when", "reason"});
+                    "max_error", "max_share", "within_class", "library", "from", "through", "when", "reason"});
   for (const auto& [key, value] : entries) {
     if (key == "op") fault.op = opNameOf(value.read(defaultCase));
     if (key == "precision") fault.types = readTypes(value);
@@ -138,6 +144,7 @@ KnownFault readFault(const YamlValue& item) {
     if (key == "avoid") fault.avoids = value.read(readTruth);
     if (key == "cause") fault.causes = readCauses(value);
     if (key == "max_error") fault.maxError = value.read(readMaxError);
+    if (key == "max_share") fault.maxShare = value.read(readMaxShare);
     if (key == "within_class") fault.withinClass = value.read(readClass);
     if (key == "library") fault.library = lowercase(value.text());
     if (key == "from") fault.firstVersion = value.read(readVersion);

@@ -70,6 +70,8 @@ def test_an_entry_for_an_intermittent_fault_excuses_no_lasting_one(
         ("writes_after_once", "intermittent, stray_write", "known_fault"),
         ("writes_after_once", "intermittent", "fail"),
         ("writes_after", "intermittent, stray_write", "fail"),
+        ("writes_after", "earlier_case, stray_write", "fail"),
+        ("writes_after_once", "earlier_case, stray_write", "fail"),
         ("writes_after", "stray_write", "known_fault"),
     ],
 )

@@ -94,6 +94,15 @@ def test_max_error_excuses_a_small_error_but_no_gross_one_behind_it(data: str) -
     assert "not the known fault of known.yaml:2: the largest error is" in run.out
 
 
+@pytest.mark.parametrize(("passes", "excused"), [(0, 3), (40, 5)])
+def test_max_share_excuses_a_fault_only_while_it_is_rare(passes: int, excused: int) -> None:
+    right = [f"gemm float m=1 n=1 k={k}" for k in range(1, passes + 1)]
+    wrong = [f"gemm float m=3 n=2 k={k}" for k in range(5, 13)]
+    run = recorded(*bad("wrong", *right, *wrong), *known("max_share: 0.05"))
+    assert run.statuses == ["pass"] * passes + ["known_fault"] * excused + ["fail"] * (len(wrong) - excused)
+    assert "max_share is 0.05" in run.out
+
+
 def test_within_class_excuses_what_that_class_allows_and_no_more() -> None:
     texts = [f"gemm float m={m} n=300 k=1000 data=positive" for m in (3, 4)]
     run = recorded(*sly("scales", *texts), *known("within_class: tf32"))

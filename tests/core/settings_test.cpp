@@ -217,6 +217,8 @@ TEST(KnownFaults, ABadFileIsRefusedWithThePlaceAndTheCause) {
                        {entry("within_class: fft"), "would excuse anything"},
                        {entry("max_error: -1"), "max_error is '-1'"},
                        {entry("max_error: inf"), "max_error is 'inf'"},
+                       {entry("max_share: 5"), "from 0 to 1"},
+                       {entry("max_share: 5%"), "from 0 to 1"},
                        {entry("when: {batch: 2}"), "unknown key 'batch'"},
                        {entry("when: {n: many}"), "mine.yaml:2: "},
                        {entry("when: {n: '=> 2'}"), "unknown comparison '=>'"},
