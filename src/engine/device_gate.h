@@ -10,7 +10,7 @@ class DeviceGate {
  public:
   /// Calls `work`, with nobody else inside if `isExclusive`.
   template <class Work>
-  auto pass(bool isExclusive, Work work) {
+  auto pass(bool isExclusive, const Work& work) {
     // All queue up first, or one that waits to be alone would never find the device free.
     std::unique_lock queued(queue_);
     if (isExclusive) {
