@@ -80,7 +80,8 @@ Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& any
   }
   return askInLane({senders, [&] { return " on " + caseText(anyCase); },
                     [&](Conversation& lane) { return request(lane, std::nullopt); },
-                    [&](std::size_t run) { return request(withOwnProcess(), run); }, venue == Venue::kLaneAtRisk});
+                    [&](std::size_t run) { return request(withOwnProcess(), run); },
+                    venue == Venue::kLaneAtRisk ? Suspicion::kMayCrashByChance : Suspicion::kUsual});
 }
 
 Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
@@ -129,7 +130,11 @@ void WorkerClient::releaseMemory() {
     if (!reply.isLoss()) lane.discardMemory();
     return reply;
   };
-  askInLane({{"the release of memory"}, [] { return std::string(); }, release, [](std::size_t) { return Reply{}; }});
+  askInLane({{"the release of memory"},
+             [] { return std::string(); },
+             release,
+             [](std::size_t) { return Reply{}; },
+             Suspicion::kRunsNoSubject});
 }
 
 void WorkerClient::leaveThread() {

@@ -1,5 +1,8 @@
 #include "src/engine/shared_process.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <future>
 #include <thread>
 
@@ -35,8 +38,8 @@ struct SharedProcess::Life {
   int underWay = 0;  ///< with those that are being made again
   std::optional<Reply> loss;
   bool isLossExplained = false;
-  bool hasLikelyCulprit = false;
-  std::string suspects;
+  Suspicion strongestSuspicion = Suspicion::kRunsNoSubject;
+  std::set<std::string> suspects;
 };
 
 /// Counts a request as under way.
@@ -65,7 +68,7 @@ class SharedProcess::Turn {
   /// After a fault of the device, every later request would fail too.
   void reportLoss(const Reply& loss, const std::string& suspect) {
     const std::scoped_lock lock(owner_.mutex_);
-    life_->suspects += "\n  " + suspect;
+    life_->suspects.insert(suspect);
     const bool isFirst = !life_->loss;
     if (isFirst || life_->loss->isFailedStart) life_->loss = loss;  // a lane that was still opening has not caused it
     if (!isFirst) return;
@@ -74,20 +77,21 @@ class SharedProcess::Turn {
   }
 
   /// Follows reportLoss() and the request on its own. Waits for the others, and returns the loss if none explains it.
-  std::optional<Reply> awaitExplanation(const Reply& alone, const std::string& sender, bool mayCrashByChance) {
+  std::optional<Reply> awaitExplanation(const Reply& alone, const std::string& sender, Suspicion suspicion) {
     std::unique_lock lock(owner_.mutex_);
-    const bool isLikelyCulprit = mayCrashByChance && life_->loss->outcome == Reply::Outcome::kCrash;
-    life_->hasLikelyCulprit |= isLikelyCulprit;
+    if (life_->loss->outcome != Reply::Outcome::kCrash) suspicion = std::min(suspicion, Suspicion::kUsual);
+    life_->strongestSuspicion = std::max(life_->strongestSuspicion, suspicion);
     if (alone.isLoss() && !alone.isFailedStart) {
       life_->isLossExplained = true;
       owner_.wreckers_.insert(sender);
     }
     leave();
     owner_.changed_.wait(lock, [&] { return life_->isLossExplained || life_->underWay == 0; });
-    if (life_->isLossExplained || (life_->hasLikelyCulprit && !isLikelyCulprit)) return std::nullopt;
+    if (life_->isLossExplained || suspicion < life_->strongestSuspicion) return std::nullopt;
     std::optional<Reply> loss = life_->loss;
     loss->reason +=
-        "\nthese ran side by side, and none of them does it alone; --jobs 1 keeps them apart:" + life_->suspects;
+        fmt::format("\nthese ran side by side, and none of them does it alone; --jobs 1 keeps them apart:\n  {}",
+                    fmt::join(life_->suspects, "\n  "));
     return loss;
   }
 
@@ -149,7 +153,7 @@ SharedProcess::Outcome SharedProcess::askInTurn(Conversation& lane, const Reques
   if (!reply.isLoss()) return {std::move(reply)};
   Reply alone = askApart([&] { return request.makeAlone(reply.endsOfEarlierRuns.size()); });
   alone.endsOfEarlierRuns = reply.endsOfEarlierRuns;
-  return {alone, turn->awaitExplanation(alone, senderOf(reply), request.mayCrashByChance)};
+  return {alone, turn->awaitExplanation(alone, senderOf(reply), request.suspicion)};
 }
 
 // Of all lanes, so the caller has the device to itself.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -14,6 +15,9 @@
 
 namespace gpuconform {
 
+/// A loss that no request repeats alone is blamed on those under the strongest suspicion.
+enum class Suspicion : std::uint8_t { kRunsNoSubject, kUsual, kMayCrashByChance };
+
 /// One process of a worker, in whose lanes several threads run subjects at once. Processes take turns at a GPU, but the
 /// kernels of one process overlap. The price is that a crash takes every request under way with it, so each of those is
 /// made again in a process of its own. All calls are thread-safe.
@@ -24,7 +28,7 @@ class SharedProcess {
     std::function<std::string()> describeCase;  ///< in words that follow a sender
     std::function<Reply(Conversation&)> make;
     std::function<Reply(std::size_t run)> makeAlone;
-    bool mayCrashByChance = false;  ///< then it takes the blame for a crash that none repeats alone
+    Suspicion suspicion;
   };
 
   struct Outcome {

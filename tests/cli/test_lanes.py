@@ -77,6 +77,13 @@ def test_a_crash_that_no_case_repeats_alone_fails_the_run() -> None:
     assert "falls_in_company on gemm float m=3 n=2 k=5" in run.out
 
 
+def test_such_a_hang_spares_the_lanes_that_only_wait_to_release_memory() -> None:
+    others = cases(*(f"syrk float n={n} k=2" for n in SIZES))
+    run = in_lanes("hangs_in_company", "--subject", "declines", *others, "--timeout", "0.25")
+    assert (run.status, run.statuses) == (1, only_the_third("timeout") + ["unsupported"] * len(SIZES))
+    assert run.out.count("the release of memory") == 1
+
+
 def test_a_known_fault_on_values_does_not_excuse_such_a_crash() -> None:
     entry = "{op: gemm, subject: wrong, reason: it errs}"
     Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")

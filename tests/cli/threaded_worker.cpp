@@ -18,6 +18,7 @@ namespace gpuconform {
 namespace {
 
 std::atomic<int> underWay = 0;
+std::atomic<bool> isDeviceStuck = false;
 
 // It lasts long enough for another lane to come by.
 bool findsCompany() {
@@ -55,6 +56,12 @@ Subjects threadedSubjects() {
   add("falls_in_company", [](const GemmCall& call, bool hasCompany) {
     if (call.op.m == 3 && hasCompany) std::raise(SIGSEGV);
   });
+  add("hangs_in_company", [](const GemmCall& call, bool hasCompany) {
+    if (call.op.m != 3 || !hasCompany) return;
+    isDeviceStuck = true;
+    pause();
+  });
+  subjects.add<Syrk, float>("declines", [](const auto&) -> void { throw Unsupported("it takes no case"); });
   add("wrong_in_company", [](const GemmCall& call, bool hasCompany) { call.c[0] += hasCompany ? 1 : 0; });
   add("needs_all_memory", [](const GemmCall&, bool hasCompany) {
     if (hasCompany) throw OutOfMemory("another lane has it");
@@ -126,10 +133,17 @@ class NarrowDevice final : public Device {
   void copy(std::byte* to, const std::byte* from, std::size_t bytes) override { host_->copy(to, from, bytes); }
   void fill(std::byte* place, unsigned char value, std::size_t bytes) override { host_->fill(place, value, bytes); }
   void synchronize() override {}
+
+  // A GPU unpins memory only when all its kernels have ended.
+  void expectCopiesWith(std::span<std::byte> memory) override {
+    if (std::exchange(isPinned_, !memory.empty())) isDeviceStuck.wait(true);
+  }
+
   [[nodiscard]] std::unique_ptr<Device> lane() const override { return std::make_unique<NarrowDevice>(); }
 
  private:
   std::unique_ptr<Device> host_ = hostDevice();
+  bool isPinned_ = false;
 };
 
 }  // namespace
