@@ -360,6 +360,16 @@ faults:
     when: {trans: t, k: ">= 32"}
     reason: the conversion to CSC reads what an earlier kernel has left in shared memory, and may run off its end
 
+  - op: spgemm
+    subject: "cusparse*"
+    cause: [intermittent, earlier_case]
+    max_share: 0.001
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {trans: t, k: ">= 32"}
+    reason: the conversion to CSC reads a word that an earlier kernel has left in shared memory, and may take it for the start of a row
+
   - op: spmv
     precision: [half, bfloat16]
     subject: cusparse_alg2

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
+#include <stdexcept>
 
 #include "kernels/cusparse/handover.h"
 #include "kernels/library_call.h"
@@ -73,6 +75,14 @@ struct SparseProduct {
   }
 };
 
+/// The conversion to CSC now and then names a row past the last. On such an index SpGEMM may never end.
+inline void expectRowsInRange(cudaStream_t stream, const CsrIndex* rows, const DeviceOperand& converted) {
+  check(cudaStreamSynchronize(stream));
+  const auto isInRange = [&](CsrIndex row) { return row >= 0 && row < converted.rows; };
+  if (!std::ranges::all_of(copyToHost(rows, converted.entries), isInRange))
+    throw std::runtime_error("cusparseCsr2cscEx2 returned success and a row that the matrix does not have");
+}
+
 /// SpGEMM takes no transposes, so callers convert to CSC first.
 inline DeviceOperand transposed(const UntypedCall<Spgemm>& call, const DeviceOperand& matrix) {
   expectNoMoreEntriesThanPlaces(matrix);  // which the conversion does not check
@@ -87,6 +97,7 @@ inline DeviceOperand transposed(const UntypedCall<Spgemm>& call, const DeviceOpe
   std::size_t bytes = 0;
   invoke(cusparseCsr2cscEx2_bufferSize, &bytes);
   invoke(cusparseCsr2cscEx2, call.workspace(bytes));
+  expectRowsInRange(streamOf(call), indices, matrix);
   return {data, indptr, indices, matrix.columns, matrix.rows, matrix.entries, {}, matrix.name, matrix.precision};
 }
 
