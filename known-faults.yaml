@@ -457,8 +457,8 @@ faults:
     library: cudnn
     from: 9.14.0
     through: 9.19.0
-    when: {layout: nchw, c: "> 1", groups: same as c, h: "> 64", w: "> 64", stride: 1}
-    reason: on depthwise convolutions of large images in NCHW, algorithm 1 rounds partial sums to half
+    when: {layout: nchw, c: "> 1", groups: same as c, k: same as c}
+    reason: on some depthwise convolutions in NCHW, algorithm 1 rounds partial sums to half
 
   - op: conv_backward_filter
     precision: half
@@ -470,6 +470,30 @@ faults:
     through: 9.14.0
     when: {c: "> 1", groups: same as c}
     reason: on depthwise convolutions, engine 61 rounds partial sums to half
+
+  # Its notes admit a reduction in half, which the class narrow_partials takes for one of 16 parts at most.
+  - op: conv_backward_filter
+    precision: half
+    subject: cudnn_graph
+    variant: engine63
+    within_class: narrow_sum
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {n: "> 16"}
+    reason: engine 63 adds up its parts in half, and its error grows with the batch
+
+  # No class of float has sums in half.
+  - op: conv_backward_filter
+    precision: float
+    subject: cudnn_graph
+    variant: engine63
+    max_error: 0.05
+    library: cudnn
+    from: 9.14.0
+    through: 9.19.0
+    when: {n: "> 16"}
+    reason: engine 63 adds up its parts in half, and its error grows with the batch
 
   - op: conv_backward_filter
     precision: [half, bfloat16]

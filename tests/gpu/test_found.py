@@ -1,4 +1,4 @@
-"""What hunts have found, with the options and stresses that no tier has. Without a GPU these are skipped.
+"""What was found with options, stresses and shapes that the default tier lacks. Without a GPU these are skipped.
 
 Each stays a known fault on the releases in which it was found. On any other it must pass, or get an entry.
 """
@@ -22,6 +22,9 @@ FINDINGS = [
     ),
     ("cudnn_graph", "engine2:use_tex=1", "graph", "conv_forward float n=1 c=24 h=1 w=7 k=4 r=1 s=1 groups=4"),
     ("cudnn_graph", "engine24:split_k=946", "", "conv_backward_filter bfloat16 n=330 c=8 h=1 w=1 k=8 r=1 s=1"),
+    ("cudnn_graph", "engine63", "", "conv_backward_filter float n=1024 c=3 h=8 w=8 k=64 r=7 s=7 stride=2"),
+    ("cudnn_graph", "engine63", "", "conv_backward_filter half n=1024 c=3 h=8 w=8 k=64 r=7 s=7 stride=2"),
+    ("cudnn_algo1", "", "", "conv_backward_filter half n=16 c=512 h=14 w=14 k=512 r=3 s=3 pad=1 groups=512"),
     ("cudnn_graph", "engine2:tile_size=7", "", "conv_forward double n=1 c=1 h=1 w=1 k=1 r=1 s=1"),
     (
         "cudnn_graph",
@@ -39,7 +42,8 @@ FINDINGS = [
 
 @pytest.mark.parametrize(("subject", "variant", "stress", "case"), FINDINGS)
 def test_a_finding_is_known_or_mended(on_gpu, subject, variant, stress, case):
-    run = on_gpu(["--subject", subject, "--variant", variant, *(["--stress", stress] if stress else [])], [case])
+    flags = {"--subject": subject, "--variant": variant, "--stress": stress}
+    run = on_gpu([f"{flag}={value}" for flag, value in flags.items() if value], [case])
     library = subject.partition("_")[0]
     versions = {each["name"]: each["version"] for each in run.header["libraries"]}
     is_as_found = versions[library] == FOUND_IN[library]
