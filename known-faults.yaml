@@ -349,11 +349,11 @@ faults:
     when: {trans: n, m: ">= 32"}
     reason: SpMV reads a word that an earlier kernel has left in shared memory, and may take it for the start of a row
 
-  # Likewise.
+  # These two take a kernel on another stream, so no earlier case can bring them back in a fresh worker.
   - op: spgemm
     subject: "cusparse*"
     status: crash
-    cause: [intermittent, earlier_case]
+    cause: intermittent
     library: cusparse
     from: 12.6.3
     through: 12.6.3
@@ -362,7 +362,7 @@ faults:
 
   - op: spgemm
     subject: "cusparse*"
-    cause: [intermittent, earlier_case]
+    cause: intermittent
     max_share: 0.001
     library: cusparse
     from: 12.6.3
@@ -472,11 +472,13 @@ faults:
     reason: on depthwise convolutions, engine 61 rounds partial sums to half
 
   # Its notes admit a reduction in half, which the class narrow_partials takes for one of 16 parts at most.
+  # On long sums of one sign, narrow_sum alone would excuse zeros.
   - op: conv_backward_filter
     precision: half
     subject: cudnn_graph
     variant: engine63
     within_class: narrow_sum
+    max_error: 0.05
     library: cudnn
     from: 9.14.0
     through: 9.19.0
