@@ -450,6 +450,7 @@ faults:
     when: {layout: nhwc, c: "> 1", groups: same as c}
     reason: on depthwise convolutions in NHWC, algorithm 1 rounds partial sums to half
 
+  # It shows in the tier full. The cases of default pass, so a run of that tier asks whether it is fixed.
   - op: conv_backward_filter
     precision: half
     subject: "cudnn_algo1*"
