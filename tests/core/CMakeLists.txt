@@ -2,7 +2,7 @@ add_executable(gpuconform_core_tests
   blind_spot_test.cpp cases_test.cpp classes_test.cpp correct_orders_test.cpp diagnosis_test.cpp division_rule_test.cpp
   fast_paths_test.cpp narrow_rule_test.cpp orders.cpp own_data_test.cpp reference_fault_test.cpp reference_test.cpp
   regressions_test.cpp row_reference_test.cpp row_rule_test.cpp settings_test.cpp special_values_test.cpp
-  spreading_test.cpp structure_test.cpp sum_rule_test.cpp tables_test.cpp)
+  spreading_test.cpp structure_test.cpp sum_rule_test.cpp tables_test.cpp tensor_core_test.cpp)
 gpuconform_set_flags(gpuconform_core_tests)
 # The time goes into the libraries, so optimising the tests would only slow the build.
 target_compile_options(gpuconform_core_tests PRIVATE -O0)

@@ -23,3 +23,13 @@ def test_emulation_passes_only_where_it_ran(on_gpu):
     emulated, *native = on_gpu(["--subject=cublas_fp64_emulated"], cases).verdicts
     assert "emulation ran" in emulated["reason"] or "emulation needs" in emulated["reason"]
     assert [verdict["status"] for verdict in native] == ["unsupported"] * 2
+
+
+def test_tensor_cores_pass_where_zeros_fill_most_of_their_steps(on_gpu):
+    cases = [
+        "conv_forward half n=2 c=8 h=64 w=64 k=8 r=51 s=51 pad=25 groups=8",
+        "conv_backward_data half n=2 c=8 h=56 w=56 k=8 r=31 s=31 pad=15 groups=8",
+    ]
+    statuses = {verdict["status"] for verdict in on_gpu(["--subject=cudnn_graph"], cases).verdicts}
+    assert "pass" in statuses
+    assert "fail" not in statuses

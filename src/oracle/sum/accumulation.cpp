@@ -1,11 +1,27 @@
 #include "src/oracle/sum/accumulation.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "src/ops/arithmetic_class.h"
+#include "src/support/blocks.h"
 
 namespace gpuconform {
+namespace {
+
+// For the terms of one sum, and for the zeros among them. A convolution may fill up the channels of each tap to whole
+// steps of the tensor core.
+double placesInSteps(const Case& anyCase, const TensorCore& core) {
+  const auto length = static_cast<double>(sumLengthOf(anyCase));
+  Index channels = 0;
+  if (const auto* forward = std::get_if<ConvForward>(&anyCase)) channels = forward->c / forward->groups;
+  if (const auto* backward = std::get_if<ConvBackwardData>(&anyCase)) channels = backward->k / backward->groups;
+  if (channels == 0) return length;
+  return length / static_cast<double>(channels) * static_cast<double>(roundUp(channels, core.termsAtOnce));
+}
+
+}  // namespace
 
 Accumulation::Accumulation(const Case& anyCase, const Standard& standard)
     : steps_(&formatOf(wideTypeOf(precisionOf(anyCase)))), splits_(standard.traits.splits) {
@@ -23,6 +39,7 @@ Accumulation::Accumulation(const Case& anyCase, const Standard& standard)
     return;
   }
   core_ = tensorCoreOf(op.precision);
+  places_ = placesInSteps(anyCase, *core_);
   drift_ = setting("drift");
   driftOnEqualSigns_ = setting("drift_on_equal_signs");
   if (core_->sumBits < steps_->bits) {
@@ -62,10 +79,15 @@ double Accumulation::shortSumError(double n) const {
   return std::min(n, static_cast<double>(core_->promotesAfter)) * std::ldexp(1.0, -core_->sumBits);
 }
 
+// A step cuts the sum however few terms it takes, but a step of only zeros leaves it alone.
+double Accumulation::placesTakenBy(double n) const {
+  return std::clamp(places_, n, n * static_cast<double>(core_->termsAtOnce));
+}
+
 double Accumulation::onRandomSigns(double n) const {
   if (!core_) return 0;
   const double ofPartials = partials_ != nullptr ? ofPartials_ * (1 + std::sqrt(splits_)) * partials_->roundoff : 0;
-  return drift_ * n * steps_->roundoff + ofShortSums_ * shortSumError(n) + ofPartials;
+  return drift_ * placesTakenBy(n) * steps_->roundoff + ofShortSums_ * shortSumError(n) + ofPartials;
 }
 
 // A cut errs twice as much as a rounding. The threshold doubles all this for Eigen's error, which has no such part.
@@ -100,10 +122,17 @@ long double Accumulation::ofLargePartials(const Sum& sum) const {
 
 bool Accumulation::runOrders(const Sum& sum, const std::function<bool(const PlainRun&)>& isEnough) const {
   if (!isWide(steps_->precision)) return runNarrowOrders(sum, steps_->precision, isEnough);
-  const auto isEnoughOnCore = [&](bool isBackward) {
-    return isEnough({{.isBackward = isBackward}, sumOnTensorCore(sum, *core_, isBackward), 0, 0});
+  if (!core_) return false;
+  const auto isEnoughOn = [&](const TensorCore& core) {
+    return std::ranges::any_of(std::array{false, true}, [&](bool isBackward) {
+      return isEnough({{.isBackward = isBackward}, sumOnTensorCore(sum, core, isBackward), 0, 0});
+    });
   };
-  return core_ && (isEnoughOnCore(false) || isEnoughOnCore(true));
+  if (isEnoughOn(*core_)) return true;
+  const auto n = static_cast<double>(std::max<std::size_t>(sum.terms.size(), 1));
+  TensorCore partlyFilled = *core_;
+  partlyFilled.termsAtOnce = static_cast<Index>(static_cast<double>(core_->termsAtOnce) * n / placesTakenBy(n));
+  return partlyFilled.termsAtOnce < core_->termsAtOnce && isEnoughOn(partlyFilled);
 }
 
 }  // namespace gpuconform

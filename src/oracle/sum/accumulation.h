@@ -52,11 +52,14 @@ class Accumulation {
  private:
   // The terms that are added up in fewer bits than float's, and the roundoff of those.
   [[nodiscard]] double shortSumError(double n) const;
+  // In the steps of the tensor core, with the zeros that may lie among so many terms.
+  [[nodiscard]] double placesTakenBy(double n) const;
 
   const Format* steps_;
   const Format* partials_ = nullptr;
   double splits_;
   std::optional<TensorCore> core_;
+  double places_ = 0;
   bool isLoosened_ = false;
   // From the tolerances.
   double drift_ = 0;
