@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "gpuconform/ops/input_error.h"
 #include "src/engine/request.h"
@@ -205,8 +206,16 @@ Reply Conversation::listVariants(const std::string& subject, const Case& anyCase
     if (manner.draw) request["draw"] = *manner.draw;
     const Json answer = ask(request, timeout, reply);
     if (reply.outcome != Reply::Outcome::kOk) return;
-    for (const Json& listed : answer.at("variants"))
-      reply.variants.push_back({listed.at("name"), protocol::traitsOf(listed), listed.value("remark", "")});
+    std::set<std::string> names;
+    for (const Json& listed : answer.at("variants")) {
+      const std::string name = listed.at("name");
+      // A run names its variant, so the first would be tested in place of both.
+      if (!names.insert(name).second) {
+        reply = {Reply::Outcome::kFail, fmt::format("two variants are named {}; rename one", quote(name))};
+        return;
+      }
+      reply.variants.push_back({name, protocol::traitsOf(listed), listed.value("remark", "")});
+    }
   });
 }
 

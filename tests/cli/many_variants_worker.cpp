@@ -1,5 +1,5 @@
 // One subject for float GEMM with six variants, and eight on a very long sum. "v3" does the MISDEED in its RUN, which
-// counts from 1 on each case.
+// counts from 1 on each case. With NAMESAKES, it is listed under the name of "v1".
 
 #include <unistd.h>
 
@@ -37,6 +37,7 @@ std::vector<Variant<Gemm, float>> variantsOf(const Gemm& op, float /*zero*/) {
                           if (name == "v3") misbehave(call);
                         }});
   }
+  if (std::getenv("NAMESAKES") != nullptr) variants[3].name = variants[1].name;
   return variants;
 }
 

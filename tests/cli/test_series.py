@@ -104,6 +104,13 @@ def test_variants_that_have_their_turn_under_another_seed_count_as_skipped() -> 
     assert "not checked: 6 skipped" in run.out
 
 
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_no_variant_passes_for_another_of_its_name(jobs: str) -> None:
+    run = recorded("--worker", WORKER, *cases(SMALL, LARGE), "--jobs", jobs, MISDEED="errs", RUN="1", NAMESAKES="1")
+    assert (run.status, run.statuses) == (1, ["fail", "fail"])
+    assert "two variants are named 'v1'" in run.out
+
+
 def test_a_worker_cannot_vouch_for_runs_that_nobody_asked_for() -> None:
     run = recorded(*scripted(answer='+{"status": "ok"}'), *cases(SMALL))
     assert run.statuses == ["crash"]

@@ -20,7 +20,7 @@ template <class Op, class T = void>
 struct Variant {
   using Argument = std::conditional_t<std::is_void_v<T>, UntypedCall<Op>, Call<Op, T>>;
 
-  std::string name;
+  std::string name;  ///< unlike that of any other on the case
   Traits traits;
   std::function<void(const Argument&)> run;
   std::string remark = {};  ///< shown with each pass
