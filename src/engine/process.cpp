@@ -14,6 +14,7 @@
 #include <csignal>
 #include <cstring>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "src/engine/signals.h"
@@ -49,6 +50,23 @@ siginfo_t endOf(pid_t process) {
   waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT);
   return info;
 }
+
+// Counts only the time in which we were running: a job may be suspended together with its worker.
+class Countdown {
+ public:
+  static constexpr Seconds kBetweenLooks{0.1};
+
+  explicit Countdown(Seconds time) : left_(time) {}
+
+  Seconds left() {
+    const auto now = Clock::now();
+    return left_ -= std::min<Seconds>(now - std::exchange(lastLook_, now), 2 * kBetweenLooks);
+  }
+
+ private:
+  Seconds left_;
+  Clock::time_point lastLook_ = Clock::now();
+};
 
 void checkCall(int result) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), "cannot start a worker");
@@ -162,16 +180,17 @@ std::string Process::exchange(std::string_view request, Seconds timeout, std::si
   std::string& received = lanes_[lane].received;
   const bool awaitsGreeting = request.empty();
   if (!awaitsGreeting) readOutput(true);
-  auto deadline = Clock::now() + timeout;
+  Countdown countdown(timeout);
   while (received.find('\n') == std::string::npos) {
     if (!request.empty()) {
       const ssize_t sent = send(socket, request.data(), request.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
       request.remove_prefix(std::max<ssize_t>(sent, 0));
     }
-    const double left = Seconds(deadline - Clock::now()).count();
-    if (left <= 0) throw WorkerLost(fmt::format("no answer within {:.3g} s; see --timeout", timeout.count()), true);
+    const Seconds left = countdown.left();
+    if (left <= Seconds(0))
+      throw WorkerLost(fmt::format("no answer within {:.3g} s; see --timeout", timeout.count()), true);
     std::array<pollfd, 2> watched = {{{socket, POLLIN, 0}, {isOutputOver_ ? -1 : output_->number(), POLLIN, 0}}};
-    pollEagerly(watched, static_cast<int>(std::min(left, 0.1) * 1000) + 1);
+    pollEagerly(watched, static_cast<int>(std::min(left, Countdown::kBetweenLooks).count() * 1000) + 1);
     if (watched[1].revents != 0) readOutput();
     // It may have sent more between the poll and its end.
     if (watched[0].revents == 0 && hasDied(awaitsGreeting) && poll(watched.data(), 1, 0) == 0)
@@ -183,7 +202,7 @@ std::string Process::exchange(std::string_view request, Seconds timeout, std::si
     received.append(block.data(), count);
     for (; onProgress && received.starts_with(protocol::kProgressMark); received.erase(0, 1)) {
       onProgress();
-      deadline = Clock::now() + timeout;
+      countdown = Countdown(timeout);
     }
     if (received.size() > kLongestReply) throw WorkerLost("the worker's answer is longer than 16 MiB");
   }

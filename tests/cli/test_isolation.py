@@ -175,6 +175,21 @@ def test_a_stopped_run_sums_up_and_leaves_no_process_and_no_end_record(stop: sig
     assert [record["record"] for record in read_records(Path("report/results.jsonl"))] == ["header", "verdict"]
 
 
+def test_time_in_which_the_job_is_suspended_does_not_count() -> None:
+    worker = shlex.quote(str(PROGRAM.with_name("gpuconform_many_variants_worker")))
+    command = f"echo $$ > group; MISDEED=dawdles RUN=1 exec {worker}"
+    with subprocess.Popen([PROGRAM, "--worker", command, *cases(HARMLESS), "--timeout", "3"]) as process:
+        wait_until(lambda: Path("runs").exists() and "v3" in Path("runs").read_text())
+        group = int(Path("group").read_text())
+        os.killpg(group, signal.SIGSTOP)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(3.5)
+        process.send_signal(signal.SIGCONT)
+        os.killpg(group, signal.SIGCONT)
+
+    assert process.returncode == 0
+
+
 def test_a_run_that_is_ending_does_not_replace_the_worker_that_it_killed() -> None:
     command = f"echo $$ >> groups; exec {BAD_WORKER}"
     environment = os.environ | {
