@@ -12,6 +12,7 @@
 #include "src/engine/spreading.h"
 #include "src/support/text.h"
 #include "src/verdict/needless_skip.h"
+#include "src/verdict/out_of_turn.h"
 
 namespace gpuconform {
 namespace {
@@ -76,8 +77,7 @@ std::optional<Hindrance> hindranceOf(const Candidate& candidate, const Case& any
 
 void skipThoseOutOfTurn(std::vector<Candidate>& candidates, const std::vector<bool>& isInTurn) {
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    if (!isInTurn[i] && !candidates[i].hindrance)
-      candidates[i].hindrance = {Status::kSkipped, "on this slow case, the variant has its turn under another seed"};
+    if (!isInTurn[i] && !candidates[i].hindrance) candidates[i].hindrance = {Status::kSkipped, std::string(kOutOfTurn)};
   }
 }
 

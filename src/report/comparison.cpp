@@ -8,6 +8,9 @@
 #include <string_view>
 #include <tuple>
 
+#include "src/verdict/needless_skip.h"
+#include "src/verdict/out_of_turn.h"
+
 namespace gpuconform {
 namespace {
 
@@ -49,11 +52,15 @@ const VariantOutcome* findChecked(const Variants& variants, std::string_view nam
   return outcome != nullptr && isChecked(*outcome->worst) ? outcome : nullptr;
 }
 
+bool isGone(const Variants& variants, std::string_view name) {
+  const VariantOutcome* outcome = find(variants, name);
+  return outcome == nullptr || outcome->worst->status == Status::kUnsupported;
+}
+
 // Whether a variant that `now` lacks has failed in the same way: a library may renumber its algorithms.
 bool failedUnderAnotherName(const Verdict& failure, const Variants& earlier, const Variants& now) {
   return anyVerdict(earlier, [&](const Verdict& other) {
-    return findChecked(now, other.variant) == nullptr && other.status == failure.status &&
-           other.causeId() == failure.causeId();
+    return isGone(now, other.variant) && other.status == failure.status && other.causeId() == failure.causeId();
   });
 }
 
@@ -226,6 +233,8 @@ class Comparer {
     if (after.empty() && wasLeftOutOnPurpose(old)) return Change::kNotSelected;
     const bool isSkippedByName = excuse != nullptr && excuse->status == Status::kSkipped && !excuse->variant.empty();
     if (isSkippedByName && isWrong(old.status)) return Change::kFailureNotChecked;
+    if (isSkippedByName && isOutOfTurn(*excuse)) return Change::kNotSelected;
+    if (isSkippedByName && isNeedlessSkip(*excuse)) return Change::kMissing;
     if (anyVerdict(after, passes)) {
       // A failure without a variant is the subject's own, as when it crashed while listing them.
       return isWrong(old.status) && old.variant.empty() ? Change::kFixed : Change::kVariantGone;
@@ -235,6 +244,8 @@ class Comparer {
   }
 
   static Change changeOnGaining(const Verdict& now, const Variants& before, const Variants& after) {
+    if (const VariantOutcome* old = find(before, now.variant); old != nullptr && isOutOfTurn(*old->worst))
+      return failsTheRun(now.status) ? Change::kNewlyFailing : Change::kNewlyChecked;
     if (isWrong(now.status) && failedUnderAnotherName(now, before, after)) return Change::kStillFailing;
     const bool losesTheCase = anyVerdict(before, passes) && !anyVerdict(after, passes);
     if (failsTheRun(now.status) || losesTheCase) return Change::kNewlyFailing;

@@ -1,4 +1,6 @@
 #include "src/report/comparison_text.h"
+#include "src/verdict/needless_skip.h"
+#include "src/verdict/out_of_turn.h"
 #include "support.h"
 
 namespace gpuconform {
@@ -156,6 +158,31 @@ TEST(Comparison, LetsVariantsComeAndGo) {
 TEST(Comparison, DoesNotTakeAFailingVariantThatWasSkippedForGone) {
   EXPECT_EQ(changes({variant("a"), variant("b", ending(kFail))}, {variant("a"), variant("b", ending(kSkipped))}),
             (Counts{{kFailureNotChecked, 1}, {kSameBits, 1}}));
+}
+
+TEST(Comparison, DoesNotExcuseANewFailureByOneThatWasSkipped) {
+  EXPECT_EQ(changes({variant("a", ending(kFail))}, {variant("a", ending(kSkipped)), variant("b", ending(kFail))}),
+            (Counts{{kNewlyFailing, 1}, {kFailureNotChecked, 1}}));
+}
+
+TEST(Comparison, MissesAVariantThatWasSkippedNeedlessly) {
+  const Verdict needless = with(ending(kSkipped), &Verdict::cause, kNeedlessSkip);
+
+  EXPECT_EQ(changes({variant("a"), variant("b")}, {variant("a"), variant("b", needless)}),
+            (Counts{{kMissing, 1}, {kSameBits, 1}}));
+}
+
+TEST(Comparison, SeesOnlyTheFailuresOfVariantsThatTakeTurns) {
+  const Verdict waiting = with(ending(kSkipped), &Verdict::reason, std::string(kOutOfTurn));
+  const auto afterTurns = [&](Status first, Status second) {
+    return changes({variant("a", ending(first)), variant("b", waiting)},
+                   {variant("a", waiting), variant("b", ending(second))}, kOtherSeed);
+  };
+
+  EXPECT_EQ(afterTurns(kPass, kPass), (Counts{{kNewlyChecked, 1}, {kNotSelected, 1}}));
+  EXPECT_EQ(afterTurns(kPass, kKnownFault), (Counts{{kNewlyChecked, 1}, {kNotSelected, 1}}));
+  EXPECT_EQ(afterTurns(kPass, kUnsupported), only(kNotSelected));
+  EXPECT_EQ(afterTurns(kFail, kFail), (Counts{{kNewlyFailing, 1}, {kFailureNotChecked, 1}}));
 }
 
 TEST(Comparison, SeesASubjectLoseItsLastGoodVariant) {
