@@ -18,6 +18,8 @@ Status statusInStepsOf(Index terms, const Attempt& attempt) {
 TEST(TensorCore, MayCutAfterEachTermWhereZerosFillItsSteps) {
   for (const std::string text : {"conv_forward half n=1 c=1 h=73 w=73 k=1 r=64 s=64 out=float",
                                  "conv_backward_data half n=1 c=1 h=64 w=64 k=1 r=63 s=63 pad=31 out=float",
+                                 "conv_backward_data half n=1 c=1 h=32 w=32 k=4096 r=4 s=4 stride=4 out=float",
+                                 "gemm half m=8 n=8 k=80000 a_density=0.05 out=float",
                                  "conv_backward_filter half n=4000 c=8 h=1 w=1 k=8 r=1 s=1 pad=2 out=float",
                                  "spmm half m=8 k=80000 n=8 density=0.05 out=float"}) {
     for (const char* data : {" data=signed", " data=positive", " data=cancel"})
@@ -40,6 +42,16 @@ TEST(TensorCore, MayDoSoOnOwnDataOfAnyKind) {
     }
     EXPECT_EQ(statusInStepsOf(1, Attempt(makeReference(op, operands))), Status::kPass) << kind;
   }
+}
+
+TEST(TensorCore, ExcusesNothingByAUsersZerosThatLieTogether) {
+  const auto [op, operands] = Given::caseWith(
+      "gemm half m=32 n=32 k=65536 out=float",
+      [](const Place& at, Random& random) { return at.step < 4096 ? normal(at, random) : 0; }, 1);
+  const Attempt attempt(makeReference(op, operands));
+  EXPECT_EQ(statusInStepsOf(16, attempt), Status::kPass);
+  for (Index i = 0; i < attempt.output.size(); ++i) attempt.output.set(i, roundTo(Precision::kHalf, attempt.output[i]));
+  EXPECT_EQ(attempt.status(), Status::kFail);
 }
 
 TEST(TensorCore, MayNotCutAfterEachTermWhereItsStepsAreFull) {

@@ -5,23 +5,8 @@
 #include <cmath>
 
 #include "src/ops/arithmetic_class.h"
-#include "src/support/blocks.h"
 
 namespace gpuconform {
-namespace {
-
-// For the terms of one sum, and for the zeros among them. A convolution may fill up the channels of each tap to whole
-// steps of the tensor core.
-double placesInSteps(const Case& anyCase, const TensorCore& core) {
-  const auto length = static_cast<double>(sumLengthOf(anyCase));
-  Index channels = 0;
-  if (const auto* forward = std::get_if<ConvForward>(&anyCase)) channels = forward->c / forward->groups;
-  if (const auto* backward = std::get_if<ConvBackwardData>(&anyCase)) channels = backward->k / backward->groups;
-  if (channels == 0) return length;
-  return length / static_cast<double>(channels) * static_cast<double>(roundUp(channels, core.termsAtOnce));
-}
-
-}  // namespace
 
 Accumulation::Accumulation(const Case& anyCase, const Standard& standard)
     : steps_(&formatOf(wideTypeOf(precisionOf(anyCase)))), splits_(standard.traits.splits) {
@@ -39,7 +24,7 @@ Accumulation::Accumulation(const Case& anyCase, const Standard& standard)
     return;
   }
   core_ = tensorCoreOf(op.precision);
-  places_ = placesInSteps(anyCase, *core_);
+  stepping_ = Stepping(anyCase, *core_);
   drift_ = setting("drift");
   driftOnEqualSigns_ = setting("drift_on_equal_signs");
   if (core_->sumBits < steps_->bits) {
@@ -79,15 +64,13 @@ double Accumulation::shortSumError(double n) const {
   return std::min(n, static_cast<double>(core_->promotesAfter)) * std::ldexp(1.0, -core_->sumBits);
 }
 
-// A step cuts the sum however few terms it takes, but a step of only zeros leaves it alone.
-double Accumulation::placesTakenBy(double n) const {
-  return std::clamp(places_, n, n * static_cast<double>(core_->termsAtOnce));
-}
-
 double Accumulation::onRandomSigns(double n) const {
   if (!core_) return 0;
   const double ofPartials = partials_ != nullptr ? ofPartials_ * (1 + std::sqrt(splits_)) * partials_->roundoff : 0;
-  return drift_ * placesTakenBy(n) * steps_->roundoff + ofShortSums_ * shortSumError(n) + ofPartials;
+  // A cut loses half an ulp on average, which is at most u * S: the built-in drift of eight terms.
+  constexpr double kTermsPerCut = 8;
+  return drift_ * std::max(n, kTermsPerCut * stepping_.cutsOf(n)) * steps_->roundoff + ofShortSums_ * shortSumError(n) +
+         ofPartials;
 }
 
 // A cut errs twice as much as a rounding. The threshold doubles all this for Eigen's error, which has no such part.
@@ -129,9 +112,8 @@ bool Accumulation::runOrders(const Sum& sum, const std::function<bool(const Plai
     });
   };
   if (isEnoughOn(*core_)) return true;
-  const auto n = static_cast<double>(std::max<std::size_t>(sum.terms.size(), 1));
   TensorCore partlyFilled = *core_;
-  partlyFilled.termsAtOnce = static_cast<Index>(static_cast<double>(core_->termsAtOnce) * n / placesTakenBy(n));
+  partlyFilled.termsAtOnce = stepping_.termsInEachStep(std::ssize(sum.terms));
   return partlyFilled.termsAtOnce < core_->termsAtOnce && isEnoughOn(partlyFilled);
 }
 

@@ -6,6 +6,7 @@
 #include "gpuconform/ops/case.h"
 #include "reference/narrow_order.h"
 #include "src/oracle/pass_rule.h"
+#include "src/oracle/sum/stepping.h"
 
 namespace gpuconform {
 
@@ -52,14 +53,12 @@ class Accumulation {
  private:
   // The terms that are added up in fewer bits than float's, and the roundoff of those.
   [[nodiscard]] double shortSumError(double n) const;
-  // In the steps of the tensor core, with the zeros that may lie among so many terms.
-  [[nodiscard]] double placesTakenBy(double n) const;
 
   const Format* steps_;
   const Format* partials_ = nullptr;
   double splits_;
   std::optional<TensorCore> core_;
-  double places_ = 0;
+  Stepping stepping_;
   bool isLoosened_ = false;
   // From the tolerances.
   double drift_ = 0;
