@@ -60,7 +60,8 @@ bool isGone(const Variants& variants, std::string_view name) {
 // Whether a variant that `now` lacks has failed in the same way: a library may renumber its algorithms.
 bool failedUnderAnotherName(const Verdict& failure, const Variants& earlier, const Variants& now) {
   return anyVerdict(earlier, [&](const Verdict& other) {
-    return isGone(now, other.variant) && other.status == failure.status && other.causeId() == failure.causeId();
+    return !other.variant.empty() && isGone(now, other.variant) && other.status == failure.status &&
+           other.causeId() == failure.causeId();
   });
 }
 
@@ -233,9 +234,9 @@ class Comparer {
     if (after.empty() && wasLeftOutOnPurpose(old)) return Change::kNotSelected;
     const bool isSkippedByName = excuse != nullptr && excuse->status == Status::kSkipped && !excuse->variant.empty();
     if (isSkippedByName && isWrong(old.status)) return Change::kFailureNotChecked;
-    if (isSkippedByName && isOutOfTurn(*excuse)) return Change::kNotSelected;
     if (isSkippedByName && isNeedlessSkip(*excuse)) return Change::kMissing;
     if (anyVerdict(after, passes)) {
+      if (isSkippedByName && isOutOfTurn(*excuse)) return Change::kNotSelected;
       // A failure without a variant is the subject's own, as when it crashed while listing them.
       return isWrong(old.status) && old.variant.empty() ? Change::kFixed : Change::kVariantGone;
     }
@@ -244,12 +245,13 @@ class Comparer {
   }
 
   static Change changeOnGaining(const Verdict& now, const Variants& before, const Variants& after) {
-    if (const VariantOutcome* old = find(before, now.variant); old != nullptr && isOutOfTurn(*old->worst))
-      return failsTheRun(now.status) ? Change::kNewlyFailing : Change::kNewlyChecked;
-    if (isWrong(now.status) && failedUnderAnotherName(now, before, after)) return Change::kStillFailing;
+    const VariantOutcome* old = find(before, now.variant);
+    const bool wasOutOfTurn = old != nullptr && isOutOfTurn(*old->worst);
+    if (isWrong(now.status) && !wasOutOfTurn && failedUnderAnotherName(now, before, after))
+      return Change::kStillFailing;
     const bool losesTheCase = anyVerdict(before, passes) && !anyVerdict(after, passes);
     if (failsTheRun(now.status) || losesTheCase) return Change::kNewlyFailing;
-    return anyVerdict(before, isChecked) ? Change::kVariantNew : Change::kNewlyChecked;
+    return anyVerdict(before, isChecked) && !wasOutOfTurn ? Change::kVariantNew : Change::kNewlyChecked;
   }
 
   // The seed, the tier and the version decide which cases there are, but not which subjects take them.

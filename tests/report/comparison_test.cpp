@@ -165,6 +165,11 @@ TEST(Comparison, DoesNotExcuseANewFailureByOneThatWasSkipped) {
             (Counts{{kNewlyFailing, 1}, {kFailureNotChecked, 1}}));
 }
 
+TEST(Comparison, DoesNotExcuseAVariantByAFailureToListThem) {
+  EXPECT_EQ(changes({ending(kFail)}, {variant("a"), variant("b", ending(kFail))}),
+            (Counts{{kNewlyFailing, 1}, {kFixed, 1}, {kVariantNew, 1}}));
+}
+
 TEST(Comparison, MissesAVariantThatWasSkippedNeedlessly) {
   const Verdict needless = with(ending(kSkipped), &Verdict::cause, kNeedlessSkip);
 
@@ -172,7 +177,7 @@ TEST(Comparison, MissesAVariantThatWasSkippedNeedlessly) {
             (Counts{{kMissing, 1}, {kSameBits, 1}}));
 }
 
-TEST(Comparison, SeesOnlyTheFailuresOfVariantsThatTakeTurns) {
+TEST(Comparison, LetsVariantsTakeTurnsWhileOnePassesAndNoneFails) {
   const Verdict waiting = with(ending(kSkipped), &Verdict::reason, std::string(kOutOfTurn));
   const auto afterTurns = [&](Status first, Status second) {
     return changes({variant("a", ending(first)), variant("b", waiting)},
@@ -180,8 +185,8 @@ TEST(Comparison, SeesOnlyTheFailuresOfVariantsThatTakeTurns) {
   };
 
   EXPECT_EQ(afterTurns(kPass, kPass), (Counts{{kNewlyChecked, 1}, {kNotSelected, 1}}));
-  EXPECT_EQ(afterTurns(kPass, kKnownFault), (Counts{{kNewlyChecked, 1}, {kNotSelected, 1}}));
-  EXPECT_EQ(afterTurns(kPass, kUnsupported), only(kNotSelected));
+  EXPECT_EQ(afterTurns(kPass, kKnownFault), (Counts{{kNewlyFailing, 1}, {kMissing, 1}}));
+  EXPECT_EQ(afterTurns(kPass, kUnsupported), only(kMissing));
   EXPECT_EQ(afterTurns(kFail, kFail), (Counts{{kNewlyFailing, 1}, {kFailureNotChecked, 1}}));
 }
 
