@@ -33,8 +33,9 @@ TEST(TensorCore, MayDoSoOnOwnDataOfAnyKind) {
   const std::vector<Array> operands = makeInputs(op, 1);
   op.x = "x.npy";
   op.filter = "filter.npy";
+  std::uint64_t seed = 0;
   for (const auto& [kind, values] : kindsOfData()) {
-    Random random(1);
+    Random random(++seed);
     for (const bool isLeft : {true, false}) {
       const Array& factor = operands[isLeft ? 0 : 1];
       for (Index i = 0; i < factor.size(); ++i)
