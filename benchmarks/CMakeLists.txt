@@ -36,4 +36,7 @@ if(GPUCONFORM_HAS_CUDNN)
   add_executable(gpuconform-sorting sorting.cpp)
   gpuconform_set_flags(gpuconform-sorting)
   target_link_libraries(gpuconform-sorting PRIVATE gpuconform_cuda_subjects gpuconform::oracle)
+  add_test(NAME gpu.sorting COMMAND gpuconform-sorting)
+  set_tests_properties(gpu.sorting PROPERTIES LABELS gpu RESOURCE_GROUPS gpus:1 FAIL_REGULAR_EXPRESSION " NO "
+    SKIP_REGULAR_EXPRESSION "cudaErrorInsufficientDriver;cudaErrorNoDevice")
 endif()

@@ -117,7 +117,12 @@ template <class Op, class Algorithm>
 Timed timeAndJudge(Pool& pool, const Reference& reference, Algorithm algorithm) {
   pool.used = 0;
   CallFrame frame{{}, [&](std::size_t bytes) { return pool.take(bytes); }};
-  for (const Array& operand : reference.operands()) frame.operands.push_back(pool.upload(operand));
+  const Operands specifications = operandsOf(reference.anyCase());
+  for (std::size_t i = 0; i < specifications.size(); ++i) {
+    DeviceOperand& operand = frame.operands.emplace_back(pool.upload(reference.operands()[i]));
+    operand.name = specifications[i].name;
+    operand.precision = specifications[i].precision;
+  }
   DeviceOperand& output = frame.operands.back();
   const Indices shape = reference.expected().shape();
   output.indptr = static_cast<CsrIndex*>(pool.take((shape[0] + 1) * sizeof(CsrIndex)));
