@@ -14,6 +14,7 @@ import pytest
 BUILT = Path(__file__).parents[2] / "build/bin"
 PROGRAM = Path(os.environ.get("GPUCONFORM", BUILT / "gpuconform")).absolute()
 BAD_WORKER = shlex.quote(str(Path(os.environ.get("GPUCONFORM_BAD_WORKER", BUILT / "gpuconform_bad_worker")).absolute()))
+MANY_VARIANTS_WORKER = shlex.quote(str(PROGRAM.with_name("gpuconform_many_variants_worker")))
 HOST_WORKER = shlex.quote(str(PROGRAM.with_name("gpuconform-host-worker")))
 THREADED_WORKER = shlex.quote(str(PROGRAM.with_name("gpuconform_threaded_worker")))
 

@@ -16,6 +16,7 @@ import pytest
 from conftest import (
     BAD_WORKER,
     HARMLESS,
+    MANY_VARIANTS_WORKER,
     PROGRAM,
     TRIGGER,
     bad,
@@ -176,8 +177,7 @@ def test_a_stopped_run_sums_up_and_leaves_no_process_and_no_end_record(stop: sig
 
 
 def test_time_in_which_the_job_is_suspended_does_not_count() -> None:
-    worker = shlex.quote(str(PROGRAM.with_name("gpuconform_many_variants_worker")))
-    command = f"echo $$ > group; MISDEED=dawdles RUN=1 exec {worker}"
+    command = f"echo $$ > group; MISDEED=dawdles RUN=1 exec {MANY_VARIANTS_WORKER}"
     with subprocess.Popen([PROGRAM, "--worker", command, *cases(HARMLESS), "--timeout", "3"]) as process:
         wait_until(lambda: Path("runs").exists() and "v3" in Path("runs").read_text())
         group = int(Path("group").read_text())

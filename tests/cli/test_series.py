@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from conftest import PROGRAM, Run, cases, read_records, recorded, scripted
+from conftest import MANY_VARIANTS_WORKER as WORKER
+from conftest import Run, cases, read_records, recorded, scripted
 
-WORKER = shlex.quote(str(PROGRAM.with_name("gpuconform_many_variants_worker")))
 VARIANTS = [f"v{number}" for number in range(6)]
 DECLINED = "gemm float m=2 n=2 k=0 batch=2"
 
