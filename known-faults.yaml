@@ -971,7 +971,7 @@ faults:
   - op: conv_forward
     precision: all
     subject: cudnn_graph
-    variant: [engine2, engine28]
+    variant: [engine1, engine2, engine28]
     options: use_tex=1
     stress: graph
     library: cudnn

@@ -20,6 +20,7 @@ FINDINGS = [
         "graph",
         "conv_backward_data double n=2 c=24 h=9 w=9 k=12 r=3 s=3 groups=12",
     ),
+    ("cudnn_graph", "engine1:use_tex=1", "graph", "conv_forward float n=1 c=4 h=1 w=1 k=128 r=1 s=1 groups=2"),
     ("cudnn_graph", "engine2:use_tex=1", "graph", "conv_forward float n=1 c=24 h=1 w=7 k=4 r=1 s=1 groups=4"),
     ("cudnn_graph", "engine24:split_k=946", "", "conv_backward_filter bfloat16 n=330 c=8 h=1 w=1 k=8 r=1 s=1"),
     ("cudnn_graph", "engine63", "", "conv_backward_filter float n=1024 c=3 h=8 w=8 k=64 r=7 s=7 stride=2"),
