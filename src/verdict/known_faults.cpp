@@ -22,9 +22,11 @@ bool KnownFault::covers(const Case& anyCase, const Verdict& verdict, const Platf
   }
   const VariantName variant = VariantName::parse(verdict.variant);
   if (!matchesAny(variants, verdict.variant) && !matchesAny(variants, variant.base)) return false;
-  for (const auto& [option, globs] : options) {
-    const std::optional<std::string> value = variant.valueOf(option);
-    if (!value || !matchesAny(globs, *value)) return false;
+  for (const auto& wanted : options) {
+    const auto isWanted = [&](const auto& option) {
+      return lowercase(option.first) == wanted.first && matchesAny(wanted.second, option.second);
+    };
+    if (std::ranges::none_of(variant.options, isWanted)) return false;
   }
   if (!library.empty()) {
     const auto loaded = platform.versions.find(library);

@@ -137,6 +137,24 @@ TEST(KnownFaults, CoverOnlyWhatEveryKeyMatches) {
   }
 }
 
+TEST(KnownFaults, NeedEveryOptionAndAnyOfItsValues) {
+  const std::string keys = "op: spmm, variant: tiled, options: [splits=2, splits=1*, swizzle]";
+  for (const char* variant : {"tiled:splits=2,swizzle=true", "tiled:swizzle=4,tile=8,splits=16"})
+    EXPECT_TRUE(covers(keys, {.variant = variant})) << variant;
+  for (const char* variant : {"tiled", "tiled:splits=2", "tiled:splits=3,swizzle=2", "plain:splits=2,swizzle=true"})
+    EXPECT_FALSE(covers(keys, {.variant = variant})) << variant;
+}
+
+TEST(KnownFaults, NameAnOptionInAnyLetterCase) {
+  for (const std::string written : {"BLOCK_M", "block_m"}) {
+    const std::string keys = "op: spmm, options: " + written + "=64";
+    for (const std::string offered : {"BLOCK_M", "block_m", "Block_M"}) {
+      EXPECT_TRUE(covers(keys, {.variant = "tiled:" + offered + "=64"})) << written << " " << offered;
+      EXPECT_FALSE(covers(keys, {.variant = "tiled:" + offered + "=32,BLOCK_N=64"})) << written << " " << offered;
+    }
+  }
+}
+
 TEST(KnownFaults, CompareVersionsPartByPart) {
   const std::string keys = "op: spmm, library: cusparse, from: 12.6.3, through: 12.10";
   for (const char* version : {"12.6.3", "12.6.3.3", "12.9", "12.10.7"})
