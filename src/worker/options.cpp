@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "gpuconform/ops/input_error.h"
 #include "gpuconform/worker/call.h"
 #include "src/support/hash.h"
 #include "src/support/text.h"
@@ -69,6 +70,11 @@ bool Options::flag(std::string_view option) {
 std::string Options::name() const {
   if (!draw_ && (optionsRead_ < wanted_.options.size() || chosen_.base != wanted_.base))
     throw Unsupported("the subject has no variant " + quote(wanted_.text()));
+  // Or else it would pass for unsupported in a rerun, and after a restart.
+  expect(VariantName::parse(chosen_.text()) == chosen_,
+         "the variant " + quote(chosen_.text()) +
+             " cannot be read back; keep ':' out of a variant's own name, ',' and '=' out of an option's, '=' out of "
+             "a value, and spaces off their ends");
   return chosen_.text();
 }
 

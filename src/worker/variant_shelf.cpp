@@ -35,16 +35,26 @@ VariantShelf::Runnables VariantShelf::drawn(std::uint64_t draw) {
   return found;
 }
 
+const Subjects::Runnable* VariantShelf::findListed(const std::string& name) {
+  const auto found = std::ranges::find(listed(), name, &Subjects::Runnable::name);
+  return found == listed().end() ? nullptr : &*found;
+}
+
 const Subjects::Runnable& VariantShelf::named(const std::string& name) {
   if (const auto known = tuned_.find(name); known != tuned_.end()) return known->second;
   const VariantName parsed = VariantName::parse(name);
-  if (parsed.options.empty() || !entry_.tune) {
-    if (const auto found = std::ranges::find(listed(), name, &Subjects::Runnable::name); found != listed().end())
-      return *found;
+  // Making the list costs more than tuning, and a name with options is seldom on it.
+  if (listed_ || parsed.options.empty() || !entry_.tune) {
+    if (const auto* found = findListed(name)) return *found;
   }
-  const auto runnable = entry_.tune ? tuned(Options(parsed)) : std::nullopt;
-  if (!runnable) throw Unsupported("the variant " + quote(name) + " is not on offer for this case");
-  return tuned_[runnable->name] = *runnable;
+  try {
+    const auto runnable = entry_.tune ? tuned(Options(parsed)) : std::nullopt;
+    if (!runnable) throw Unsupported("the variant " + quote(name) + " is not on offer for this case");
+    return tuned_[runnable->name] = *runnable;
+  } catch (const Unsupported&) {
+    if (const auto* found = findListed(name)) return *found;
+    throw;
+  }
 }
 
 }  // namespace gpuconform

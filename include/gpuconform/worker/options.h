@@ -30,7 +30,8 @@ class Options {
   Index number(std::string_view option, const Indices& values);
   bool flag(std::string_view option);
 
-  /// Of what was chosen, in full. Throws Unsupported if the wanted name has an option that nobody asked for.
+  /// Of what was chosen, in full. Throws Unsupported if the wanted name has an option that nobody asked for, and an
+  /// InputError if the name could not be read back.
   [[nodiscard]] std::string name() const;
 
  private:
