@@ -7,6 +7,7 @@
 #include "src/report/console.h"
 #include "src/support/spelling.h"
 #include "src/support/text.h"
+#include "src/verdict/version.h"
 
 namespace gpuconform {
 namespace {
@@ -98,11 +99,11 @@ Warnings doubtsAbout(const std::vector<KnownFault>& faults) {
 Warnings idleKnownFaults(const std::vector<KnownFault>& faults, const std::string& fileName, const Workers& workers,
                          const Tally& tally) {
   Texts devices;
-  Texts libraries;
+  std::map<std::string, std::string> versions;
   for (WorkerClient* worker : workers.onEveryDevice()) {
     const Platform platform = platformOf(*worker);
     devices.insert(platform.device);
-    for (const auto& [library, version] : platform.versions) libraries.insert(library);
+    versions.insert(platform.versions.begin(), platform.versions.end());
   }
   Warnings warnings;
   for (const KnownFault& fault : faults) {
@@ -119,8 +120,13 @@ Warnings idleKnownFaults(const std::vector<KnownFault>& faults, const std::strin
     if (variants.empty()) continue;  // its subjects did not run, so nothing is known of the rest
     warnOfIdleGlobs(fault, "variant", fault.variants, variants, warnings);
     warnOfIdleGlobs(fault, "device", fault.devices, devices, warnings);
-    if (!fault.library.empty() && !libraries.contains(fault.library))
+    if (fault.library.empty()) continue;
+    if (const auto loaded = versions.find(fault.library); loaded == versions.end()) {
       warnings.push_back(fmt::format("{}: no worker reports the library {}", fault.place, quote(fault.library)));
+    } else if (fault.boundsVersions() && !releaseOf(loaded->second)) {
+      warnings.push_back(fmt::format("{}: the version {} starts with no number, so it is outside from and through",
+                                     fault.place, quote(loaded->second)));
+    }
   }
   return warnings;
 }

@@ -45,7 +45,7 @@ Index Tally::add(const Verdict& verdict) {
   if (wasChecked(verdict.status)) {
     for (const Trace::Kernel& kernel : verdict.trace.kernels) kernels_.insert(kernel.name);
     for (const std::string& name : looseningsIn(verdict.traits)) loosenings_.insert(name);
-    variants_[{verdict.op, verdict.subject}].insert(VariantName::parse(verdict.variant).base);
+    variants_[{verdict.op, verdict.subject}].insert({verdict.variant, VariantName::parse(verdict.variant).base});
   }
   noteOutput(verdict);
   if (isNeedlessSkip(verdict)) join(needlessSkips_[verdict.subject], verdict);

@@ -61,7 +61,7 @@ class Tally {
   /// What the subjects of checked verdicts declare that loosens the rule.
   [[nodiscard]] const std::set<std::string>& loosenings() const { return loosenings_; }
 
-  /// The names of those that were checked, without options; an empty one for a subject without variants.
+  /// The names of those that were checked, with and without options; an empty one for a subject without variants.
   [[nodiscard]] std::set<std::string> checkedVariants(const std::string& op, const std::string& subject) const;
 
   /// Why these verdicts make no pass, even if none has failed. Each is a sentence.

@@ -7,6 +7,18 @@
 #include "src/verdict/version.h"
 
 namespace gpuconform {
+namespace {
+
+// The very spelling comes first, since a kernel may have both M and m.
+std::optional<std::string> valueInAnyLetterCase(const VariantName& variant, const std::string& option) {
+  if (auto value = variant.valueOf(option)) return value;
+  for (const auto& [name, value] : variant.options) {
+    if (lowercase(name) == lowercase(option)) return value;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 bool KnownFault::isFor(Precision type) const {
   return std::ranges::any_of(types, [&](const TypeSelector& each) { return each.selects(type); });
@@ -22,16 +34,15 @@ bool KnownFault::covers(const Case& anyCase, const Verdict& verdict, const Platf
   }
   const VariantName variant = VariantName::parse(verdict.variant);
   if (!matchesAny(variants, verdict.variant) && !matchesAny(variants, variant.base)) return false;
-  for (const auto& wanted : options) {
-    const auto isWanted = [&](const auto& option) {
-      return lowercase(option.first) == wanted.first && matchesAny(wanted.second, option.second);
-    };
-    if (std::ranges::none_of(variant.options, isWanted)) return false;
+  for (const auto& [option, globs] : options) {
+    const std::optional<std::string> value = valueInAnyLetterCase(variant, option);
+    if (!value || !matchesAny(globs, *value)) return false;
   }
   if (!library.empty()) {
     const auto loaded = platform.versions.find(library);
-    const auto version = loaded == platform.versions.end() ? std::nullopt : versionOf(loaded->second);
-    if (!version || !isWithin(*version, firstVersion, lastVersion)) return false;
+    if (loaded == platform.versions.end()) return false;
+    const auto release = releaseOf(loaded->second);
+    if (boundsVersions() && !(release && isWithin(*release, firstVersion, lastVersion))) return false;
   }
   return std::ranges::all_of(conditions, [&](const Condition& condition) { return condition.holdsFor(anyCase); });
 }

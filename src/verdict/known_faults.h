@@ -41,6 +41,7 @@ struct KnownFault {
   std::vector<Condition> conditions;
 
   [[nodiscard]] bool isFor(Precision type) const;
+  [[nodiscard]] bool boundsVersions() const { return !firstVersion.empty() || !lastVersion.empty(); }
 
   /// Whether the entry is about this run of a subject, whatever came of it.
   [[nodiscard]] bool covers(const Case& anyCase, const Verdict& verdict, const Platform& platform) const;

@@ -98,7 +98,7 @@ decltype(KnownFault::options) readOptions(const YamlValue& value) {
     item.read([&](const std::string& text) {
       const auto parts = split(text, '=');
       expect(parts.size() <= 2 && !trim(parts[0]).empty(), quote(text) + " is no option; write one as in splits=*");
-      options[lowercase(trim(parts[0]))].emplace_back(parts.size() == 1 ? "*" : trim(parts[1]));
+      options[std::string(trim(parts[0]))].emplace_back(parts.size() == 1 ? "*" : trim(parts[1]));
     });
   }
   return options;
@@ -119,7 +119,7 @@ void expectCoherent(const KnownFault& fault, const YamlValue& item) {
   }
   if (fault.avoids && std::ranges::count(fault.statuses, Status::kFail) > 0)
     item.refuse("only a crash or a hang is avoided; add 'status: crash' or 'status: timeout'");
-  if (fault.library.empty() && !(fault.firstVersion.empty() && fault.lastVersion.empty())) {
+  if (fault.library.empty() && fault.boundsVersions()) {
     item.refuse("from and through are versions of a library; add one, as in 'library: cusparse'");
   }
   if (!isWithin(fault.firstVersion, {}, fault.lastVersion)) item.refuse("from is later than through; swap them");

@@ -18,6 +18,14 @@ inline std::optional<Indices> versionOf(std::string_view text) {
   return parts;
 }
 
+/// The numbers at the start of what a library reports, as 2.11.0 of 2.11.0+cu130, and 3.5 of v3.5rc1.
+inline std::optional<Indices> releaseOf(std::string_view reported) {
+  if (reported.starts_with('v')) reported.remove_prefix(1);
+  std::string_view numbers = reported.substr(0, reported.find_first_not_of("0123456789."));
+  if (numbers.ends_with('.')) numbers.remove_suffix(1);
+  return versionOf(numbers);
+}
+
 /// A bound covers every version that starts with it: 12.6 covers 12.6.3.
 inline bool isWithin(const Indices& version, const Indices& first, const Indices& last) {
   const auto cutTo = [&](const Indices& bound) {

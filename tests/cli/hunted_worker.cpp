@@ -68,7 +68,7 @@ Subjects huntedSubjects() {
   add("picky", [](const GemmCall& call) { call.c[0] += call.op.k % 32 == 0 ? 0 : 1; }, {Need::multipleOf("k", 32)});
   add("wrong_on_device_2", [](const GemmCall& call) { call.c[0] = openedDevice == 2 ? 12345 : call.c[0]; });
   subjects.add<Gemm, float>("declines", [](const GemmCall&) { throw Unsupported("not today"); });
-  subjects.addLibrary([] { return Library{"tunable", "1.2.3", ""}; });
+  subjects.addLibrary([] { return Library{"tunable", "1.2.3+cu130", ""}; });
   return subjects;
 }
 

@@ -113,6 +113,14 @@ def test_the_entries_excuse_what_was_found_and_no_other_subject(subject):
     assert gpuconform(*flags("twice_wrong", 200), *excused).status == 1
 
 
+def test_an_entry_may_name_a_variant_with_its_options():
+    variant = "tiled:splits=2"
+    Path("known.yaml").write_text(f"faults: [{{op: gemm, subject: tunable, variant: '{variant}', reason: it is so}}]")
+    choice = ["--subject", "tunable", "--variant", variant, "--case", "gemm float m=2 n=2 k=3"]
+    run = recorded("--worker", WORKER, *choice, "--known-faults", "known.yaml")
+    assert (run.statuses, run.err) == (["known_fault"], "")
+
+
 @pytest.mark.parametrize(("subject", "status"), [("crashes", "crash"), ("hangs", "timeout")])
 def test_it_goes_on_after_a_crash_or_a_hang(subject, status):
     run = hunt(subject, "--timeout", "0.3", count=300)

@@ -155,6 +155,21 @@ TEST(KnownFaults, NameAnOptionInAnyLetterCase) {
   }
 }
 
+TEST(KnownFaults, TellApartOptionsThatDifferOnlyInLetterCase) {
+  EXPECT_TRUE(covers("op: spmm, options: [M=64, m=16]", {.variant = "tiled:m=16, M=64"}));
+  EXPECT_FALSE(covers("op: spmm, options: [M=128, m=16]", {.variant = "tiled:M=64,m=16"}));
+  EXPECT_FALSE(covers("op: spmm, options: M=64", {.variant = "tiled:m=64,M=16"}));
+}
+
+TEST(KnownFaults, ReadTheNumbersAtTheStartOfAVersion) {
+  for (const char* version : {"2.11.0+cu130", "2.11.0a0+git1234", "2.11.0.dev20241015", "2.11rc1", "v2.11"}) {
+    EXPECT_TRUE(covers("op: spmm, library: cusparse, from: 2.11.0, through: 2.11.0", {.version = version})) << version;
+    EXPECT_FALSE(covers("op: spmm, library: cusparse, through: 2.10", {.version = version})) << version;
+  }
+  EXPECT_TRUE(covers("op: spmm, library: cusparse", {.version = "nightly"}));
+  EXPECT_FALSE(covers("op: spmm, library: cusparse, through: 2.10", {.version = "nightly"}));
+}
+
 TEST(KnownFaults, CompareVersionsPartByPart) {
   const std::string keys = "op: spmm, library: cusparse, from: 12.6.3, through: 12.10";
   for (const char* version : {"12.6.3", "12.6.3.3", "12.9", "12.10.7"})

@@ -8,6 +8,7 @@
 
 #include "gpuconform/ops/variant_name.h"
 #include "src/support/text.h"
+#include "src/verdict/version.h"
 
 namespace gpuconform {
 namespace {
@@ -33,8 +34,7 @@ std::string globOf(const std::string& name) { return std::regex_replace(name, st
 std::string libraryOf(const Finding& finding) {
   std::string library;
   for (const auto& [name, version] : finding.platform.versions) {
-    const bool hasNumbers = !version.empty() && version.find_first_not_of("0123456789.") == std::string::npos;
-    if (hasNumbers && lowercase(finding.smallest.verdict.subject).starts_with(name)) library = name;
+    if (releaseOf(version) && lowercase(finding.smallest.verdict.subject).starts_with(name)) library = name;
   }
   return library;
 }
@@ -73,7 +73,8 @@ std::string faultEntryOf(const Finding& finding, std::vector<Mark> marks) {
   add("cause", causesOf(finding));
   if (const std::string library = libraryOf(finding); !library.empty()) {
     add("library", {library});
-    for (const char* bound : {"from", "through"}) add(bound, {finding.platform.versions.at(library)});
+    const Indices release = releaseOf(finding.platform.versions.at(library)).value_or(Indices{});
+    for (const char* bound : {"from", "through"}) add(bound, {fmt::to_string(fmt::join(release, "."))});
   }
   if (!conditions.empty()) entry += fmt::format("    when: {{{}}}\n", fmt::join(conditions, ", "));
   add("reason", {verdict.cause ? verdict.cause->text : verdict.reason});
