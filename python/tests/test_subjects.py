@@ -1,5 +1,7 @@
 """What a subject is given, and what it may return."""
 
+from pathlib import Path
+
 import pytest
 
 from conftest import Suite
@@ -162,3 +164,14 @@ def test_the_row_ops_give_their_inputs_in_order_and_the_keys_that_follow_from_ot
     ]
 
     assert suite.run(worker, *cases).statuses == ["pass"] * len(cases)
+
+
+def test_subjects_whose_names_differ_only_in_signs_get_a_dump_each(suite: Suite) -> None:
+    worker = suite.worker("""
+        for name in ("gemm", "gemm+"):
+            gpuconform.subject(name, op="gemm")(lambda case, a, b, c: a @ b + 1)
+    """)
+
+    suite.run(worker, GEMM, flags=("--dump", "dumps"))
+
+    assert len(list(Path("dumps").glob("*/actual.npy"))) == 2

@@ -28,10 +28,11 @@ void save(const std::filesystem::path& stem, const Array& array) {
 
 std::string dump(const std::filesystem::path& root, const Verdict& verdict, const Trial& failure, int device) {
   const Reference& reference = *failure.reference;
-  // The hash keeps runs of other seeds, variants and devices apart.
+  // The hash keeps runs of other seeds, subjects, variants and devices apart.
   const std::string name = fmt::format("{}_{}_{}_{}", verdict.op, nameOf(verdict.precision),
                                        asIdentifier(verdict.subject), caseLabel(reference.anyCase()));
-  const std::uint64_t hash = hashOf(fingerprint(reference.operands()[0]) + device, name + verdict.variant);
+  const std::uint64_t hash =
+      hashOf(fingerprint(reference.operands()[0]) + device, name + verdict.subject + " " + verdict.variant);
   const std::filesystem::path folder = root / fmt::format("{:.200}_{:06x}", name, hash >> 40);
   std::filesystem::create_directories(folder);
 
