@@ -60,6 +60,14 @@ def test_a_sweep_keeps_the_shape_and_gives_each_subject_its_features():
     assert not any("activation" in case for case in of["openblas"])
 
 
+def test_a_sweep_keeps_the_scale_of_attention():
+    run = recorded(*HOST, *cases("attention float q_len=4 kv_len=8 d=8 scale=0.5"), "--sweep")
+
+    assert run.status == 0, run.err
+    assert all("scale=0.5" in verdict["case"] for verdict in run.verdicts)
+    assert any(verdict["case"].endswith("additive_mask=true data=census") for verdict in run.verdicts)
+
+
 @pytest.mark.parametrize(
     ("flags", "words"), [((), "add --case"), (cases("gemm float a=1 b=2"), "give sizes in place of the operands")]
 )
