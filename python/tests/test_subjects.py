@@ -1,7 +1,5 @@
 """What a subject is given, and what it may return."""
 
-from pathlib import Path
-
 import pytest
 
 from conftest import Suite
@@ -172,6 +170,6 @@ def test_subjects_whose_names_differ_only_in_signs_get_a_dump_each(suite: Suite)
             gpuconform.subject(name, op="gemm")(lambda case, a, b, c: a @ b + 1)
     """)
 
-    suite.run(worker, GEMM, flags=("--dump", "dumps"))
+    suite.run(worker, GEMM, flags=("--dump", str(suite.folder)))
 
-    assert len(list(Path("dumps").glob("*/actual.npy"))) == 2
+    assert len(list(suite.folder.glob("*/actual.npy"))) == 2
