@@ -69,6 +69,10 @@ Row scoresOf(const Attention& op, const AttentionInputs& inputs, const Query& qu
   return scores;
 }
 
+void roundToHalf(Row& values) {
+  for (double& value : values) value = roundTo(Precision::kHalf, value);
+}
+
 Row attendTo(const Attention& op, const AttentionInputs& inputs, const Query& query, const AttentionStyle& style) {
   const Precision wide = wideTypeOf(op.precision);
   const Precision accumulator = style.accumulator(op.precision);
@@ -90,11 +94,13 @@ Row attendTo(const Attention& op, const AttentionInputs& inputs, const Query& qu
     for (Index i = 0; i < std::ssize(weights) && query.keys.first + first + i < query.keys.end; ++i) {
       const double weight =
           roundTo(op.precision, style.normalisesFirst ? roundTo(wide, weights[i] / total) : weights[i]);
-      const Row v = inputs.v[query.rowOfKey(op, query.keys.first + first + i)];
+      Row v = inputs.v[query.rowOfKey(op, query.keys.first + first + i)];
+      if (style.valuesInHalf) roundToHalf(v);
       for (Index column = 0; column < op.d; ++column) sums[column] = roundTo(wide, sums[column] + weight * v[column]);
     }
     for (double& sum : sums) sum = roundTo(accumulator, sum);
   }
+  if (style.dividesInHalf) roundToHalf(sums);
   for (double& sum : sums) sum = style.finish(op, style.normalisesFirst ? sum : roundTo(wide, sum / total));
   return sums;
 }

@@ -94,6 +94,8 @@ struct AttentionStyle {
   double addedToHiddenKeys = 0;  ///< that `misread` lets a query see
   double lowestOfMask = -HUGE_VAL;
   bool roundsScores = false;
+  bool valuesInHalf = false;
+  bool dividesInHalf = false;
   bool guardsMasked = true;
   Precision (*accumulator)(Precision) = wideTypeOf;
 };

@@ -198,6 +198,8 @@ void addAttentionFaults(const RowSpecimens& add) {
   add("a given scale ignored", "wrong_scale", misreading([](Attention& op, Query&) { op.scale = kImpliedReal; }));
   if (isWide(*add.type)) return;
   add("scores rounded", "narrow_partials", attentionIn({.roundsScores = true}));
+  add("the sums held in half before they are divided", attentionIn({.dividesInHalf = true}));
+  if (*add.type == Precision::kBfloat16) add("the values passed through half", attentionIn({.valuesInHalf = true}));
   add("output cut", "output_cut", attentionIn({.finish = [](const Attention& op, double output) {
         const double step = ulpOf(op.outputType(), output);
         return std::isfinite(output) ? std::trunc(output / step) * step : output;

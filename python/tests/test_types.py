@@ -116,3 +116,33 @@ def test_a_worker_asks_for_every_family(suite: Suite) -> None:
     worker = suite.worker("from gpuconform._server import FAMILIES; raise SystemExit(', '.join(FAMILIES))", "")
 
     assert re.search(r"\(choices: (.*)\)", refusal)[1] in suite.run(worker).output
+
+
+def test_attention_that_holds_anything_in_half_fails_where_half_has_no_room(suite: Suite) -> None:
+    worker = suite.worker("""
+        def attention_with(narrowed):
+            def held(name, values):
+                return values.astype(np.float16 if name == narrowed else np.float32).astype(np.float32)
+
+            def attention(case, q, k, v):
+                scores = held("q", q) @ held("k", k).T * np.float32(case.scale)
+                weights = np.exp(scores - scores.max(-1, keepdims=True))
+                return held("sum", weights @ held("v", v)) / weights.sum(-1, keepdims=True)
+
+            return lambda case, q, k, v: attention(case, q[0, 0], k[0, 0], v[0, 0])[None, None].astype(case.out_dtype)
+
+        def subject(name, **options):
+            return gpuconform.subject(name, op="attention", features=["out"], **options)
+
+        np.seterr(all="ignore")
+        for name in ("nothing", "q", "k", "v", "sum"):
+            subject(name, precisions=["half", "bfloat16"])(attention_with(name))
+        subject("declared", precisions="half", arithmetic="narrow_partials")(attention_with("sum"))
+    """)
+    shape = "q_len=8 kv_len=256 d=64"
+    types = ("half", "half out=bfloat16", "bfloat16")
+
+    run = suite.run(worker, *(f"attention {t} {shape} data={data}" for t in types for data in ("small", "shifted")))
+
+    failed = {(verdict["precision"], verdict["subject"]) for verdict in run.verdicts if verdict["status"] == "fail"}
+    assert failed == {("half", "sum"), *(("bfloat16", name) for name in ("q", "k", "v", "sum"))}, run.output

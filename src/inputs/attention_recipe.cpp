@@ -26,10 +26,21 @@ Index targetOf(const Attention& op, const RowDraw& at) {
 // Few keys score high, so that a mask or a window leaves many queries with low ones alone.
 double signOfWideKey(Index position) { return position % 64 == 5 ? 1 : -1; }
 
+// Of the type of the inputs or of the output, whichever has less range.
+int maxExponentOf(const Attention& op) {
+  return std::min(formatOf(op.precision).maxExponent, formatOf(op.outputType()).maxExponent);
+}
+
+// Where the types allow it, both are well outside the range of half.
+double smallUnitOf(const Attention& op) { return powerOfTwo(-std::min(maxExponentOf(op) / 4, 30)); }
+double largeUnitOf(const Attention& op) { return powerOfTwo(std::min(maxExponentOf(op) - 3, 30)); }
+
 double queryValue(const Attention& op, std::uint64_t key, const RowDraw& at) {
   switch (op.data) {
     case Family::kLarge:
       return 48 * at.anySign();
+    case Family::kSmall:
+      return 2 * at.anySign() / smallUnitOf(op);  // which makes up for the keys
     case Family::kNegative:
       // Every other query has scores near -256, whose powers all underflow in float.
       return (at.line % 2 == 0 ? 512 * op.defaultScale() : 8) * at.positive();
@@ -53,6 +64,8 @@ double keyValue(const Attention& op, std::uint64_t key, const RowDraw& at) {
   const Index head = at.line / op.kvLen;
   const Index position = at.line % op.kvLen;
   switch (op.data) {
+    case Family::kSmall:
+      return 2 * at.anySign() * smallUnitOf(op);
     case Family::kNegative:
       return -2 * at.positive();
     case Family::kAscending:
@@ -73,6 +86,11 @@ double storedValue(const Attention& op, const RowDraw& at) {
   switch (op.data) {
     case Family::kPositive:
       return at.positive();
+    case Family::kSmall:
+      return at.anySign() * smallUnitOf(op);
+    case Family::kShifted:
+      // In half, their sum is out of range until it is divided by that of the weights.
+      return largeUnitOf(op) * (2 + at.anySign());
     case Family::kWide:
       return signOfWideKey(at.line % op.kvLen) * at.positive();
     case Family::kLookup:

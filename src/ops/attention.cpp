@@ -15,7 +15,8 @@ KeyRange Attention::keysSeenBy(Index query) const {
 
 std::vector<Family> Attention::families() {
   using enum Family;
-  return {kSigned, kPositive, kLarge, kNegative, kAscending, kOnes, kWide, kLookup, kCensus, kNonfinite};
+  return {kSigned,    kPositive, kLarge, kSmall,  kNegative, kShifted,
+          kAscending, kOnes,     kWide,  kLookup, kCensus,   kNonfinite};
 }
 
 Fields Attention::fields() {

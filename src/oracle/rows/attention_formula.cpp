@@ -120,6 +120,12 @@ class AttentionFormula final : public Formula {
     });
   }
 
+  // Code with narrow steps may hold its sums in the type of the inputs, or in that of the output.
+  [[nodiscard]] double largestSum(const Leniency& leniency) const {
+    if (leniency.steps == leniency.wide) return leniency.wide->largest;
+    return std::min(formatOf(op_.precision).largest, formatOf(op_.outputType()).largest);
+  }
+
   void estimateRow(const Query& query, const Attended& row, const Leniency& leniency, Effort effort,
                    std::span<Estimate> estimates) const {
     const Index head = query.rowOfKey(op_, 0) / op_.kvLen;
@@ -160,7 +166,7 @@ class AttentionFormula final : public Formula {
       estimates[i] = {.value = values[i],
                       .unit = ofWeights + ofSums + static_cast<double>(keys) * leniency.tiny(),
                       .mayBeNan = isSpoilt[i],
-                      .excuse = undivided > leniency.accumulator->largest ? Excuse::kIfNotFinite : Excuse::kNever};
+                      .excuse = undivided > largestSum(leniency) ? Excuse::kIfNotFinite : Excuse::kNever};
     }
   }
 
