@@ -49,6 +49,7 @@ std::size_t Options::variant(std::size_t count, const NameOfValue& nameOfValue) 
 
 std::size_t Options::choose(std::string_view option, std::size_t count, const NameOfValue& nameOfValue,
                             std::size_t usual) {
+  expect(asked_.emplace(option).second, "the option " + quote(option) + " is asked for twice; give each its own name");
   std::size_t place = draw_ ? drawnPlace(nextBits(), count, usual) : usual;
   if (const std::optional<std::string> wanted = wanted_.valueOf(option)) {
     place = placeOf(*wanted, count, nameOfValue, option);

@@ -3,14 +3,21 @@
 #include <algorithm>
 #include <set>
 
+#include "gpuconform/ops/input_error.h"
 #include "src/support/hash.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
 
 const VariantShelf::Runnables& VariantShelf::listed() {
-  if (!listed_) listed_ = entry_.list(case_);
-  return *listed_;
+  if (listed_) return *listed_;
+  Runnables runnables = entry_.list(case_);
+  // The tuner answers for such names, since making the list can take long, or crash.
+  for (const Subjects::Runnable& each : runnables) {
+    expect(!entry_.tune || VariantName::parse(each.name).options.empty(),
+           "the subject has options, so only they may name a variant " + quote(each.name) + "; list it without ':'");
+  }
+  return listed_.emplace(std::move(runnables));
 }
 
 std::optional<Subjects::Runnable> VariantShelf::tuned(Options options) {
@@ -35,26 +42,16 @@ VariantShelf::Runnables VariantShelf::drawn(std::uint64_t draw) {
   return found;
 }
 
-const Subjects::Runnable* VariantShelf::findListed(const std::string& name) {
-  const auto found = std::ranges::find(listed(), name, &Subjects::Runnable::name);
-  return found == listed().end() ? nullptr : &*found;
-}
-
 const Subjects::Runnable& VariantShelf::named(const std::string& name) {
   if (const auto known = tuned_.find(name); known != tuned_.end()) return known->second;
   const VariantName parsed = VariantName::parse(name);
-  // Making the list costs more than tuning, and a name with options is seldom on it.
-  if (listed_ || parsed.options.empty() || !entry_.tune) {
-    if (const auto* found = findListed(name)) return *found;
+  if (parsed.options.empty() || !entry_.tune) {
+    if (const auto found = std::ranges::find(listed(), name, &Subjects::Runnable::name); found != listed().end())
+      return *found;
   }
-  try {
-    const auto runnable = entry_.tune ? tuned(Options(parsed)) : std::nullopt;
-    if (!runnable) throw Unsupported("the variant " + quote(name) + " is not on offer for this case");
-    return tuned_[runnable->name] = *runnable;
-  } catch (const Unsupported&) {
-    if (const auto* found = findListed(name)) return *found;
-    throw;
-  }
+  const auto runnable = entry_.tune ? tuned(Options(parsed)) : std::nullopt;
+  if (!runnable) throw Unsupported("the variant " + quote(name) + " is not on offer for this case");
+  return tuned_[runnable->name] = *runnable;
 }
 
 }  // namespace gpuconform

@@ -29,7 +29,6 @@ class VariantShelf {
 
  private:
   std::optional<Subjects::Runnable> tuned(Options options);
-  const Subjects::Runnable* findListed(const std::string& name);
 
   const Subjects::Entry& entry_;
   Case case_;

@@ -51,16 +51,24 @@ TEST(VariantShelf, RefusesToDrawANameThatItCouldNotFindAgain) {
   }
 }
 
-TEST(VariantShelf, FindsAListedVariantWhoseNameHasOptions) {
-  const Texts listed = {"tiled:BLOCK_M=64", "tiled:tile=7", "other:tile=8"};
-  const Subjects::Entry subject = subjectWith(listed, "tiled", {"8"});
-  for (const std::string& name : listed) {
-    VariantShelf shelf(subject, Gemm{});
-    EXPECT_EQ(shelf.named(name).remark, "listed") << "before the list is made: " << name;
-    EXPECT_EQ(shelf.named(name).remark, "listed") << name;
-    EXPECT_EQ(shelf.named("tiled:tile=8").remark, "8");
-    EXPECT_THROW(shelf.named("tiled:tile=9"), Unsupported);
-  }
+TEST(VariantShelf, RefusesAListedNameThatOnlyTheTunerWouldBeAskedFor) {
+  Subjects::Entry subject = subjectWith({"tiled:BLOCK_M=64"}, "tiled", {"8"});
+  EXPECT_THROW(VariantShelf(subject, Gemm{}).listed(), InputError);
+  subject.tune = {};
+  EXPECT_EQ(VariantShelf(subject, Gemm{}).named("tiled:BLOCK_M=64").remark, "listed");
+}
+
+TEST(VariantShelf, MakesNoListForANameWithOptions) {
+  Subjects::Entry subject = subjectWith({}, "tiled", {"8"});
+  subject.list = [](const Case&) -> std::vector<Runnable> { throw std::logic_error("planning crashes"); };
+  EXPECT_EQ(VariantShelf(subject, Gemm{}).named("tiled:tile=8").remark, "8");
+  EXPECT_THROW(VariantShelf(subject, Gemm{}).named("tiled:tile=9"), Unsupported);
+}
+
+TEST(Options, RefuseToAnswerOneQuestionTwice) {
+  Options options(1);
+  options.number("tile", {16, 32});
+  EXPECT_THROW(options.number("tile", {16, 32}), InputError);
 }
 
 }  // namespace variants_test

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,7 +15,7 @@
 namespace gpuconform {
 
 /// Answers a subject's questions on how to run: by chance in a hunt, and from the variant's name on a rerun.
-/// Each function throws Unsupported if the name asks for what is not on offer.
+/// Each function throws Unsupported if the name asks for what is not on offer. Ask for each option once.
 class Options {
  public:
   using NameOfValue = std::function<std::string(std::size_t)>;
@@ -40,6 +41,7 @@ class Options {
   std::optional<std::uint64_t> draw_;
   VariantName wanted_;
   VariantName chosen_{"tuned"};
+  std::set<std::string> asked_;
   std::size_t optionsRead_ = 0;
 };
 

@@ -79,7 +79,8 @@ class Subjects {
   }
 
   /// Gives a subject that is registered already more variants than a tier could try, for a hunt to draw from.
-  /// `prepare` is called once for a case. With a T, it is for the subject of that type only.
+  /// `prepare` is called once for a case. With a T, it is for the subject of that type only. Names with options
+  /// are then the tuner's, and the subject may list none.
   template <class Op, class T = void>
   void addOptions(const std::string& name,
                   const std::type_identity_t<std::function<Tuner<Op, T>(const Op&)>>& prepare) {
