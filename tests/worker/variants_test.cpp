@@ -16,12 +16,13 @@ Subjects::Entry subjectWith(const Texts& listed, const std::string& base, const 
     for (const std::string& name : listed) all.push_back({name, {}, {}, "listed"});
     return all;
   };
-  const Subjects::AnyTuner tuner = [=](Options& options) {
+  const auto tuner = [=](Options& options) {
     options.variant(1, [&](std::size_t) { return base; });
     const std::size_t tile = options.choose("tile", tiles.size(), [&](std::size_t place) { return tiles[place]; });
     return std::optional(Runnable{"", {}, {}, tiles[tile]});
   };
-  return {"mine", Gemm::kName, Precision::kFloat, {}, true, list, [=](const Case&) { return tuner; }};
+  return {
+      "mine", Gemm::kName, Precision::kFloat, {}, true, list, [=](const Case&) { return Subjects::AnyTuner(tuner); }};
 }
 
 TEST(VariantName, KeepsNamesOfCppAndTuplesWhole) {
