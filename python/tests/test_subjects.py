@@ -173,3 +173,21 @@ def test_subjects_whose_names_differ_only_in_signs_get_a_dump_each(suite: Suite)
     suite.run(worker, GEMM, flags=("--dump", str(suite.folder)))
 
     assert len(list(suite.folder.glob("*/actual.npy"))) == 2
+
+
+@pytest.mark.parametrize(("version", "status"), [("2.11.0+cu130", "known_fault"), ("nightly", "fail")])
+def test_a_known_fault_goes_by_the_numbers_of_a_version(suite: Suite, version: str, status: str) -> None:
+    source = f"""
+        import types
+        tiles = types.ModuleType("tiles")
+        tiles.__version__ = "{version}"
+        gpuconform.subject("mine", op="gemm")(lambda case, a, b, c: a @ b + 1)
+    """
+    faults = suite.folder / "known.yaml"
+    faults.write_text("faults: [{op: gemm, subject: mine, library: tiles, from: 2.0, reason: it adds 1}]")
+
+    worker = suite.worker(source, "gpuconform.serve(libraries=[tiles])")
+    run = suite.run(worker, "gemm float m=2 n=2 k=2", flags=("--known-faults", str(faults)))
+
+    assert run.statuses == [status]
+    assert ("'nightly' starts with no number" in run.output) == (status == "fail")
