@@ -95,9 +95,9 @@ def test_padding_is_named_where_some_elements_read_only_the_wrong_values(suite):
     assert run.verdicts[0]["cause"] == "reads_padding"
 
 
-def attention_worker(suite, diagonal="case.kv_len - case.q_len", hiding="-np.inf"):
+def attention_worker(suite, diagonal="case.kv_len - case.q_len", hiding="-np.inf", precision="float"):
     return suite.worker(f"""
-        @gpuconform.subject("mine", op="attention", features="additive_mask")
+        @gpuconform.subject("mine", op="attention", precisions="{precision}", features="additive_mask")
         def attention(case, q, k, v, attn_mask=0):
             is_hidden = np.arange(case.kv_len) > np.arange(case.q_len)[:, None] + {diagonal}
             scores = q.astype(float) @ k.swapaxes(-1, -2) * case.scale + attn_mask + np.where(is_hidden, {hiding}, 0)
@@ -129,3 +129,25 @@ def test_fast_math_is_named_only_where_there_are_intrinsics(suite, precision, ca
     """)
     (verdict,) = suite.run(worker, f"unary {precision} fn=sin count=1000 data=small", flags=()).verdicts
     assert (verdict["status"], verdict["cause"]) == ("fail", cause)
+
+
+def test_a_lost_last_key_is_not_taken_for_a_short_mask(suite):
+    diagonal = "np.minimum(case.kv_len - case.q_len, case.kv_len - 2 - np.arange(case.q_len)[:, None])"
+    worker = attention_worker(suite, diagonal, precision="half")
+    cases = [f"attention half q_len=4 kv_len={kv_len} d=8 mask=causal_end" for kv_len in range(8000, 8020)]
+    failures = [each for each in suite.run(worker, *cases, flags=()).verdicts if each["status"] == "fail"]
+    assert failures
+    assert {each["cause"] for each in failures} <= {"lost_key", None}
+
+
+def test_a_cut_output_is_not_taken_for_a_loss_on_the_way(suite):
+    pytest.importorskip("ml_dtypes")
+    worker = suite.worker("""
+        @gpuconform.subject("mine", op="softmax", precisions="bfloat16")
+        def softmax(case, x):
+            powers = np.exp(x.astype("f8") - x.astype("f8").max(case.axis, keepdims=True))
+            y = (powers / powers.sum(case.axis, keepdims=True)).astype("f4")
+            return (y.view("u4") >> 16).astype("u2").view(case.dtype)
+    """)
+    run = suite.run(worker, *(f"softmax bfloat16 m=1 n={n}" for n in (2, 3, 4, 5, 64)), flags=())
+    assert {verdict["cause"] for verdict in run.verdicts} == {None, "output_cut"}

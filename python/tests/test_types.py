@@ -146,3 +146,19 @@ def test_attention_that_holds_anything_in_half_fails_where_half_has_no_room(suit
 
     failed = {(verdict["precision"], verdict["subject"]) for verdict in run.verdicts if verdict["status"] == "fail"}
     assert failed == {("half", "sum"), *(("bfloat16", name) for name in ("q", "k", "v", "sum"))}, run.output
+
+
+def test_narrow_steps_may_underflow_in_half_on_their_way_to_bfloat16(suite: Suite) -> None:
+    worker = suite.worker("""
+        def rms_norm(case, x, weight):
+            wide = x.astype("f4")
+            z = wide / np.sqrt((wide * wide).mean(-1, keepdims=True) + np.float32(case.eps))
+            return (weight * z.astype(x.dtype)).astype(case.out_dtype)
+
+        for name in ("ieee", "narrow_partials"):
+            gpuconform.subject(name, op="rms_norm", precisions="half", features=["out"], arithmetic=name)(rms_norm)
+    """)
+
+    run = suite.run(worker, "rms_norm half m=108 n=106 out=bfloat16 data=peak")
+
+    assert {each["subject"]: each["status"] for each in run.verdicts} == {"ieee": "fail", "narrow_partials": "pass"}

@@ -120,12 +120,6 @@ class AttentionFormula final : public Formula {
     });
   }
 
-  // Code with narrow steps may hold its sums in the type of the inputs, or in that of the output.
-  [[nodiscard]] double largestSum(const Leniency& leniency) const {
-    if (leniency.steps == leniency.wide) return leniency.wide->largest;
-    return std::min(formatOf(op_.precision).largest, formatOf(op_.outputType()).largest);
-  }
-
   void estimateRow(const Query& query, const Attended& row, const Leniency& leniency, Effort effort,
                    std::span<Estimate> estimates) const {
     const Index head = query.rowOfKey(op_, 0) / op_.kvLen;
@@ -135,7 +129,7 @@ class AttentionFormula final : public Formula {
     constexpr double kMostErrorOfScores = 0.25;
     if (leniency.wide->roundoff * std::abs(row.largestScore) > kMostErrorOfScores) {
       // A kernel may take the lowest number for minus infinity. But on a user's own data, its NaN spoils their model.
-      const bool isBounded = isGiven_ && !isAnySpoilt && std::abs(row.largestScore) <= leniency.steps->largest;
+      const bool isBounded = isGiven_ && !isAnySpoilt && std::abs(row.largestScore) <= leniency.range->largest;
       std::ranges::fill(estimates,
                         Estimate{.unit = isBounded ? reachOf(head) : 0, .isFree = true, .isBounded = isBounded});
       return;
@@ -166,7 +160,7 @@ class AttentionFormula final : public Formula {
       estimates[i] = {.value = values[i],
                       .unit = ofWeights + ofSums + static_cast<double>(keys) * leniency.tiny(),
                       .mayBeNan = isSpoilt[i],
-                      .excuse = undivided > largestSum(leniency) ? Excuse::kIfNotFinite : Excuse::kNever};
+                      .excuse = undivided > leniency.range->largest ? Excuse::kIfNotFinite : Excuse::kNever};
     }
   }
 

@@ -46,16 +46,22 @@ double errorOfRunningMeans(const Row& terms, Precision accumulator, Index lanes)
 }  // namespace
 
 Leniency::Leniency(const Case& anyCase, const Traits& traits)
-    : wide(&formatOf(wideTypeOf(precisionOf(anyCase)))), steps(wide), accumulator(wide), flushes(traits.flushesToZero) {
+    : wide(&formatOf(wideTypeOf(precisionOf(anyCase)))),
+      steps(wide),
+      range(wide),
+      accumulator(wide),
+      flushes(traits.flushesToZero) {
   const ArithmeticClass& itsClass = classOn(precisionOf(anyCase), traits.arithmetic);
   const Format& input = formatOf(precisionOf(anyCase));
   const Format& output = formatOf(outputTypeOf(anyCase));
   approximates = itsClass.approximates && wide->precision == Precision::kFloat;
   if (itsClass.inputBits) ofFactors = std::ldexp(1.0, 1 - *itsClass.inputBits);
-  if (itsClass.accumulator == Accumulator::kInputType) steps = accumulator = &input;
+  if (itsClass.accumulator == Accumulator::kInputType) steps = range = accumulator = &input;
   if (itsClass.partials == Partials::kOutputType) {
     // Code that runs step by step keeps the type of its inputs until the last.
     steps = output.isNarrowFloat() && output.bits < input.bits ? &output : &input;
+    // Half has more bits than bfloat16, but less range.
+    range = output.isNarrowFloat() && output.largest < input.largest ? &output : &input;
     ofPartials = (1 + std::sqrt(traits.splits)) / 4 * steps->roundoff;
   }
 }

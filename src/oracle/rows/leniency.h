@@ -15,6 +15,7 @@ struct Leniency {
 
   const Format* wide;
   const Format* steps;  ///< of the results on the way, apart from running sums
+  const Format* range;  ///< within which those must lie
   const Format* accumulator;
   double ofPartials = 0;  ///< what partial sums in a narrow type add to ofSum()
   double ofFactors = 0;   ///< the relative error to which the factors of a product may be narrowed
@@ -27,7 +28,7 @@ struct Leniency {
   [[nodiscard]] bool isStrict() const { return steps == wide && accumulator == wide && ofFactors == 0; }
 
   /// What a step may lose by underflow.
-  [[nodiscard]] double tiny() const { return flushes ? steps->smallestNormal : steps->smallestSubnormal; }
+  [[nodiscard]] double tiny() const { return flushes ? range->smallestNormal : range->smallestSubnormal; }
 
   /// The unit of the error of a sum over its size, if the roundings are independent.
   [[nodiscard]] double ofSum(Index terms) const;

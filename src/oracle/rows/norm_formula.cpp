@@ -47,7 +47,7 @@ class NormFormula final : public LineFormula {
         std::max(leniency.ofSum(std::ssize(x)), errorOfSquares(x, mean, deviation, leniency, effort)) +
         static_cast<double>(leniency.tiny() / deviation / deviation);
     const bool mayOverflow = n * (row.variance + std::abs(row.mean)) > leniency.accumulator->largest ||
-                             (leniency.steps != leniency.wide && n * row.variance > leniency.steps->largest);
+                             (leniency.steps != leniency.wide && n * row.variance > leniency.range->largest);
     for (std::size_t i = 0; i < x.size(); ++i) {
       const auto z = static_cast<double>(std::abs(x[i] - row.mean) / deviation);
       const double weight = std::abs(weights_.weight[i]);

@@ -23,10 +23,9 @@ class Prefix {
   // `ofPlainOrders` is the unit that those give. With a `rounding` of the terms or of the sum, nothing is exact.
   [[nodiscard]] Estimate estimateOf(long double sum, const Leniency& leniency, double ofPlainOrders,
                                     bool rounding) const {
-    const Format& steps = *leniency.steps;
     Estimate estimate{sum};
-    if (absolute_ > steps.largest) estimate.excuse = Excuse::kIfNotFinite;
-    const bool isOrderFree = absolute_ * steps.roundoff <= quantum_ && quantum_ >= leniency.tiny();
+    if (absolute_ > leniency.range->largest) estimate.excuse = Excuse::kIfNotFinite;
+    const bool isOrderFree = absolute_ * leniency.steps->roundoff <= quantum_ && quantum_ >= leniency.tiny();
     if ((isOrderFree && !rounding) || !std::isfinite(sum)) return estimate;
     const auto count = static_cast<double>(count_);
     const long double ofRandomSigns = leniency.ofSum(count_) * (std::abs(sum) + 2 * std::sqrt(squares_));

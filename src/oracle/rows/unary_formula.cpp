@@ -93,13 +93,13 @@ class UnaryFormula final : public Formula {
     if (std::isnan(y)) return;
     const Format& steps = *leniency.steps;
     const double size = std::min(std::abs(y), steps.largest);
-    const double ulp = ulpIn(steps, size);
+    const double ulp = std::max(ulpIn(steps, size), leniency.range->smallestSubnormal);
     const bool isApproximate = leniency.approximates && hasIntrinsic_;
     const double ofGate = isGated_ ? steps.roundoff * gatedSize(x) : 0;
     estimate.unit = isApproximate ? boundOfIntrinsic(fn, x, size, ulp) : ulp + ofGate;
     estimate.mayBeNan = isGated_ && x == -HUGE_VAL;
     estimate.mayBeZero =
-        fn == kSigmoid && estimate.value * steps.largest < 1;  // 1 / (1 + exp(-x)) overflows on the way
+        fn == kSigmoid && estimate.value * leniency.range->largest < 1;  // 1 / (1 + exp(-x)) overflows on the way
     estimate.hasSignedZero = x == 0 && estimate.value == 0 && !isGated_ && !isApproximate;
   }
 

@@ -178,7 +178,9 @@ Explanation lostKey(const Evidence& evidence) {
       for (Index key = std::max(lost.first, query.keys.first); key < std::min(lost.end, query.keys.end); ++key)
         scores[key - query.keys.first] = -HUGE_VALL;
     };
-    if (lost.first == lost.end || lost.end - lost.first == length || !fitsMisreading(rows, {.after = hide}, length))
+    // The last key takes no search. It must fit as readily as a short mask, which loses it too.
+    const Index candidates = lost.first == length - 1 ? 1 : length;
+    if (lost.first == lost.end || lost.end - lost.first == length || !fitsMisreading(rows, {.after = hide}, candidates))
       continue;
     if (lost.end - lost.first == 1)
       return fmt::format("key {} of {} is lost", withCommas(lost.first), withCommas(length));
@@ -249,7 +251,7 @@ Explanation narrowFactors(const Evidence& evidence) {
 // In a census, and with a scale of 0, the scores are exact, and only the sums can err.
 Explanation narrowScores(const Evidence& evidence) {
   const auto narrowing = [&](Leniency leniency) {
-    leniency.steps = &formatOf(evidence.precision());
+    leniency.steps = leniency.range = &formatOf(evidence.precision());
     return leniency;
   };
   if (isWide(evidence.precision()) || !rowsOf(evidence).fitLeniency(narrowing)) return std::nullopt;

@@ -6,6 +6,28 @@
 #include "src/oracle/rows/hypotheses/hypotheses.h"
 
 namespace gpuconform::rows {
+namespace {
+
+// The number of elements that are off, or 0 unless cutting the output accounts for them all.
+int countCutElements(const Evidence& evidence) {
+  int count = 0;
+  const auto isCut = [&](const SeenRow& seen, Index column) {
+    const long double right = std::abs(seen.right[column].value);
+    const double stored = std::abs(seen.actual[column]);
+    ++count;
+    // What is cut has the usual error already, which in attention is a good part of a step.
+    return stored < right && right - stored < ulpOf(seen.format().precision, stored) + seen.right[column].unit;
+  };
+  return formatOf(evidence.outputType()).isNarrowFloat() && rowsOf(evidence).holdsWhereOff(isCut) ? count : 0;
+}
+
+// A fault of precision shows on any data, so the witness must have it too. Errors that are too few to prove a cut
+// output may still come from one.
+bool mayHaveLostPrecision(const Evidence& evidence) {
+  return rowsOf(evidence).isWitnessBad() && countCutElements(evidence) == 0;
+}
+
+}  // namespace
 
 Explanation readsPadding(const Evidence& evidence) {
   const auto isNan = [](const Array& values, Index at) { return std::isnan(values[at]); };
@@ -22,29 +44,19 @@ std::string describeCut(Precision output) {
 
 Explanation outputIsCut(const Evidence& evidence) {
   constexpr int kFewestToExplain = 8;
-  int count = 0;
-  const auto isCut = [&](const SeenRow& seen, Index column) {
-    const long double right = std::abs(seen.right[column].value);
-    const double stored = std::abs(seen.actual[column]);
-    ++count;
-    return stored < right && right - stored < ulpOf(seen.format().precision, stored);
-  };
-  if (!formatOf(evidence.outputType()).isNarrowFloat() || !rowsOf(evidence).holdsWhereOff(isCut) ||
-      count < kFewestToExplain)
-    return std::nullopt;
+  if (countCutElements(evidence) < kFewestToExplain) return std::nullopt;
   return describeCut(evidence.outputType());
 }
 
-// A fault of precision shows on any data, so the witness must have it too.
 Explanation narrowSteps(const Evidence& evidence) {
   const Format& input = formatOf(evidence.precision());
   const SeenRows& rows = rowsOf(evidence);
   const auto inInputType = [&](Leniency leniency) {
-    leniency.steps = &input;
+    leniency.steps = leniency.range = &input;
     leniency.ofPartials = input.roundoff / 2;
     return leniency;
   };
-  if (!input.isNarrowFloat() || !rows.isWitnessBad() || !rows.fitLeniency(inInputType)) return std::nullopt;
+  if (!input.isNarrowFloat() || !mayHaveLostPrecision(evidence) || !rows.fitLeniency(inInputType)) return std::nullopt;
   return fmt::format("results on the way are rounded to {}, and not only the last", input.name);
 }
 
@@ -53,11 +65,11 @@ Explanation narrowAccumulator(const Evidence& evidence) {
   const Format& input = formatOf(evidence.precision());
   for (const Precision type : {Precision::kFloat, Precision::kHalf, Precision::kBfloat16}) {
     const auto addingInIt = [&](Leniency leniency) {
-      leniency.steps = leniency.accumulator = &formatOf(type);
+      leniency.steps = leniency.range = leniency.accumulator = &formatOf(type);
       return leniency;
     };
     const bool isPlausible = input.isNarrowFloat() ? type == input.precision : formatOf(type).bits < input.bits;
-    if (isPlausible && rows.isWitnessBad() && rows.fitLeniency(addingInIt))
+    if (isPlausible && mayHaveLostPrecision(evidence) && rows.fitLeniency(addingInIt))
       return fmt::format("a narrow accumulator: the errors are those of sums in {}", nameOf(type));
   }
   return std::nullopt;
