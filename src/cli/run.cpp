@@ -77,12 +77,14 @@ int runCommand(const RunOptions& options) {
   }
 
   header.selection = selectionOf(options, ownCases.all());
+  if (shard.count > 1) header.subjects = subjectsOf(workers);
   if (options.usesEveryDevice) workers.addOtherDevices();
   const std::string whyNoGpu = openDevices(workers, options, header);
   std::optional<RecordWriter> records = recordsOf(options, header);
   const auto caveatsSoFar = [&] {
     Caveats caveats = caveatsOf(run.tally(), options, engine);
     ownCases.addCaveats(workers, caveats);
+    if (shard.count > 1) caveats.rareFaults = engine.ledger().rareFaults();
     return caveats;
   };
   {
@@ -105,6 +107,10 @@ int runCommand(const RunOptions& options) {
 
   printSummary(run, options, engine);
   printWarnings(idleKnownFaults(engine.ledger().faults(), options.knownFaultsFile, workers, run.tally()));
+  if (const int disabled = countDisabledTests(); disabled > 0) {
+    printWarnings({counted(disabled, "test") +
+                   " did not run, since a subject's name starts with DISABLED_; add --gtest_also_run_disabled_tests"});
+  }
   run.writeResultFile();
   const Caveats caveats = caveatsSoFar();
   const ExitStatus status = conclude(run.tally(), caveats, options.requiresGpu, whyNoGpu);

@@ -75,6 +75,13 @@ std::string selectionOf(const RunOptions& options, const std::vector<Case>& case
   return fmt::format("{}", fmt::join(words, " "));
 }
 
+std::set<std::string> subjectsOf(const Workers& workers) {
+  std::set<std::string> subjects;
+  for (const Subject& subject : workers.subjects())
+    subjects.insert(fmt::format("{} {} {}", subject.info.name, subject.info.op, nameOf(subject.info.precision)));
+  return subjects;
+}
+
 RunHeader headerOf(const EngineOptions& engine) {
   RunHeader header;
   header.program = GPUCONFORM_VERSION;

@@ -71,15 +71,14 @@ FaultLedger::FaultLedger(std::vector<KnownFault> faults, bool isStrict)
 }
 
 bool FaultLedger::matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry) {
-  constexpr double kAlwaysExcused = 3;  // a rare fault may come early in a run
   std::unique_lock lock(mutex_);
-  Tally& tally = tallies_[&fault];
-  ++tally.covered;
+  FaultCount& count = counts_.try_emplace(&fault - faults_.data(), fault.place, fault.maxShare).first->second;
+  ++count.covered;
   const auto hasRoom = [&] {
-    if (tally.shown + 1 <= kAlwaysExcused + fault.maxShare * tally.covered) return true;
+    if (count.allows(count.excused + 1)) return true;
     verdict.details.push_back(
         fmt::format("not the known fault of {}: it has excused {} of {} verdicts already, and max_share is {}",
-                    fault.place, tally.shown, tally.covered, fault.maxShare));
+                    fault.place, count.excused, count.covered, fault.maxShare));
     return false;
   };
   if (std::ranges::count(fault.statuses, verdict.status) == 0 || !hasRoom()) return false;
@@ -87,7 +86,7 @@ bool FaultLedger::matches(const KnownFault& fault, Verdict& verdict, bool namesI
   if (!shows(fault, verdict, namesItself, inquiry)) return false;
   lock.lock();
   if (!hasRoom()) return false;  // other lanes may have taken it
-  ++tally.shown;
+  ++count.excused;
   return true;
 }
 
@@ -124,8 +123,8 @@ bool FaultLedger::mayCrashByChance(const Subject& subject, const Case& anyCase, 
 std::vector<KnownFault> FaultLedger::stale() const {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownFault> entries;
-  for (const auto& [fault, tally] : tallies_) {
-    if (tally.shown == 0 && !isIntermittent(*fault)) entries.push_back(*fault);
+  for (const auto& [entry, count] : counts_) {
+    if (count.excused == 0 && !isIntermittent(faults_[entry])) entries.push_back(faults_[entry]);
   }
   return entries;
 }
@@ -133,10 +132,17 @@ std::vector<KnownFault> FaultLedger::stale() const {
 std::set<std::string> FaultLedger::excusingFiles() const {
   const std::scoped_lock lock(mutex_);
   std::set<std::string> files;
-  for (const auto& [fault, tally] : tallies_) {
-    if (tally.shown > 0 && !isStrict_) files.insert(fault->fileName);
+  for (const auto& [entry, count] : counts_) {
+    if (count.excused > 0 && !isStrict_) files.insert(faults_[entry].fileName);
   }
   return files;
+}
+
+FaultCounts FaultLedger::rareFaults() const {
+  const std::scoped_lock lock(mutex_);
+  FaultCounts rare = counts_;
+  std::erase_if(rare, [&](const auto& entry) { return isStrict_ || entry.second.maxShare == 1; });
+  return rare;
 }
 
 }  // namespace gpuconform

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "src/engine/workers.h"
+#include "src/verdict/fault_count.h"
 #include "src/verdict/known_faults.h"
 
 namespace gpuconform {
@@ -48,12 +49,10 @@ class FaultLedger {
   /// The files whose entries have excused a failure.
   [[nodiscard]] std::set<std::string> excusingFiles() const;
 
- private:
-  struct Tally {
-    Index covered = 0;
-    Index shown = 0;
-  };
+  /// Of the entries with a max_share that have covered a verdict; none if strict.
+  [[nodiscard]] FaultCounts rareFaults() const;
 
+ private:
   bool matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry);
 
   std::vector<KnownFault> faults_;
@@ -61,7 +60,7 @@ class FaultLedger {
   std::vector<const KnownFault*> crashesByChance_;
   bool isStrict_;
   mutable std::mutex mutex_;
-  std::map<const KnownFault*, Tally> tallies_;
+  FaultCounts counts_;
 };
 
 /// What the entries of known faults see of an open worker.

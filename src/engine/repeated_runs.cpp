@@ -73,7 +73,6 @@ std::optional<Trial> judgeRerun(const Candidate& candidate, SharedCase& sharedCa
     return std::nullopt;
   }
   Trial trial = candidate.judged(sharedCase.reference(), second.output, true);
-  if (excuseDuplicates(candidate, trial, second.output, verdict)) return std::nullopt;
   if (trial.judgement.status != Status::kPass) {
     recordJudgement(*trial.reference, trial.judgement, verdict);
     verdict.details.push_back(whichRun);

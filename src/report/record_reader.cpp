@@ -66,6 +66,7 @@ RunHeader parseHeader(const Json& line) {
   header.environment = keyOr<Facts>(line, "environment");
   header.cpu = keyOr<std::string>(line, "cpu");
   header.selection = keyOr<std::string>(line, "selection");
+  header.subjects = keyOr<std::set<std::string>>(line, "subjects");
   return header;
 }
 
@@ -122,6 +123,19 @@ Verdict parseVerdict(const Json& line) {
   verdict.device = optionalKey<int>(line, "device");
   verdict.trace = parseTrace(line);
   return verdict;
+}
+
+Caveats parseCaveats(const Json& line) {
+  Caveats caveats;
+  caveats.casesWithoutSubject = keyOr<Index>(line, "cases_without_subject");
+  caveats.gaps = keyOr<std::set<std::string>>(line, "gaps");
+  caveats.looseningFiles = keyOr<std::set<std::string>>(line, "loosened_by");
+  for (const Json& fault : keyOr<Json::array_t>(line, "rare_faults")) {
+    const FaultCount count{requiredKey<std::string>(fault, "place"), requiredKey<double>(fault, "max_share"),
+                           requiredKey<int>(fault, "covered"), requiredKey<int>(fault, "excused")};
+    caveats.rareFaults.emplace(requiredKey<Index>(fault, "entry"), count);
+  }
+  return caveats;
 }
 
 struct Line {
@@ -223,8 +237,7 @@ class PartReader {
   void close(const Json& line) {
     expectOpen();
     part_.run.exitStatus = requiredKey<int>(line, "exit_status");
-    part_.run.caveats = {keyOr<Index>(line, "cases_without_subject"), keyOr<std::set<std::string>>(line, "gaps"),
-                         keyOr<std::set<std::string>>(line, "loosened_by")};
+    part_.run.caveats = parseCaveats(line);
     promised_ = requiredKey<Index>(line, "verdicts");
     expect(count() <= *promised_, "more verdicts come before this closing line than it counts; are two runs mixed?");
   }

@@ -44,6 +44,11 @@ void expectOneRun(const std::vector<RunPart>& parts) {
                          quote(before), quote(after)));
     }
     expect(header.shards > 1, both + " each hold a whole run; name one, or compare them with gpuconform diff");
+    std::vector<std::string> ofOnlyOne;
+    std::ranges::set_symmetric_difference(previous.run.header.subjects, header.subjects, std::back_inserter(ofOnlyOne));
+    if (!ofOnlyOne.empty())
+      throw InputError(
+          fmt::format("{} are not shards of one run: only one has the subject {}", both, quote(ofOnlyOne[0])));
     expect(header.shard != previous.run.header.shard,
            fmt::format("{} both hold shard {}; leave one out", both, header.shard));
   }
@@ -88,20 +93,40 @@ RunHeader mergedHeader(const std::vector<RunPart>& parts) {
   merged.cpu = fmt::to_string(fmt::join(cpus, "; "));
   merged.shard = 0;
   merged.shards = 1;
+  merged.subjects.clear();
   return merged;
 }
 
-// The status that one run would have had: a shard that checked too little does not count, if all together did not.
+// Each shard may excuse the first failures of a rare fault, and so all together may excuse too many.
+std::vector<std::string> describeExceededShares(const std::vector<RunPart>& parts) {
+  FaultCounts totals;
+  for (const RunPart& part : parts) {
+    for (const auto& [entry, count] : part.run.caveats.rareFaults) {
+      FaultCount& total = totals.try_emplace(entry, count.place, count.maxShare).first->second;
+      total.covered += count.covered;
+      total.excused += count.excused;
+    }
+  }
+  std::vector<std::string> sentences;
+  for (const auto& [entry, total] : totals) {
+    if (total.allows(total.excused)) continue;
+    sentences.push_back(
+        fmt::format("The run fails: {} has excused {} of {} verdicts in all shards, and max_share is {}.", total.place,
+                    total.excused, total.covered, total.maxShare));
+  }
+  return sentences;
+}
+
+// The status that one run would have had. Whether too little was checked shows only in all shards together.
 std::optional<int> mergedStatus(const std::vector<RunPart>& parts, const RecordedRun& whole) {
   int merged = kNothingChecked;
-  bool fellShort = false;
   for (const RunPart& part : parts) {
     if (!part.run.exitStatus) return std::nullopt;
     const int status = *part.run.exitStatus;
-    fellShort = fellShort || status == kNothingChecked;
     if (status != kNothingChecked) merged = merged == kNothingChecked ? status : std::max(merged, status);
   }
-  const bool hasGaps = merged == kAllPassed && fellShort && !gapsOf(Tally(whole.verdicts), whole.caveats).empty();
+  const bool hasGaps =
+      merged == kAllPassed && parts.size() > 1 && !gapsOf(Tally(whole.verdicts), whole.caveats).empty();
   return hasGaps ? kNothingChecked : merged;
 }
 
@@ -128,6 +153,11 @@ RecordedRun readRun(const std::vector<std::string>& paths) {
     run.caveats.looseningFiles.merge(caveats.looseningFiles);
   }
   if (missing.empty()) run.exitStatus = mergedStatus(parts, run);
+  const std::vector<std::string> exceeded = describeExceededShares(parts);
+  if (run.exitStatus && !exceeded.empty()) {
+    run.exitStatus = kSomethingFailed;
+    std::ranges::copy(exceeded, std::back_inserter(run.warnings));
+  }
   return run;
 }
 

@@ -30,11 +30,13 @@ OrderedJson headerLine(const RunHeader& header) {
   for (const auto& library : header.libraries) {
     libraries.push_back({{"name", library.name}, {"version", library.version}, {"path", library.path}});
   }
-  return {{"record", "header"},        {"version", kRecordsVersion},   {"program", header.program},
-          {"started", header.started}, {"seed", header.seed},          {"tier", header.tier},
-          {"shard", header.shard},     {"shards", header.shards},      {"tolerances", header.tolerances},
-          {"devices", header.devices}, {"libraries", libraries},       {"environment", header.environment},
-          {"cpu", header.cpu},         {"selection", header.selection}};
+  OrderedJson line = {{"record", "header"},        {"version", kRecordsVersion},   {"program", header.program},
+                      {"started", header.started}, {"seed", header.seed},          {"tier", header.tier},
+                      {"shard", header.shard},     {"shards", header.shards},      {"tolerances", header.tolerances},
+                      {"devices", header.devices}, {"libraries", libraries},       {"environment", header.environment},
+                      {"cpu", header.cpu},         {"selection", header.selection}};
+  if (!header.subjects.empty()) line["subjects"] = header.subjects;
+  return line;
 }
 
 // results.jsonl becomes results.1.jsonl.
@@ -128,6 +130,13 @@ void RecordWriter::close(int exitStatus, const Caveats& caveats) {
   if (caveats.casesWithoutSubject > 0) line["cases_without_subject"] = caveats.casesWithoutSubject;
   if (!caveats.gaps.empty()) line["gaps"] = caveats.gaps;
   if (!caveats.looseningFiles.empty()) line["loosened_by"] = caveats.looseningFiles;
+  for (const auto& [entry, count] : caveats.rareFaults) {
+    line["rare_faults"].push_back({{"entry", entry},
+                                   {"place", count.place},
+                                   {"max_share", count.maxShare},
+                                   {"covered", count.covered},
+                                   {"excused", count.excused}});
+  }
   writeLine(asLine(line));
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct RunHeader {
   Facts environment;
   std::string cpu;        ///< that computed the reference, and the vector instructions that it used
   std::string selection;  ///< the flags that chose the tests; shards of one run have the same
+
+  std::set<std::string> subjects;  ///< of a shard, as "cublas gemm float"
 };
 
 /// "cublas 13.1.0, cudnn 9.14.0"

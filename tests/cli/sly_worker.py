@@ -190,9 +190,9 @@ def densified(matrix: Csr, way: str) -> Array:
     return dense
 
 
-def add_sparse_subjects(name: str, of_a: str, of_b: str, error: int = 0) -> None:
+def add_sparse_subjects(name: str, of_a: str, of_b: str, error: int = 0, of_a_on_rerun: str = "") -> None:
     def product(case: Case, a: Csr, right: Array) -> Array:
-        left = densified(a, of_a)
+        left = densified(a, of_a_on_rerun if of_a_on_rerun and is_rerun(case) else of_a)
         result: Array = (left.T if case.trans == "t" else left) @ right
         result.flat[np.flatnonzero(result)[-1]] += error
         return result
@@ -211,8 +211,10 @@ add_sparse_subjects("all_count", "sum", "sum")
 add_sparse_subjects("first_wins", "first", "first")
 add_sparse_subjects("last_wins", "last", "last")
 add_sparse_subjects("last_wins_in_b", "sum", "last")
+add_sparse_subjects("last_wins_on_rerun", "sum", "sum", of_a_on_rerun="last")
 add_sparse_subjects("garbage", "sum", "sum", error=7)
 add_sparse_subjects("last_wins_and_garbage", "last", "last", error=7)
 gpuconform.subject("loose", op="gemm", arithmetic=os.environ.get("CLASS", "tf32"))(lambda case, a, b, c: a @ b)
+gpuconform.subject("DISABLED_wrong", op="gemm")(lambda case, a, b, c: a @ b + 1)
 gpuconform.subject("flushes", op="gemm", flush_to_zero=True, may_lose_nan=True)(lambda case, a, b, c: a @ b)
 gpuconform.serve()

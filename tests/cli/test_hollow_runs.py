@@ -87,8 +87,9 @@ def test_a_case_that_only_the_choice_of_subjects_leaves_out_is_counted() -> None
         (bad("greedy", HARMLESS, TRIGGER, "gemm float m=2 n=1 k=1", "gemm float m=2 n=2 k=1"), 3),
         (bad("right", HARMLESS, TRIGGER, MODULUS), 3),
         (bad("right", HARMLESS, EMPTY), 0),
+        ([*sly("takes_no_terms", NO_TERMS, TRIGGER), "--subject", "honest"], 3),
     ],
-    ids=["memory", "no_subject", "empty_in_one_shard"],
+    ids=["memory", "no_subject", "empty_in_one_shard", "hollow_only_as_a_whole"],
 )
 def test_merged_shards_are_as_complete_as_one_run(flags: list[str], merged: int) -> None:
     for index in "01":
@@ -114,6 +115,7 @@ DUPLICATES = [
         ("last_wins_in_b", ["pass"] * 4 + ["unsupported"] * 2),
         ("garbage", ["fail"] * 6),
         ("last_wins_and_garbage", ["fail"] * 6),
+        ("last_wins_on_rerun", ["fail"] * 6),
     ],
 )
 def test_duplicates_are_unsupported_only_if_another_way_explains_the_output(subject: str, statuses: list[str]) -> None:

@@ -1,11 +1,15 @@
 """Shards, as the tasks of a job array run them and as gpuconform report merges them. tests/slurm has a real Slurm."""
 
 import os
+import shlex
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
-from conftest import HARMLESS, HOST_WORKER, PROGRAM, TRIGGER, bad, gpuconform, read_records
+import pytest
+
+from conftest import HARMLESS, HOST_WORKER, PROGRAM, TRIGGER, bad, cases, gpuconform, read_records
 
 SCRIPT = Path(__file__).parents[2] / "scripts/slurm-array"
 SMOKE = ["--worker", HOST_WORKER, "--tier", "smoke"]
@@ -46,6 +50,37 @@ def test_a_missing_shard_is_named_and_one_from_another_run_is_refused() -> None:
     assert mixed.status == 2
     assert "not shards of one run: seed is '1' and '2'" in mixed.err
     assert not Path("mixed").exists()
+
+
+def test_shards_whose_workers_have_other_subjects_are_refused() -> None:
+    Path("worker.py").write_text(
+        "import sys, gpuconform\n"
+        "for name in sys.argv[1:]: gpuconform.subject(name, op='gemm')(lambda case, a, b, c: a @ b)\n"
+        "gpuconform.serve()\n"
+    )
+    for index, subjects in enumerate([["old"], ["old", "new"]]):
+        worker = shlex.join([sys.executable, "worker.py", *subjects])
+        assert run_task(index, 2, "--worker", worker, *cases(HARMLESS, TRIGGER)) == 0
+
+    mixed = gpuconform("report", "results/41", "--out", "mixed")
+    assert mixed.status == 2
+    assert "not shards of one run: only one has the subject 'new gemm double'" in mixed.err
+
+
+@pytest.mark.parametrize(("passes", "failures", "status"), [(0, 3, 0), (0, 4, 1), (40, 5, 0), (40, 6, 1)])
+def test_max_share_holds_for_all_shards_together(passes: int, failures: int, status: int) -> None:
+    right = [f"gemm float m=1 n=1 k={k + 1}" for k in range(passes)]
+    flags = bad("wrong", *right, *(f"gemm float m=3 n=2 k={k + 5}" for k in range(failures)))
+    for name in ("here.yaml", "there.yaml"):
+        Path(name).write_text("faults: [{op: gemm, subject: wrong, max_share: 0.05, reason: seldom}]")
+    assert gpuconform(*flags, "--known-faults", "here.yaml").status == status
+    assert run_task(0, 2, *flags, "--known-faults", "here.yaml") == 0
+    assert run_task(1, 2, *flags, "--known-faults", "there.yaml") == 0
+
+    merged = gpuconform("report", "results/41", "--out", "merged", "--markdown")
+    assert read_records(Path("merged/results.jsonl"))[-1]["exit_status"] == status
+    assert merged.out.startswith("## gpuconform: Failed") == (status == 1)
+    assert (f"here.yaml:1 has excused {failures} of {passes + failures} verdicts" in merged.err) == (status == 1)
 
 
 def test_the_script_refuses_to_run_outside_a_job_array() -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import HARMLESS, HOST_WORKER, TRIGGER, bad, cases, gpuconform
+from conftest import HARMLESS, HOST_WORKER, TRIGGER, bad, cases, gpuconform, sly
 
 RIGHT = bad("right", TRIGGER)
 
@@ -36,6 +36,16 @@ def test_a_pattern_of_the_filter_that_matches_no_test(patterns: str, idle: str) 
 )
 def test_a_glob_that_matches_no_subject(flags: list[str]) -> None:
     assert warnings_of(*flags, "--subject", "rihgt") == ["warning: --subject: no subject matches 'rihgt'"]
+
+
+def test_a_subject_whose_name_disables_its_tests() -> None:
+    flags = [*sly("honest", TRIGGER, HARMLESS), "--subject", "DISABLED_wrong"]
+    (warning,) = warnings_of(*flags)
+    assert "2 tests did not run" in warning
+    assert warnings_of(*flags, "--gtest_filter=*honest*") == []
+
+    run = gpuconform(*flags, "--gtest_also_run_disabled_tests")
+    assert (run.status, run.err) == (1, "")
 
 
 def test_a_subject_that_takes_none_of_the_cases() -> None:
