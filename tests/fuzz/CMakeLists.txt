@@ -1,23 +1,24 @@
 # libFuzzer targets, for Clang. The parsers are built again here, with coverage and sanitizers.
-foreach(layer ops inputs logs verdict)
+foreach(layer ops inputs logs verdict report page)
   get_target_property(folder gpuconform_${layer} SOURCE_DIR)
   get_target_property(sources gpuconform_${layer} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
     list(APPEND parsers ${source})
   endforeach()
+  list(APPEND includes $<TARGET_PROPERTY:gpuconform_${layer},INCLUDE_DIRECTORIES>)
 endforeach()
 
 add_library(gpuconform_fuzzed OBJECT ${parsers} entry.cpp small_machine.cpp)
-target_include_directories(gpuconform_fuzzed PUBLIC $<TARGET_PROPERTY:gpuconform_verdict,INCLUDE_DIRECTORIES>)
+target_include_directories(gpuconform_fuzzed PUBLIC ${includes})
 target_compile_options(gpuconform_fuzzed PUBLIC
   -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_link_options(gpuconform_fuzzed PUBLIC -fsanitize=fuzzer,address,undefined LINKER:--wrap=sysconf)
-target_link_libraries(gpuconform_fuzzed PUBLIC fmt::fmt gpuconform_yaml)
+target_link_libraries(gpuconform_fuzzed PUBLIC fmt::fmt gpuconform_yaml nlohmann_json::nlohmann_json)
 
 set(GPUCONFORM_FUZZ_SECONDS 45 CACHE STRING "How long each fuzzer runs")
 
-# The target fuzz_<name> runs one fuzzer. It starts from seeds/<name> or the folder given, and keeps what it learns.
+# The target fuzz_<name> runs one fuzzer. It starts from seeds/<name> or the folders given, and keeps what it learns.
 function(gpuconform_add_fuzzer name)
   set(seeds ${ARGN})
   if(NOT seeds)
@@ -37,3 +38,4 @@ foreach(name case_text known_faults matrix_market npy tolerances)
   gpuconform_add_fuzzer(${name})
 endforeach()
 gpuconform_add_fuzzer(log ${gpuconform_SOURCE_DIR}/tests/inputs/logs)
+gpuconform_add_fuzzer(records ${CMAKE_CURRENT_SOURCE_DIR}/seeds/records ${gpuconform_SOURCE_DIR}/tests/report/records)
