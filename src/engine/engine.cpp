@@ -191,7 +191,7 @@ Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, S
     if (verdict.status == Status::kKnownFault && runs.otherFailure) {
       // The failure stands meanwhile, so that a lack of memory cannot make a skip of it.
       Verdict known = std::exchange(verdict, *std::move(runs.otherFailure));
-      followUp(candidate, sharedCase, runs.otherTrial, occasion, verdict, sequence);
+      followUp(candidate, sharedCase, runs.otherTrial, occasion, verdict, sequence, known.reason);
       if (!failsTheRun(verdict.status)) verdict = std::move(known);
     }
   } catch (const std::bad_alloc&) {
@@ -218,14 +218,14 @@ void Engine::addRerunLine(const Subject& subject, const Sequence& sequence, Verd
 
 // Looks a verdict up among the known faults, and gives a failure its dump, its cause and the sequence that repeats it.
 void Engine::followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial,
-                      Occasion occasion, Verdict& verdict, Sequence& sequence) {
+                      Occasion occasion, Verdict& verdict, Sequence& sequence, const std::string& excuseOfFirstRun) {
   const Subject& subject = candidate.subject;
   const Case& anyCase = sharedCase.anyCase();
   const bool mayReplay = occasion == Occasion::kTest && options_.diagnoses && options_.rerunLine &&
                          sharedCase.storageBytes() <= kLargestBytesToRerun;
   Inquest inquest({options_.diagnoses ? &causes_ : nullptr, mayReplay ? &history_ : nullptr}, candidate, anyCase, trial,
                   verdict, sequence);
-  ledger_.apply(subject, anyCase, verdict, inquest.forKnownFaults());
+  ledger_.apply(subject, anyCase, verdict, inquest.forKnownFaults(), {occasion == Occasion::kReplay, excuseOfFirstRun});
   if (!failsTheRun(verdict.status) || !subject.manner.explainsFailures || occasion == Occasion::kReplay) return;
 
   if (!options_.dumpFolder.empty()) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/engine/history.h"
+#include "src/support/hash.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -70,15 +71,18 @@ FaultLedger::FaultLedger(std::vector<KnownFault> faults, bool isStrict)
   std::ranges::stable_partition(warnings_, &KnownFault::avoids);
 }
 
-bool FaultLedger::matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry) {
+bool FaultLedger::matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry,
+                          const Counting& counting) {
+  const bool isSecondRun = !counting.excuseOfFirstRun.empty();
+  const bool hasCounted = isSecondRun && counting.excuseOfFirstRun == fault.excuse();
   std::unique_lock lock(mutex_);
-  FaultCount& count = counts_.try_emplace(&fault - faults_.data(), fault.place, fault.maxShare).first->second;
-  ++count.covered;
+  Tally& tally = tallies_[&fault];
+  if (!counting.isReplay && !isSecondRun) ++tally.covered;
   const auto hasRoom = [&] {
-    if (count.allows(count.excused + 1)) return true;
+    if (hasCounted || isRareEnough(tally.shown + 1, tally.covered, fault.maxShare)) return true;
     verdict.details.push_back(
         fmt::format("not the known fault of {}: it has excused {} of {} verdicts already, and max_share is {}",
-                    fault.place, count.excused, count.covered, fault.maxShare));
+                    fault.place, tally.shown, tally.covered, fault.maxShare));
     return false;
   };
   if (std::ranges::count(fault.statuses, verdict.status) == 0 || !hasRoom()) return false;
@@ -86,11 +90,12 @@ bool FaultLedger::matches(const KnownFault& fault, Verdict& verdict, bool namesI
   if (!shows(fault, verdict, namesItself, inquiry)) return false;
   lock.lock();
   if (!hasRoom()) return false;  // other lanes may have taken it
-  ++count.excused;
+  if (!counting.isReplay && !hasCounted) ++tally.shown;
   return true;
 }
 
-void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry) {
+void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry,
+                        const Counting& counting) {
   if (!wasChecked(verdict.status)) return;
   const Platform platform = platformOf(*subject.worker);
   const bool namesItself = verdict.cause.has_value();
@@ -98,16 +103,15 @@ void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& ve
   const auto tryEntries = [&](bool withReplays) {
     for (const KnownFault& fault : faults_) {
       if (takesReplays(fault) != withReplays || !fault.covers(anyCase, verdict, platform)) continue;
-      if (matches(fault, verdict, namesItself, inquiry)) matched = &fault;
+      if (matches(fault, verdict, namesItself, inquiry, counting)) matched = &fault;
     }
   };
   tryEntries(false);
   // Replays are slow, and would take a lasting known fault for a pass.
   if (matched == nullptr) tryEntries(true);
   if (matched == nullptr) return;
-  const std::string text = matched->reason + " (" + matched->place + ")";
-  if (isStrict_) return verdict.details.push_back("a known fault: " + text);
-  verdict.details.insert(verdict.details.begin(), std::exchange(verdict.reason, text));
+  if (isStrict_) return verdict.details.push_back("a known fault: " + matched->excuse());
+  verdict.details.insert(verdict.details.begin(), std::exchange(verdict.reason, matched->excuse()));
   verdict.status = Status::kKnownFault;
 }
 
@@ -123,8 +127,8 @@ bool FaultLedger::mayCrashByChance(const Subject& subject, const Case& anyCase, 
 std::vector<KnownFault> FaultLedger::stale() const {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownFault> entries;
-  for (const auto& [entry, count] : counts_) {
-    if (count.excused == 0 && !isIntermittent(faults_[entry])) entries.push_back(faults_[entry]);
+  for (const auto& [fault, tally] : tallies_) {
+    if (tally.covered > 0 && tally.shown == 0 && !isIntermittent(*fault)) entries.push_back(*fault);
   }
   return entries;
 }
@@ -132,16 +136,22 @@ std::vector<KnownFault> FaultLedger::stale() const {
 std::set<std::string> FaultLedger::excusingFiles() const {
   const std::scoped_lock lock(mutex_);
   std::set<std::string> files;
-  for (const auto& [entry, count] : counts_) {
-    if (count.excused > 0 && !isStrict_) files.insert(faults_[entry].fileName);
+  for (const auto& [fault, tally] : tallies_) {
+    if (tally.shown > 0 && !isStrict_) files.insert(fault->fileName);
   }
   return files;
 }
 
-FaultCounts FaultLedger::rareFaults() const {
+std::vector<RareFault> FaultLedger::rareFaults() const {
   const std::scoped_lock lock(mutex_);
-  FaultCounts rare = counts_;
-  std::erase_if(rare, [&](const auto& entry) { return isStrict_ || entry.second.maxShare == 1; });
+  std::vector<RareFault> rare;
+  std::map<std::string, std::uint64_t> namesakes;
+  for (const KnownFault& fault : faults_) {
+    if (fault.maxShare == 1 || isStrict_) continue;
+    const std::string name = fmt::format("{} {} {}", fault.op, fault.maxShare, fault.reason);
+    const std::string id = fmt::format("{:016x}", hashOf(namesakes[name]++, name));
+    if (tallies_.contains(&fault)) rare.push_back({id, fault.excuse(), fault.maxShare, tallies_.at(&fault).covered});
+  }
   return rare;
 }
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "src/engine/workers.h"
-#include "src/verdict/fault_count.h"
 #include "src/verdict/known_faults.h"
+#include "src/verdict/rare_fault.h"
 
 namespace gpuconform {
 
@@ -28,10 +28,17 @@ class FaultLedger {
     std::function<std::string()> causeByReplay = [] { return ""; };
   };
 
+  /// max_share counts verdicts, however many runs are made for one.
+  struct Counting {
+    bool isReplay;
+    std::string excuseOfFirstRun;  ///< if this is the second
+  };
+
   FaultLedger(std::vector<KnownFault> faults, bool isStrict);
 
   /// Turns a failure that an entry covers into a known fault; if strict, only says that it is one.
-  void apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry);
+  void apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry,
+             const Counting& counting = {});
 
   /// An entry that says that this run may crash or hang, other than by chance; by preference, one that has it avoided.
   /// Null if strict.
@@ -49,18 +56,24 @@ class FaultLedger {
   /// The files whose entries have excused a failure.
   [[nodiscard]] std::set<std::string> excusingFiles() const;
 
-  /// Of the entries with a max_share that have covered a verdict; none if strict.
-  [[nodiscard]] FaultCounts rareFaults() const;
+  /// The entries with a max_share that have covered a verdict; none if strict.
+  [[nodiscard]] std::vector<RareFault> rareFaults() const;
 
  private:
-  bool matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry);
+  struct Tally {
+    Index covered = 0;
+    Index shown = 0;
+  };
+
+  bool matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry,
+               const Counting& counting);
 
   std::vector<KnownFault> faults_;
   std::vector<const KnownFault*> warnings_;
   std::vector<const KnownFault*> crashesByChance_;
   bool isStrict_;
   mutable std::mutex mutex_;
-  FaultCounts counts_;
+  std::map<const KnownFault*, Tally> tallies_;
 };
 
 /// What the entries of known faults see of an open worker.

@@ -6,7 +6,7 @@
 
 #include "gpuconform/ops/layout.h"
 #include "gpuconform/ops/traits.h"
-#include "src/verdict/fault_count.h"
+#include "src/verdict/rare_fault.h"
 
 namespace gpuconform {
 
@@ -15,7 +15,7 @@ struct Caveats {
   Index casesWithoutSubject = 0;         ///< of the user's own
   std::set<std::string> gaps;            ///< why it cannot pass; each is a sentence
   std::set<std::string> looseningFiles;  ///< of tolerances and known faults
-  FaultCounts rareFaults;                ///< of a shard, since max_share holds for all shards together
+  std::vector<RareFault> rareFaults;     ///< of a shard
 };
 
 /// What a subject declares that loosens the rule: "class tf32", "flush_to_zero".

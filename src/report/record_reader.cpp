@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <limits>
 #include <utility>
 
 #include "gpuconform/ops/input_error.h"
@@ -24,6 +25,11 @@ template <class T>
 std::optional<T> optionalKey(const Json& object, const char* key) {
   const auto found = object.find(key);
   if (found == object.end() || found->is_null()) return std::nullopt;
+  if constexpr (std::is_integral_v<T>) {
+    const long double number = found->is_number() ? found->get<long double>() : 0;  // holds 64 bits
+    if (number < std::numeric_limits<T>::min() || number > std::numeric_limits<T>::max())
+      throw InputError(fmt::format("{} is out of range; docs/records.md has the format", quote(key)));
+  }
   try {
     return found->get<T>();
   } catch (const Json::type_error&) {
@@ -131,9 +137,9 @@ Caveats parseCaveats(const Json& line) {
   caveats.gaps = keyOr<std::set<std::string>>(line, "gaps");
   caveats.looseningFiles = keyOr<std::set<std::string>>(line, "loosened_by");
   for (const Json& fault : keyOr<Json::array_t>(line, "rare_faults")) {
-    const FaultCount count{requiredKey<std::string>(fault, "place"), requiredKey<double>(fault, "max_share"),
-                           requiredKey<int>(fault, "covered"), requiredKey<int>(fault, "excused")};
-    caveats.rareFaults.emplace(requiredKey<Index>(fault, "entry"), count);
+    caveats.rareFaults.push_back({requiredKey<std::string>(fault, "id"), requiredKey<std::string>(fault, "reason"),
+                                  requiredKey<double>(fault, "max_share"),
+                                  requiredKey<std::uint32_t>(fault, "covered")});
   }
   return caveats;
 }

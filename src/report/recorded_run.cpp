@@ -10,6 +10,7 @@
 #include "gpuconform/ops/input_error.h"
 #include "gpuconform/ops/op.h"
 #include "src/report/exit_status.h"
+#include "src/report/max_share.h"
 #include "src/report/record_reader.h"
 #include "src/report/records.h"
 #include "src/report/set_up.h"
@@ -97,37 +98,22 @@ RunHeader mergedHeader(const std::vector<RunPart>& parts) {
   return merged;
 }
 
-// Each shard may excuse the first failures of a rare fault, and so all together may excuse too many.
-std::vector<std::string> describeExceededShares(const std::vector<RunPart>& parts) {
-  FaultCounts totals;
-  for (const RunPart& part : parts) {
-    for (const auto& [entry, count] : part.run.caveats.rareFaults) {
-      FaultCount& total = totals.try_emplace(entry, count.place, count.maxShare).first->second;
-      total.covered += count.covered;
-      total.excused += count.excused;
-    }
-  }
-  std::vector<std::string> sentences;
-  for (const auto& [entry, total] : totals) {
-    if (total.allows(total.excused)) continue;
-    sentences.push_back(
-        fmt::format("The run fails: {} has excused {} of {} verdicts in all shards, and max_share is {}.", total.place,
-                    total.excused, total.covered, total.maxShare));
-  }
-  return sentences;
-}
-
 // The status that one run would have had. Whether too little was checked shows only in all shards together.
 std::optional<int> mergedStatus(const std::vector<RunPart>& parts, const RecordedRun& whole) {
-  int merged = kNothingChecked;
+  std::set<int> statuses;
   for (const RunPart& part : parts) {
     if (!part.run.exitStatus) return std::nullopt;
-    const int status = *part.run.exitStatus;
-    if (status != kNothingChecked) merged = merged == kNothingChecked ? status : std::max(merged, status);
+    statuses.insert(*part.run.exitStatus);
   }
-  const bool hasGaps =
-      merged == kAllPassed && parts.size() > 1 && !gapsOf(Tally(whole.verdicts), whole.caveats).empty();
-  return hasGaps ? kNothingChecked : merged;
+  if (parts.size() == 1) return *statuses.begin();
+  statuses.erase(kNothingChecked);
+  if (!statuses.empty() && *statuses.rbegin() != kAllPassed) return *statuses.rbegin();
+  const Tally tally(whole.verdicts);
+  if (tally.total().where(failsTheRun) > 0) return kSomethingFailed;
+  // Only a run with a GPU can have required one.
+  const Index checked = whole.header.devices.empty() ? tally.total().where(wasChecked) : tally.checkedOnGpu();
+  const bool isEnough = (statuses.contains(kAllPassed) || checked > 0) && gapsOf(tally, whole.caveats).empty();
+  return isEnough ? kAllPassed : kNothingChecked;
 }
 
 }  // namespace
@@ -140,9 +126,10 @@ RecordedRun readRun(const std::vector<std::string>& paths) {
   expect(!parts.empty(), "no records are named");
   std::ranges::stable_sort(parts, {}, [](const RunPart& part) { return part.run.header.shard; });
   expectOneRun(parts);
+  const std::string missing = describeMissing(parts);
+  if (missing.empty()) applyMaxShares(parts);
 
   RecordedRun run{mergedHeader(parts), std::move(parts.front().run.verdicts), {}, {}};
-  const std::string missing = describeMissing(parts);
   if (!missing.empty()) run.warnings.push_back(missing);
   for (RunPart& part : parts) {
     if (&part != &parts.front()) std::ranges::move(part.run.verdicts, std::back_inserter(run.verdicts));
@@ -153,11 +140,6 @@ RecordedRun readRun(const std::vector<std::string>& paths) {
     run.caveats.looseningFiles.merge(caveats.looseningFiles);
   }
   if (missing.empty()) run.exitStatus = mergedStatus(parts, run);
-  const std::vector<std::string> exceeded = describeExceededShares(parts);
-  if (run.exitStatus && !exceeded.empty()) {
-    run.exitStatus = kSomethingFailed;
-    std::ranges::copy(exceeded, std::back_inserter(run.warnings));
-  }
   return run;
 }
 

@@ -130,13 +130,8 @@ void RecordWriter::close(int exitStatus, const Caveats& caveats) {
   if (caveats.casesWithoutSubject > 0) line["cases_without_subject"] = caveats.casesWithoutSubject;
   if (!caveats.gaps.empty()) line["gaps"] = caveats.gaps;
   if (!caveats.looseningFiles.empty()) line["loosened_by"] = caveats.looseningFiles;
-  for (const auto& [entry, count] : caveats.rareFaults) {
-    line["rare_faults"].push_back({{"entry", entry},
-                                   {"place", count.place},
-                                   {"max_share", count.maxShare},
-                                   {"covered", count.covered},
-                                   {"excused", count.excused}});
-  }
+  for (const auto& [id, excuse, maxShare, covered] : caveats.rareFaults)
+    line["rare_faults"].push_back({{"id", id}, {"reason", excuse}, {"max_share", maxShare}, {"covered", covered}});
   writeLine(asLine(line));
 }
 

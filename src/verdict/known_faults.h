@@ -40,6 +40,9 @@ struct KnownFault {
   Indices lastVersion;
   std::vector<Condition> conditions;
 
+  /// The reason of a verdict that it excuses.
+  [[nodiscard]] std::string excuse() const { return reason + " (" + place + ")"; }
+
   [[nodiscard]] bool isFor(Precision type) const;
   [[nodiscard]] bool boundsVersions() const { return !firstVersion.empty() || !lastVersion.empty(); }
 

@@ -73,6 +73,20 @@ def takes_only_empty_in_double(case: Case, product: Array) -> Array:
 
 
 @gemm
+def takes_odd(case: Case, product: Array) -> Array:
+    if case.m > 0 and case.m % 2 == 0:
+        raise Unsupported("m is even")
+    return product
+
+
+@gemm
+def takes_even(case: Case, product: Array) -> Array:
+    if case.m % 2 == 1:
+        raise Unsupported("m is odd")
+    return product
+
+
+@gemm
 def keeps_last_size(case: Case, product: Array) -> Array:
     is_stale = bool(seen) and seen[-1].k > case.k
     seen.append(case)

@@ -103,6 +103,13 @@ def test_max_share_excuses_a_fault_only_while_it_is_rare(passes: int, excused: i
     assert "max_share is 0.05" in run.out
 
 
+def test_max_share_counts_a_verdict_once_though_both_of_its_runs_are_wrong() -> None:
+    texts = [f"gemm float m=2 n=2 k={k}" for k in range(5, 10)]
+    run = recorded(*sly("scales_and_goes_on", *texts), *known("max_share: 0.01"))
+    assert run.statuses == ["known_fault"] * 3 + ["fail"] * 2
+    assert "it has excused 3 of 5 verdicts" in run.out
+
+
 def test_within_class_excuses_what_that_class_allows_and_no_more() -> None:
     texts = [f"gemm float m={m} n=300 k=1000 data=positive" for m in (3, 4)]
     run = recorded(*sly("scales", *texts), *known("within_class: tf32"))

@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from conftest import HARMLESS, HOST_WORKER, PROGRAM, TRIGGER, bad, cases, gpuconform, read_records
+from conftest import HARMLESS, HOST_WORKER, PROGRAM, TRIGGER, bad, cases, gpuconform, read_records, sly
 
 SCRIPT = Path(__file__).parents[2] / "scripts/slurm-array"
 SMOKE = ["--worker", HOST_WORKER, "--tier", "smoke"]
@@ -71,8 +71,9 @@ def test_shards_whose_workers_have_other_subjects_are_refused() -> None:
 def test_max_share_holds_for_all_shards_together(passes: int, failures: int, status: int) -> None:
     right = [f"gemm float m=1 n=1 k={k + 1}" for k in range(passes)]
     flags = bad("wrong", *right, *(f"gemm float m=3 n=2 k={k + 5}" for k in range(failures)))
-    for name in ("here.yaml", "there.yaml"):
-        Path(name).write_text("faults: [{op: gemm, subject: wrong, max_share: 0.05, reason: seldom}]")
+    entry = "{op: gemm, subject: wrong, max_share: 0.05, reason: seldom}"
+    Path("here.yaml").write_text(f"faults: [{entry}]")
+    Path("there.yaml").write_text(f"faults:\n- {{op: gemm, subject: other, max_share: 0.05, reason: too}}\n- {entry}")
     assert gpuconform(*flags, "--known-faults", "here.yaml").status == status
     assert run_task(0, 2, *flags, "--known-faults", "here.yaml") == 0
     assert run_task(1, 2, *flags, "--known-faults", "there.yaml") == 0
@@ -80,7 +81,21 @@ def test_max_share_holds_for_all_shards_together(passes: int, failures: int, sta
     merged = gpuconform("report", "results/41", "--out", "merged", "--markdown")
     assert read_records(Path("merged/results.jsonl"))[-1]["exit_status"] == status
     assert merged.out.startswith("## gpuconform: Failed") == (status == 1)
-    assert (f"here.yaml:1 has excused {failures} of {passes + failures} verdicts" in merged.err) == (status == 1)
+    failed = [record for record in contents("merged") if record.get("status") == "fail"]
+    assert len(failed) == status
+    assert all(f"show it in {failures} of {passes + failures} verdicts" in each["details"][-1] for each in failed)
+    assert gpuconform("diff", "results/41/shard-0", "results/41").status == status
+
+
+def test_shards_that_each_check_too_little_may_be_enough_together() -> None:
+    flags = [
+        *sly("takes_odd", *(f"gemm float m={m} n=2 k={k}" for k, m in enumerate([1, 2, 0, 0], 1))),
+        "--subject",
+        "takes_even",
+    ]
+    assert gpuconform(*flags).status == 0
+    assert [run_task(index, 2, *flags) for index in range(2)] == [3, 3]
+    assert gpuconform("report", "results/41", "--markdown").out.startswith("## gpuconform: Passed")
 
 
 def test_the_script_refuses_to_run_outside_a_job_array() -> None:

@@ -100,6 +100,8 @@ TEST_F(Records, NameTheLineOfAnyOtherDamage) {
   EXPECT_THAT(reading("k=2.*", ""), isRefusedWith("file.jsonl:3: this is no record"));
   EXPECT_THAT(reading("\"pass\"", "\"past\""), isRefusedWith("file.jsonl:2: "));
   EXPECT_THAT(reading("\"mine\"", "5"), isRefusedWith(":2: 'subject' holds a value of the wrong type"));
+  EXPECT_THAT(reading("\"terms\":", "$&4e55,\"x\":"), isRefusedWith(":2: 'terms' is out of range"));
+  EXPECT_THAT(reading("status\":0", "status\":4294967296"), isRefusedWith(":4: 'exit_status' is out of range"));
   EXPECT_THAT(reading("\"case\"", "\"kase\""), isRefusedWith(":2: 'case' is missing"));
   EXPECT_THAT(reading("0000000000000001", "xyz"), isRefusedWith(":2: 'hash'"));
   EXPECT_THAT(reading(".*header.*\n", ""), isRefusedWith(":1: the header is missing"));

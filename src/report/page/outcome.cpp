@@ -8,7 +8,6 @@
 
 #include "gpuconform/ops/case.h"
 #include "src/report/console.h"
-#include "src/report/exit_status.h"
 #include "src/support/text.h"
 
 namespace gpuconform {
@@ -17,7 +16,7 @@ namespace {
 using Tone = Outcome::Tone;
 
 std::pair<Tone, const char*> headlineOf(const RecordedRun& run, const Tally& tally) {
-  if (tally.total().where(failsTheRun) > 0 || run.exitStatus == kSomethingFailed) return {Tone::kFail, "Failed"};
+  if (tally.total().where(failsTheRun) > 0) return {Tone::kFail, "Failed"};
   if (tally.total().where(wasChecked) == 0) return {Tone::kDoubt, "Nothing was checked"};
   if (!run.exitStatus || (*run.exitStatus != 0 && !gapsOf(tally, run.caveats).empty()))
     return {Tone::kDoubt, "Incomplete"};
