@@ -151,3 +151,15 @@ def test_a_cut_output_is_not_taken_for_a_loss_on_the_way(suite):
     """)
     run = suite.run(worker, *(f"softmax bfloat16 m=1 n={n}" for n in (2, 3, 4, 5, 64)), flags=())
     assert {verdict["cause"] for verdict in run.verdicts} == {None, "output_cut"}
+
+
+def test_a_sum_that_is_a_little_off_is_not_taken_for_a_cut_output(suite):
+    worker = suite.worker("""
+        @gpuconform.subject("mine", op="softmax", precisions="half")
+        def softmax(case, x):
+            total = np.exp(x.astype("f8")).sum(case.axis, keepdims=True) * (1 - 2.0**-11)
+            return (x - np.log(total)).astype(case.dtype)
+    """)
+    run = suite.run(worker, *(f"softmax half m=1 n={n} log=true" for n in (100, 300)), flags=())
+    assert {verdict["status"] for verdict in run.verdicts} == {"fail"}
+    assert "output_cut" not in {verdict["cause"] for verdict in run.verdicts}

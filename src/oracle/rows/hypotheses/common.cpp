@@ -8,6 +8,15 @@
 namespace gpuconform::rows {
 namespace {
 
+// A sum that is a little off moves a whole row one way too, but then rounding takes some elements the other way.
+bool hasRoundedUp(const SeenRow& seen) {
+  for (Index i = 0; seen.isBad && i < std::ssize(seen.actual); ++i) {
+    if (!seen.right[i].isFree && std::abs(seen.actual[i]) > std::abs(seen.right[i].value) + seen.right[i].unit)
+      return true;
+  }
+  return false;
+}
+
 // The number of elements that are off, or 0 unless cutting the output accounts for them all.
 int countCutElements(const Evidence& evidence) {
   int count = 0;
@@ -18,7 +27,9 @@ int countCutElements(const Evidence& evidence) {
     // What is cut has the usual error already, which in attention is a good part of a step.
     return stored < right && right - stored < ulpOf(seen.format().precision, stored) + seen.right[column].unit;
   };
-  return formatOf(evidence.outputType()).isNarrowFloat() && rowsOf(evidence).holdsWhereOff(isCut) ? count : 0;
+  const SeenRows& rows = rowsOf(evidence);
+  if (!formatOf(evidence.outputType()).isNarrowFloat() || std::ranges::any_of(rows.all(), hasRoundedUp)) return 0;
+  return rows.holdsWhereOff(isCut) ? count : 0;
 }
 
 // A fault of precision shows on any data, so the witness must have it too. Errors that are too few to prove a cut
