@@ -155,7 +155,9 @@ Listing Engine::list(const Subject& subject, const SharedCase& sharedCase) {
   if (asks) {
     verdict.variant = subject.manner.variant;
     recordReply(listing, sharedCase, verdict);
-    ledger_.apply(subject, sharedCase.anyCase(), verdict, {});
+    FaultLedger::Account account;
+    ledger_.apply(subject, sharedCase.anyCase(), verdict, {}, account);
+    verdict.rareFaults = ledger_.idsIn(account);
     recordLossInCompany(subject.worker->takeLossInCompany(), sharedCase, verdict);
     addRerunLine(subject, {{subject.info.name}, {sharedCase.anyCase()}}, verdict);
   } else {
@@ -183,15 +185,16 @@ Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, S
   verdict.variant = candidate.variant;
   verdict.traits = candidate.standard.traits;
   Sequence sequence{{subject.info.name}, {sharedCase.anyCase()}};
+  FaultLedger::Account account{occasion == Occasion::kReplay};
   try {
     const std::optional<Hindrance>& hindrance = candidate.hindrance;
     if (hindrance) std::tie(verdict.status, verdict.reason) = std::tie(hindrance->status, hindrance->reason);
     Runs runs = hindrance ? Runs{} : runRepeatedly(candidate, sharedCase, series, verdict);
-    followUp(candidate, sharedCase, runs.trial, occasion, verdict, sequence);
+    followUp(candidate, sharedCase, runs.trial, account, verdict, sequence);
     if (verdict.status == Status::kKnownFault && runs.otherFailure) {
       // The failure stands meanwhile, so that a lack of memory cannot make a skip of it.
       Verdict known = std::exchange(verdict, *std::move(runs.otherFailure));
-      followUp(candidate, sharedCase, runs.otherTrial, occasion, verdict, sequence, known.reason);
+      followUp(candidate, sharedCase, runs.otherTrial, account, verdict, sequence);
       if (!failsTheRun(verdict.status)) verdict = std::move(known);
     }
   } catch (const std::bad_alloc&) {
@@ -201,8 +204,9 @@ Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, S
   }
   for (const std::optional<Reply>& loss : {series.takeLossInCompany(), subject.worker->takeLossInCompany()}) {
     if (recordLossInCompany(loss, sharedCase, verdict) && candidate.venue == Venue::kLaneAtRisk)
-      followUp(candidate, sharedCase, std::nullopt, occasion, verdict, sequence);
+      followUp(candidate, sharedCase, std::nullopt, account, verdict, sequence);
   }
+  verdict.rareFaults = ledger_.idsIn(account);
   if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = candidate.remark;
   addRerunLine(subject, sequence, verdict);
   return verdict;
@@ -218,15 +222,15 @@ void Engine::addRerunLine(const Subject& subject, const Sequence& sequence, Verd
 
 // Looks a verdict up among the known faults, and gives a failure its dump, its cause and the sequence that repeats it.
 void Engine::followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial,
-                      Occasion occasion, Verdict& verdict, Sequence& sequence, const std::string& excuseOfFirstRun) {
+                      FaultLedger::Account& account, Verdict& verdict, Sequence& sequence) {
   const Subject& subject = candidate.subject;
   const Case& anyCase = sharedCase.anyCase();
-  const bool mayReplay = occasion == Occasion::kTest && options_.diagnoses && options_.rerunLine &&
+  const bool mayReplay = !account.isReplay && options_.diagnoses && options_.rerunLine &&
                          sharedCase.storageBytes() <= kLargestBytesToRerun;
   Inquest inquest({options_.diagnoses ? &causes_ : nullptr, mayReplay ? &history_ : nullptr}, candidate, anyCase, trial,
                   verdict, sequence);
-  ledger_.apply(subject, anyCase, verdict, inquest.forKnownFaults(), {occasion == Occasion::kReplay, excuseOfFirstRun});
-  if (!failsTheRun(verdict.status) || !subject.manner.explainsFailures || occasion == Occasion::kReplay) return;
+  ledger_.apply(subject, anyCase, verdict, inquest.forKnownFaults(), account);
+  if (!failsTheRun(verdict.status) || !subject.manner.explainsFailures || account.isReplay) return;
 
   if (!options_.dumpFolder.empty()) {
     const Trial failure = trial.value_or(Trial{sharedCase.reference(), {}});

@@ -59,7 +59,7 @@ class Engine {
   Candidate candidateFor(const Subject& subject, const SharedCase& sharedCase, const VariantInfo& variant);
   Verdict runVariant(const Candidate& candidate, SharedCase& sharedCase, Series& series, Occasion occasion);
   void followUp(const Candidate& candidate, SharedCase& sharedCase, const std::optional<Trial>& trial,
-                Occasion occasion, Verdict& verdict, Sequence& sequence, const std::string& excuseOfFirstRun = "");
+                FaultLedger::Account& account, Verdict& verdict, Sequence& sequence);
   void addRerunLine(const Subject& subject, const Sequence& sequence, Verdict& verdict) const;
   Thresholds thresholdsFor(const SubjectInfo& subject);
 

@@ -13,6 +13,8 @@ namespace {
 
 bool isIntermittent(const KnownFault& fault) { return std::ranges::count(fault.causes, kIntermittent.id) > 0; }
 
+bool isRare(const KnownFault& fault) { return fault.maxShare < 1; }
+
 bool takesReplays(const KnownFault& fault) {
   return isIntermittent(fault) || std::ranges::count(fault.causes, kEarlierCase.id) > 0;
 }
@@ -62,7 +64,12 @@ Platform platformOf(WorkerClient& worker) {
 
 FaultLedger::FaultLedger(std::vector<KnownFault> faults, bool isStrict)
     : faults_(std::move(faults)), isStrict_(isStrict) {
+  std::map<std::string, std::uint64_t> namesakes;
   for (const KnownFault& fault : faults_) {
+    if (isRare(fault)) {
+      const std::string name = fmt::format("{} {} {}", fault.op, fault.maxShare, fault.reason);
+      idsOfRare_[&fault] = fmt::format("{:016x}", hashOf(namesakes[name]++, name));
+    }
     const bool isLoss = std::ranges::count(fault.statuses, Status::kFail) < std::ssize(fault.statuses);
     const bool isCrashByChance =
         fault.statuses == std::vector{Status::kCrash} && isIntermittent(fault) && !fault.avoids;
@@ -72,17 +79,16 @@ FaultLedger::FaultLedger(std::vector<KnownFault> faults, bool isStrict)
 }
 
 bool FaultLedger::matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry,
-                          const Counting& counting) {
-  const bool isSecondRun = !counting.excuseOfFirstRun.empty();
-  const bool hasCounted = isSecondRun && counting.excuseOfFirstRun == fault.excuse();
+                          Account& account, bool isExcused) {
+  const bool needsShare = isRare(fault) && !isExcused && !account.charged.contains(&fault);
   std::unique_lock lock(mutex_);
   Tally& tally = tallies_[&fault];
-  if (!counting.isReplay && !isSecondRun) ++tally.covered;
+  if (!account.isReplay && account.covering.insert(&fault).second) ++tally.covered;
   const auto hasRoom = [&] {
-    if (hasCounted || isRareEnough(tally.shown + 1, tally.covered, fault.maxShare)) return true;
+    if (!needsShare || isRareEnough(tally.charged + 1, tally.covered, fault.maxShare)) return true;
     verdict.details.push_back(
         fmt::format("not the known fault of {}: it has excused {} of {} verdicts already, and max_share is {}",
-                    fault.place, tally.shown, tally.covered, fault.maxShare));
+                    fault.place, tally.charged, tally.covered, fault.maxShare));
     return false;
   };
   if (std::ranges::count(fault.statuses, verdict.status) == 0 || !hasRoom()) return false;
@@ -90,20 +96,29 @@ bool FaultLedger::matches(const KnownFault& fault, Verdict& verdict, bool namesI
   if (!shows(fault, verdict, namesItself, inquiry)) return false;
   lock.lock();
   if (!hasRoom()) return false;  // other lanes may have taken it
-  if (!counting.isReplay && !hasCounted) ++tally.shown;
+  if (account.isReplay) return true;
+  tally.hasShown = true;
+  if (needsShare) {
+    ++tally.charged;
+    account.charged.insert(&fault);
+  }
   return true;
 }
 
 void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry,
-                        const Counting& counting) {
+                        Account& account) {
   if (!wasChecked(verdict.status)) return;
   const Platform platform = platformOf(*subject.worker);
   const bool namesItself = verdict.cause.has_value();
   const KnownFault* matched = nullptr;
   const auto tryEntries = [&](bool withReplays) {
-    for (const KnownFault& fault : faults_) {
-      if (takesReplays(fault) != withReplays || !fault.covers(anyCase, verdict, platform)) continue;
-      if (matches(fault, verdict, namesItself, inquiry, counting)) matched = &fault;
+    for (const bool rare : {false, true}) {
+      for (const KnownFault& fault : faults_) {
+        if (isRare(fault) != rare || takesReplays(fault) != withReplays || !fault.covers(anyCase, verdict, platform))
+          continue;
+        const bool isExcused = matched != nullptr;
+        if (matches(fault, verdict, namesItself, inquiry, account, isExcused) && !(rare && isExcused)) matched = &fault;
+      }
     }
   };
   tryEntries(false);
@@ -113,6 +128,12 @@ void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& ve
   if (isStrict_) return verdict.details.push_back("a known fault: " + matched->excuse());
   verdict.details.insert(verdict.details.begin(), std::exchange(verdict.reason, matched->excuse()));
   verdict.status = Status::kKnownFault;
+}
+
+std::vector<std::string> FaultLedger::idsIn(const Account& account) const {
+  std::vector<std::string> ids;
+  for (const KnownFault* fault : account.charged) ids.push_back(idsOfRare_.at(fault));
+  return ids;
 }
 
 const KnownFault* FaultLedger::warningOf(const Subject& subject, const Case& anyCase,
@@ -128,7 +149,7 @@ std::vector<KnownFault> FaultLedger::stale() const {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownFault> entries;
   for (const auto& [fault, tally] : tallies_) {
-    if (tally.covered > 0 && tally.shown == 0 && !isIntermittent(*fault)) entries.push_back(*fault);
+    if (tally.covered > 0 && !tally.hasShown && !isIntermittent(*fault)) entries.push_back(*fault);
   }
   return entries;
 }
@@ -137,7 +158,7 @@ std::set<std::string> FaultLedger::excusingFiles() const {
   const std::scoped_lock lock(mutex_);
   std::set<std::string> files;
   for (const auto& [fault, tally] : tallies_) {
-    if (tally.shown > 0 && !isStrict_) files.insert(fault->fileName);
+    if (tally.hasShown && !isStrict_) files.insert(fault->fileName);
   }
   return files;
 }
@@ -145,12 +166,9 @@ std::set<std::string> FaultLedger::excusingFiles() const {
 std::vector<RareFault> FaultLedger::rareFaults() const {
   const std::scoped_lock lock(mutex_);
   std::vector<RareFault> rare;
-  std::map<std::string, std::uint64_t> namesakes;
-  for (const KnownFault& fault : faults_) {
-    if (fault.maxShare == 1 || isStrict_) continue;
-    const std::string name = fmt::format("{} {} {}", fault.op, fault.maxShare, fault.reason);
-    const std::string id = fmt::format("{:016x}", hashOf(namesakes[name]++, name));
-    if (tallies_.contains(&fault)) rare.push_back({id, fault.excuse(), fault.maxShare, tallies_.at(&fault).covered});
+  for (const auto& [fault, tally] : tallies_) {
+    if (isRare(*fault) && !isStrict_)
+      rare.push_back({idsOfRare_.at(fault), fault->excuse(), fault->maxShare, tally.covered});
   }
   return rare;
 }

@@ -28,17 +28,20 @@ class FaultLedger {
     std::function<std::string()> causeByReplay = [] { return ""; };
   };
 
-  /// max_share counts verdicts, however many runs are made for one.
-  struct Counting {
-    bool isReplay;
-    std::string excuseOfFirstRun;  ///< if this is the second
+  /// What one verdict has counted towards, since max_share counts verdicts and not their runs.
+  struct Account {
+    bool isReplay = false;  ///< which counts towards nothing
+    std::set<const KnownFault*> covering = {};
+    std::set<const KnownFault*> charged = {};  ///< those whose max_share it has used
   };
 
   FaultLedger(std::vector<KnownFault> faults, bool isStrict);
 
   /// Turns a failure that an entry covers into a known fault; if strict, only says that it is one.
-  void apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry,
-             const Counting& counting = {});
+  void apply(const Subject& subject, const Case& anyCase, Verdict& verdict, const Inquiry& inquiry, Account& account);
+
+  /// Those of the entries that it has charged.
+  [[nodiscard]] std::vector<std::string> idsIn(const Account& account) const;
 
   /// An entry that says that this run may crash or hang, other than by chance; by preference, one that has it avoided.
   /// Null if strict.
@@ -62,15 +65,18 @@ class FaultLedger {
  private:
   struct Tally {
     Index covered = 0;
-    Index shown = 0;
+    Index charged = 0;
+    bool hasShown = false;
   };
 
-  bool matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry,
-               const Counting& counting);
+  /// With `isExcused`, another entry has matched already, so this one keeps its share.
+  bool matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry, Account& account,
+               bool isExcused);
 
   std::vector<KnownFault> faults_;
   std::vector<const KnownFault*> warnings_;
   std::vector<const KnownFault*> crashesByChance_;
+  std::map<const KnownFault*, std::string> idsOfRare_;
   bool isStrict_;
   mutable std::mutex mutex_;
   std::map<const KnownFault*, Tally> tallies_;

@@ -8,24 +8,21 @@ namespace gpuconform {
 namespace {
 
 struct Total {
-  double maxShare = 1;
-  Index covered = 0;
-  std::vector<Verdict*> excused;
+  RareFault fault;
+  std::vector<Verdict*> excused = {};
 };
 
 std::map<std::string, Total> totalsById(std::vector<RunPart>& shards) {
   std::map<std::string, Total> totals;
   for (RunPart& shard : shards) {
-    std::map<std::string, Total*> byExcuse;
     for (const RareFault& fault : shard.run.caveats.rareFaults) {
-      Total& total = totals[fault.id];
-      total.maxShare = fault.maxShare;
-      total.covered += fault.covered;
-      byExcuse[fault.excuse] = &total;
+      const auto [total, isNew] = totals.try_emplace(fault.id, Total{fault});
+      if (!isNew) total->second.fault.covered += fault.covered;
     }
     for (Verdict& verdict : shard.run.verdicts) {
-      if (verdict.status == Status::kKnownFault && byExcuse.contains(verdict.reason))
-        byExcuse.at(verdict.reason)->excused.push_back(&verdict);
+      for (const std::string& id : verdict.rareFaults) {
+        if (totals.contains(id)) totals.at(id).excused.push_back(&verdict);
+      }
     }
   }
   return totals;
@@ -33,10 +30,11 @@ std::map<std::string, Total> totalsById(std::vector<RunPart>& shards) {
 
 // The first of its details is what was wrong.
 void takeExcuseBack(Verdict& verdict, const Total& total) {
+  if (verdict.status != Status::kKnownFault) return;
   verdict.status = Status::kFail;
   verdict.details.push_back(
       fmt::format("not a known fault: all shards together show it in {} of {} verdicts, and max_share is {}: {}",
-                  total.excused.size(), total.covered, total.maxShare, verdict.reason));
+                  total.excused.size(), total.fault.covered, total.fault.maxShare, total.fault.excuse));
   verdict.reason = verdict.details.front();
   verdict.details.erase(verdict.details.begin());
 }
@@ -48,7 +46,7 @@ void applyMaxShares(std::vector<RunPart>& shards) {
   for (const auto& [id, total] : totalsById(shards)) {
     Index failures = 0;
     for (Verdict* verdict : total.excused) {
-      if (!isRareEnough(++failures, total.covered, total.maxShare)) takeExcuseBack(*verdict, total);
+      if (!isRareEnough(++failures, total.fault.covered, total.fault.maxShare)) takeExcuseBack(*verdict, total);
     }
   }
 }

@@ -126,6 +126,7 @@ Verdict parseVerdict(const Json& line) {
                    requiredKey<std::vector<std::string>>(*map, "cells")};
   }
   verdict.stresses = Stresses::named(keyOr<std::vector<std::string>>(line, "stresses"), "stress");
+  verdict.rareFaults = keyOr<std::vector<std::string>>(line, "rare_faults");
   verdict.device = optionalKey<int>(line, "device");
   verdict.trace = parseTrace(line);
   return verdict;

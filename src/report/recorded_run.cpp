@@ -47,7 +47,7 @@ void expectOneRun(const std::vector<RunPart>& parts) {
     expect(header.shards > 1, both + " each hold a whole run; name one, or compare them with gpuconform diff");
     std::vector<std::string> ofOnlyOne;
     std::ranges::set_symmetric_difference(previous.run.header.subjects, header.subjects, std::back_inserter(ofOnlyOne));
-    if (!ofOnlyOne.empty())
+    if (!ofOnlyOne.empty() && !previous.run.header.subjects.empty() && !header.subjects.empty())
       throw InputError(
           fmt::format("{} are not shards of one run: only one has the subject {}", both, quote(ofOnlyOne[0])));
     expect(header.shard != previous.run.header.shard,
@@ -99,12 +99,9 @@ RunHeader mergedHeader(const std::vector<RunPart>& parts) {
 }
 
 // The status that one run would have had. Whether too little was checked shows only in all shards together.
-std::optional<int> mergedStatus(const std::vector<RunPart>& parts, const RecordedRun& whole) {
+int mergedStatus(const std::vector<RunPart>& parts, const RecordedRun& whole) {
   std::set<int> statuses;
-  for (const RunPart& part : parts) {
-    if (!part.run.exitStatus) return std::nullopt;
-    statuses.insert(*part.run.exitStatus);
-  }
+  for (const RunPart& part : parts) statuses.insert(part.run.exitStatus.value_or(kNothingChecked));
   if (parts.size() == 1) return *statuses.begin();
   statuses.erase(kNothingChecked);
   if (!statuses.empty() && *statuses.rbegin() != kAllPassed) return *statuses.rbegin();
@@ -127,7 +124,9 @@ RecordedRun readRun(const std::vector<std::string>& paths) {
   std::ranges::stable_sort(parts, {}, [](const RunPart& part) { return part.run.header.shard; });
   expectOneRun(parts);
   const std::string missing = describeMissing(parts);
-  if (missing.empty()) applyMaxShares(parts);
+  const bool isWhole = missing.empty() &&
+                       std::ranges::all_of(parts, [](const RunPart& part) { return part.run.exitStatus.has_value(); });
+  if (isWhole) applyMaxShares(parts);
 
   RecordedRun run{mergedHeader(parts), std::move(parts.front().run.verdicts), {}, {}};
   if (!missing.empty()) run.warnings.push_back(missing);
@@ -139,7 +138,7 @@ RecordedRun readRun(const std::vector<std::string>& paths) {
     run.caveats.gaps.merge(caveats.gaps);
     run.caveats.looseningFiles.merge(caveats.looseningFiles);
   }
-  if (missing.empty()) run.exitStatus = mergedStatus(parts, run);
+  if (isWhole) run.exitStatus = mergedStatus(parts, run);
   return run;
 }
 

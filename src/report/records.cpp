@@ -79,6 +79,7 @@ std::string toJson(const Verdict& verdict) {
   if (const auto& map = verdict.map)
     line["map"] = {{"rows", map->rows}, {"columns", map->columns}, {"cells", map->cells}};
   if (!verdict.stresses.empty()) line["stresses"] = verdict.stresses.names();
+  if (!verdict.rareFaults.empty()) line["rare_faults"] = verdict.rareFaults;
   if (verdict.device) line["device"] = *verdict.device;
   for (const Trace::Kernel& kernel : verdict.trace.kernels) {
     line["kernels"].push_back({{"name", kernel.name}, {"launches", kernel.launches}, {"seconds", kernel.seconds}});

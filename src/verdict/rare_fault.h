@@ -15,7 +15,7 @@ inline bool isRareEnough(Index failures, Index covered, double maxShare) {
 /// What a shard tells of a known fault with a max_share, since that holds for all shards together.
 struct RareFault {
   std::string id;      ///< the same wherever its file lies, and whatever else that holds
-  std::string excuse;  ///< the reason of the verdicts that it has excused
+  std::string excuse;  ///< its reason and place
   double maxShare = 1;
   Index covered = 0;
 };

@@ -86,6 +86,7 @@ struct Verdict {
   Trace trace;                ///< of the first run
   Stresses stresses;
   std::vector<std::string> earlierCases;  ///< that must run before it for a failure to show
+  std::vector<std::string> rareFaults;    ///< the ids of the known faults whose max_share it has used
 
   /// Empty without a cause.
   [[nodiscard]] std::string causeId() const { return cause ? cause->id : ""; }

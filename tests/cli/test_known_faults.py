@@ -110,6 +110,15 @@ def test_max_share_counts_a_verdict_once_though_both_of_its_runs_are_wrong() -> 
     assert "it has excused 3 of 5 verdicts" in run.out
 
 
+def test_a_failure_that_another_entry_excuses_uses_no_share() -> None:
+    entry = "{op: gemm, subject: wrong, reason: off, %s}"
+    Path("known.yaml").write_text(f"faults: [{entry % 'max_share: 0.01'}, {entry % 'when: {k: 5..9}'}]")
+    flags = bad("wrong", *(f"gemm float m=3 n=2 k={k}" for k in range(5, 14)))
+    run = recorded(*flags, "--known-faults", "known.yaml")
+    assert run.statuses == ["known_fault"] * 8 + ["fail"]
+    assert ["rare_faults" in verdict for verdict in run.verdicts] == [False] * 5 + [True] * 3 + [False]
+
+
 def test_within_class_excuses_what_that_class_allows_and_no_more() -> None:
     texts = [f"gemm float m={m} n=300 k=1000 data=positive" for m in (3, 4)]
     run = recorded(*sly("scales", *texts), *known("within_class: tf32"))

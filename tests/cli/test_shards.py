@@ -87,6 +87,20 @@ def test_max_share_holds_for_all_shards_together(passes: int, failures: int, sta
     assert gpuconform("diff", "results/41/shard-0", "results/41").status == status
 
 
+def test_max_share_holds_for_the_second_runs_of_whole_shards() -> None:
+    Path("known.yaml").write_text(
+        "faults: [{op: gemm, subject: '*', reason: off},"
+        " {op: gemm, subject: '*', status: crash, max_share: 0.01, reason: dies}]"
+    )
+    flags = sly("scales_and_goes_on", *(f"gemm float m=4 n=2 k={k}" for k in range(5, 11)))
+    assert [run_task(index, 3, *flags, "--known-faults", "known.yaml") for index in range(3)] == [0, 0, 0]
+    assert gpuconform("report", "results/41", "--markdown").out.startswith("## gpuconform: Failed")
+
+    last = Path("results/41/shard-2/results.jsonl")
+    last.write_text(last.read_text().splitlines(keepends=True)[0])
+    assert gpuconform("report", "results/41", "--markdown").out.startswith("## gpuconform: Incomplete")
+
+
 def test_shards_that_each_check_too_little_may_be_enough_together() -> None:
     flags = [
         *sly("takes_odd", *(f"gemm float m={m} n=2 k={k}" for k, m in enumerate([1, 2, 0, 0], 1))),
