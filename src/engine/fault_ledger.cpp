@@ -70,12 +70,16 @@ FaultLedger::FaultLedger(std::vector<KnownFault> faults, bool isStrict)
       const std::string name = fmt::format("{} {} {}", fault.op, fault.maxShare, fault.reason);
       idsOfRare_[&fault] = fmt::format("{:016x}", hashOf(namesakes[name]++, name));
     }
+    (takesReplays(fault) ? withReplays_ : withoutReplays_).push_back(&fault);
     const bool isLoss = std::ranges::count(fault.statuses, Status::kFail) < std::ssize(fault.statuses);
     const bool isCrashByChance =
         fault.statuses == std::vector{Status::kCrash} && isIntermittent(fault) && !fault.avoids;
     if (isLoss && !isStrict) (isCrashByChance ? crashesByChance_ : warnings_).push_back(&fault);
   }
   std::ranges::stable_partition(warnings_, &KnownFault::avoids);
+  // The rare ones come last, so that a failure uses a share only if nothing else excuses it.
+  for (auto* entries : {&withoutReplays_, &withReplays_})
+    std::ranges::stable_partition(*entries, [](const KnownFault* fault) { return !isRare(*fault); });
 }
 
 bool FaultLedger::matches(const KnownFault& fault, Verdict& verdict, bool namesItself, const Inquiry& inquiry,
@@ -111,19 +115,17 @@ void FaultLedger::apply(const Subject& subject, const Case& anyCase, Verdict& ve
   const Platform platform = platformOf(*subject.worker);
   const bool namesItself = verdict.cause.has_value();
   const KnownFault* matched = nullptr;
-  const auto tryEntries = [&](bool withReplays) {
-    for (const bool rare : {false, true}) {
-      for (const KnownFault& fault : faults_) {
-        if (isRare(fault) != rare || takesReplays(fault) != withReplays || !fault.covers(anyCase, verdict, platform))
-          continue;
-        const bool isExcused = matched != nullptr;
-        if (matches(fault, verdict, namesItself, inquiry, account, isExcused) && !(rare && isExcused)) matched = &fault;
-      }
+  const auto tryEntries = [&](const std::vector<const KnownFault*>& entries) {
+    for (const KnownFault* fault : entries) {
+      if (!fault->covers(anyCase, verdict, platform)) continue;
+      const bool isExcused = matched != nullptr;
+      if (matches(*fault, verdict, namesItself, inquiry, account, isExcused) && !(isExcused && isRare(*fault)))
+        matched = fault;
     }
   };
-  tryEntries(false);
+  tryEntries(withoutReplays_);
   // Replays are slow, and would take a lasting known fault for a pass.
-  if (matched == nullptr) tryEntries(true);
+  if (matched == nullptr) tryEntries(withReplays_);
   if (matched == nullptr) return;
   if (isStrict_) return verdict.details.push_back("a known fault: " + matched->excuse());
   verdict.details.insert(verdict.details.begin(), std::exchange(verdict.reason, matched->excuse()));

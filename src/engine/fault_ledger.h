@@ -74,6 +74,8 @@ class FaultLedger {
                bool isExcused);
 
   std::vector<KnownFault> faults_;
+  std::vector<const KnownFault*> withoutReplays_;
+  std::vector<const KnownFault*> withReplays_;
   std::vector<const KnownFault*> warnings_;
   std::vector<const KnownFault*> crashesByChance_;
   std::map<const KnownFault*, std::string> idsOfRare_;
