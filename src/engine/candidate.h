@@ -21,6 +21,9 @@ struct Hindrance {
   std::string reason;
 };
 
+/// What a run is to its verdict. Only the first needs to be watched.
+enum class RunRole : std::uint8_t { kFirst, kRerun, kProbe };
+
 /// One variant of a subject, and what it is held to.
 struct Candidate {
   const Subject& subject;
@@ -32,13 +35,12 @@ struct Candidate {
 
   [[nodiscard]] Reply run(const Reference& reference) const { return runOn(reference.anyCase(), reference.operands()); }
 
-  /// Only the first run of a verdict needs to be watched.
   [[nodiscard]] Reply runOn(const Case& anyCase, const std::vector<Array>& operands, InputsId inputs = 0,
-                            bool isWatched = false, Sequel sequel = {}) const {
+                            RunRole role = RunRole::kProbe, Sequel sequel = {}) const {
     if (const auto why = whyNotMet(subject.info.traits.needs, anyCase)) return {Reply::Outcome::kUnsupported, *why};
-    return subject.worker->run(
-        subject.info.name, variant, anyCase, operands, inputs,
-        {subject.manner.stresses, isWatched && subject.manner.isWatched, venue, std::move(sequel)});
+    const bool isWatched = role == RunRole::kFirst && subject.manner.isWatched;
+    return subject.worker->run(subject.info.name, variant, anyCase, operands, inputs,
+                               {subject.manner.stresses, isWatched, venue, std::move(sequel), role == RunRole::kRerun});
   }
 
   /// The next run overwrites `output`, so the trial gets a copy if it fails, or with `keepsValues`.

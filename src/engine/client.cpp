@@ -69,7 +69,7 @@ const Opening& WorkerClient::open() {
   return *opening_;
 }
 
-Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& anyCase, Venue venue,
+Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& anyCase, Venue venue, bool isRerun,
                         const Request& request) {
   if (!open().isReady()) return {Reply::Outcome::kSkipped, open().reason};
   if (shared_ == nullptr) return request(withOwnProcess(), std::nullopt);
@@ -81,7 +81,7 @@ Reply WorkerClient::ask(const std::vector<std::string>& senders, const Case& any
   return askInLane({senders, [&] { return " on " + caseText(anyCase); },
                     [&](Conversation& lane) { return request(lane, std::nullopt); },
                     [&](std::size_t run) { return request(withOwnProcess(), run); },
-                    venue == Venue::kLaneAtRisk ? Suspicion::kMayCrashByChance : Suspicion::kUsual});
+                    venue == Venue::kLaneAtRisk ? Suspicion::kMayCrashByChance : Suspicion::kUsual, isRerun});
 }
 
 Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
@@ -92,7 +92,7 @@ Reply WorkerClient::askInLane(const SharedProcess::Request& request) {
 
 Reply WorkerClient::listVariants(const std::string& subject, const Case& anyCase, InputsId inputs, const Manner& manner,
                                  Venue venue) {
-  return ask({subject}, anyCase, venue, [&](Conversation& worker, std::optional<std::size_t>) {
+  return ask({subject}, anyCase, venue, false, [&](Conversation& worker, std::optional<std::size_t>) {
     return worker.listVariants(subject, anyCase, inputs, manner, options_.timeout * sharers_);
   });
 }
@@ -109,12 +109,13 @@ Reply WorkerClient::run(const std::string& subject, const std::string& variant, 
     senders.push_back(senderOf(next));
   }
   conditions.sequel.variants.resize(senders.size() - 1);
-  Reply reply = ask(senders, anyCase, conditions.venue, [&](Conversation& worker, std::optional<std::size_t> only) {
+  const auto request = [&](Conversation& worker, std::optional<std::size_t> only) {
     RunConditions asked = conditions;
     if (only) asked.sequel = {};
     const std::string& name = only && *only > 0 ? conditions.sequel.variants[*only - 1] : variant;
     return worker.run(subject, name, anyCase, operands, inputs, asked, options_.timeout * timeouts * sharers_);
-  });
+  };
+  Reply reply = ask(senders, anyCase, conditions.venue, conditions.isRerun, request);
   runs_ += std::ssize(reply.endsOfEarlierRuns) + 1;
   if (reply.outcome == Reply::Outcome::kTimeout) hanging_.insert(subject);
   return reply;

@@ -58,7 +58,8 @@ class WorkerClient {
 
   Conversation& withOwnProcess();
   bool getsOwnProcess();
-  Reply ask(const std::vector<std::string>& senders, const Case& anyCase, Venue venue, const Request& request);
+  Reply ask(const std::vector<std::string>& senders, const Case& anyCase, Venue venue, bool isRerun,
+            const Request& request);
   Reply askInLane(const SharedProcess::Request& request);
 
   std::string command_;

@@ -51,6 +51,7 @@ struct RunConditions {
   bool isWatched = true;
   Venue venue = Venue::kLane;
   Sequel sequel = {};
+  bool isRerun = false;
 };
 
 /// A subject for one op and precision, as its worker lists it.

@@ -87,8 +87,8 @@ bool repeats(const Reply& second, const Verdict& verdict) {
 // Returns the run that the verdict then speaks of.
 std::optional<Trial> rerunAfterPass(const Candidate& candidate, SharedCase& sharedCase, Series& series, int run,
                                     Trial passed, const std::optional<std::vector<Array>>& refilled, Verdict& verdict) {
-  const Reply second =
-      refilled ? candidate.runOn(sharedCase.anyCase(), *refilled) : series.runAgain(candidate, verdict.hash.value());
+  const Reply second = refilled ? candidate.runOn(sharedCase.anyCase(), *refilled, 0, RunRole::kRerun)
+                                : series.runAgain(candidate, verdict.hash.value());
   verdict.repeats = repeats(second, verdict);
   if (*verdict.repeats) return passed;
   const std::string whichRun = "the first run passed; this is " +

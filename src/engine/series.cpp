@@ -30,7 +30,8 @@ Reply Series::run(const Candidate& candidate, bool isFirst, std::optional<std::u
 void Series::request(const Candidate& candidate, bool isFirst, const Sequel& sequel) {
   const std::shared_ptr<const Reference> reference = sharedCase_.reference();
   Instant start = std::chrono::steady_clock::now();
-  Reply last = candidate.runOn(sharedCase_.anyCase(), reference->operands(), sharedCase_.id(), isFirst, sequel);
+  const RunRole role = isFirst ? RunRole::kFirst : RunRole::kRerun;
+  Reply last = candidate.runOn(sharedCase_.anyCase(), reference->operands(), sharedCase_.id(), role, sequel);
   for (const Instant end : last.endsOfEarlierRuns)
     ahead_.push_back({{.hash = sequel.hash}, end - std::exchange(start, end)});
   ahead_.push_back(

@@ -7,6 +7,17 @@
 #include <thread>
 
 namespace gpuconform {
+namespace {
+
+// A second call may crash where a first does not, so a rerun gets the run before it too.
+Reply replay(const SharedProcess::Request& request, std::size_t run) {
+  if (request.isRerun(run)) {
+    if (Reply first = request.makeAlone(run); first.outcome != Reply::Outcome::kOk) return first;
+  }
+  return request.makeAlone(run);
+}
+
+}  // namespace
 
 /// The process from one start to its loss.
 struct SharedProcess::Life {
@@ -151,7 +162,7 @@ SharedProcess::Outcome SharedProcess::askInTurn(Conversation& lane, const Reques
     return inLane;
   });
   if (!reply.isLoss()) return {std::move(reply)};
-  Reply alone = askApart([&] { return request.makeAlone(reply.endsOfEarlierRuns.size()); });
+  Reply alone = askApart([&] { return replay(request, reply.endsOfEarlierRuns.size()); });
   alone.endsOfEarlierRuns = reply.endsOfEarlierRuns;
   return {alone, turn->awaitExplanation(alone, senderOf(reply), request.suspicion)};
 }

@@ -29,6 +29,12 @@ class SharedProcess {
     std::function<Reply(Conversation&)> make;
     std::function<Reply(std::size_t run)> makeAlone;
     Suspicion suspicion;
+    bool startsWithRerun = false;
+
+    /// Whether that run repeats the one before it, on the same case.
+    [[nodiscard]] bool isRerun(std::size_t run) const {
+      return run == 0 ? startsWithRerun : senders[run] == senders[run - 1];
+    }
   };
 
   struct Outcome {

@@ -63,7 +63,9 @@ def test_a_few_cases_run_one_by_one() -> None:
     assert [had_company for _, _, had_company in runs()] == [0] * 4
 
 
-@pytest.mark.parametrize(("subject", "status"), [("wrong", "fail"), ("falls", "crash"), ("hangs", "timeout")])
+@pytest.mark.parametrize(
+    ("subject", "status"), [("wrong", "fail"), ("falls", "crash"), ("falls_on_a_rerun", "crash"), ("hangs", "timeout")]
+)
 def test_a_fault_costs_one_verdict(subject: str, status: str) -> None:
     run = in_lanes(subject, "--timeout", "0.25")
     assert (run.status, run.statuses) == (1, only_the_third(status))
@@ -105,7 +107,13 @@ def test_an_entry_for_a_crash_by_chance_excuses_it_and_spares_the_others() -> No
 
 @pytest.mark.parametrize(
     ("subject", "m", "flags"),
-    [("falls_in_company", 100, []), ("falls_in_company", 3, ["--strict"]), ("falls", 3, []), ("falls", 4, [])],
+    [
+        ("falls_in_company", 100, []),
+        ("falls_in_company", 3, ["--strict"]),
+        ("falls", 3, []),
+        ("falls", 4, []),
+        ("falls_on_a_rerun", 4, []),
+    ],
 )
 def test_such_an_entry_excuses_no_other_crash(subject: str, m: int, flags: list[str]) -> None:
     run = with_a_crash_by_chance(subject, m, *flags)

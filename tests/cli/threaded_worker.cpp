@@ -50,6 +50,10 @@ Subjects threadedSubjects() {
   add("falls", [](const GemmCall& call, bool) {
     if (call.op.m == 3) std::raise(SIGSEGV);
   });
+  add("falls_on_a_rerun", [](const GemmCall& call, bool) {
+    static std::atomic<int> calls = 0;
+    if (call.op.m == 3 && ++calls == 2) std::raise(SIGSEGV);
+  });
   add("hangs", [](const GemmCall& call, bool) {
     if (call.op.m == 3) pause();
   });
