@@ -1,5 +1,7 @@
 """An entry excuses the fault that it describes, and no other."""
 
+import shlex
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -43,6 +45,23 @@ def test_an_entry_whose_cases_all_pass_is_reported_and_one_without_cases_is_not(
     assert stale.status == 0
     assert "known.yaml:2: none of its cases in this run fails" in stale.out
     assert "known.yaml" not in gpuconform(*bad("right", TRIGGER), *known("when: {m: 99}")).out
+
+
+def test_a_built_in_entry_is_reported_only_if_its_file_is_given() -> None:
+    Path("cusparse.py").write_text(
+        "import cusparse, gpuconform\n"
+        "__version__ = '12.6.3'\n"
+        "if __name__ == '__main__':\n"
+        "    gpuconform.subject('cusparse', op='spmm')(lambda case, a, b, c: a.data * b)\n"
+        "    gpuconform.serve(libraries=[cusparse])\n"
+    )
+    worker = shlex.join([sys.executable, "cusparse.py"])
+    flags = ["--worker", worker, "--case", "spmm float m=1 k=1 n=1048561 density=1"]
+    run = recorded(*flags)
+    assert run.statuses == ["pass"]
+    assert "is it fixed?" not in run.out
+    built_in = Path(__file__).parents[2] / "known-faults.yaml"
+    assert "is it fixed?" in gpuconform(*flags, "--known-faults", str(built_in)).out
 
 
 def test_the_rerun_line_of_a_known_fault_fails() -> None:
