@@ -31,7 +31,9 @@ bool alreadyHolds(const fs::path& folder, const std::vector<std::string>& runs) 
 
 }  // namespace
 
-void writePageOfRun(const std::string& folder) { writePage(pageBeside(folder), readRun({folder})); }
+void writePageOfRun(const std::string& folder) {
+  writePage(pageBeside(folder), readRun({fs::path(folder) / kRecordsFile}));
+}
 
 int reportCommand(const ReportOptions& options) {
   const bool hasOut = !options.outFolder.empty();

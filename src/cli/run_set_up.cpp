@@ -67,6 +67,7 @@ std::vector<std::string> selectingFlagsOf(const TestOptions& options) {
 std::string selectionOf(const RunOptions& options, const std::vector<Case>& cases) {
   std::vector<std::string> words = selectingFlagsOf(options);
   if (const std::string filter = testFilter(); filter != "*") words.push_back("--gtest_filter=" + shellWord(filter));
+  if (repeatsZeroTimes()) words.emplace_back("--gtest_repeat=0");
   if (options.hasOwnCases()) {
     std::uint64_t hash = 0;
     for (const Case& anyCase : cases) hash = hashOf(hash, caseText(anyCase));

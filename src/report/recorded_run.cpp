@@ -4,14 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include "gpuconform/ops/input_error.h"
 #include "gpuconform/ops/op.h"
 #include "src/report/exit_status.h"
 #include "src/report/max_share.h"
-#include "src/report/record_reader.h"
+#include "src/report/record_folder.h"
 #include "src/report/records.h"
 #include "src/report/set_up.h"
 #include "src/report/tally.h"
@@ -19,20 +18,6 @@
 
 namespace gpuconform {
 namespace {
-
-namespace fs = std::filesystem;
-
-// A folder stands for its own records, or else for those of the folders in it.
-std::set<std::string> filesAt(const fs::path& path) {
-  std::error_code ignored;  // what cannot be examined is left to openInput(), which names the cause
-  if (!fs::is_directory(path, ignored)) return {path};
-  if (fs::exists(path / kRecordsFile, ignored)) return {path / kRecordsFile};
-  std::set<std::string> files;
-  for (const fs::path& inner : fs::directory_iterator(path, ignored)) {
-    if (fs::exists(inner / kRecordsFile, ignored)) files.insert(inner / kRecordsFile);
-  }
-  return files.empty() ? std::set<std::string>{path / kRecordsFile} : files;
-}
 
 void expectOneRun(const std::vector<RunPart>& parts) {
   for (std::size_t i = 1; i < parts.size(); ++i) {
@@ -117,9 +102,7 @@ int mergedStatus(const std::vector<RunPart>& parts, const RecordedRun& whole) {
 
 RecordedRun readRun(const std::vector<std::string>& paths) {
   std::vector<RunPart> parts;
-  for (const std::string& path : paths) {
-    for (const std::string& file : filesAt(path)) std::ranges::move(readRecords(file), std::back_inserter(parts));
-  }
+  for (const std::string& path : paths) std::ranges::move(partsAt(path), std::back_inserter(parts));
   expect(!parts.empty(), "no records are named");
   std::ranges::stable_sort(parts, {}, [](const RunPart& part) { return part.run.header.shard; });
   expectOneRun(parts);

@@ -24,7 +24,8 @@ struct RecordedRun {
 
 /// Reads the records of one run, or of its shards, from files, the folders that hold them, or a folder of such folders.
 /// The header is that of the whole run: shard 0 of 1.
-/// Throws an InputError for a file that holds no records or newer ones, and for runs that do not belong together.
+/// Throws an InputError for a file that holds no records or newer ones, for runs that do not belong together, and
+/// for a merge that is older than the shards beside it.
 RecordedRun readRun(const std::vector<std::string>& paths);
 
 /// Writes records from which readRun() gives `run` again. Earlier records in `folder` and their page are moved aside;

@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from conftest import HARMLESS, HOST_WORKER, PROGRAM, TRIGGER, bad, cases, gpuconform, read_records, sly
+from conftest import HARMLESS, HOST_WORKER, PROGRAM, THREADED_WORKER, TRIGGER, bad, cases, gpuconform, read_records, sly
 
 SCRIPT = Path(__file__).parents[2] / "scripts/slurm-array"
 SMOKE = ["--worker", HOST_WORKER, "--tier", "smoke"]
@@ -32,6 +32,47 @@ def test_merged_shards_give_exactly_the_verdicts_of_one_run() -> None:
     assert gpuconform("report", "results/41", "--out", "merged").status == 0
     assert len(contents("one")) > 100
     assert contents("merged") == contents("one")
+
+
+def test_neighbours_mostly_share_a_shard() -> None:
+    texts = cases(*(f"gemm float m={m} n=2 k=5" for m in range(2, 130)))
+    flags = ["--worker", THREADED_WORKER, "--subject", "keeps_a_stale_plan", "--jobs", "1", *texts]
+    assert [run_task(index, 2, *flags) for index in range(2)] == [1, 1]
+    for index in range(2):
+        statuses = [record.get("status") for record in contents(f"results/41/shard-{index}")]
+        assert (statuses.count("fail"), statuses.count("pass")) == (60, 4)
+
+
+def test_an_old_merge_does_not_hide_newer_shards() -> None:
+    def merge() -> None:
+        assert gpuconform("report", "results/41/shard-0", "results/41/shard-1", "--out", "results/41").status == 0
+
+    flags = bad("right", HARMLESS, TRIGGER)
+    for index in range(2):
+        run_task(index, 2, *flags)
+    merge()
+    assert gpuconform("report", "results/41").status == 0
+
+    run_task(1, 2, *flags)
+    stale = gpuconform("diff", "results/41/results.jsonl", "results/41")
+    assert stale.status == 2
+    assert "results/41/results.jsonl lacks the newer shard results/41/shard-1/results.jsonl" in stale.err
+    merge()
+    assert gpuconform("report", "results/41").status == 0
+
+    killed = Path("results/41/shard-1/results.jsonl")
+    killed.write_text(killed.read_text().splitlines(keepends=True)[0])
+    assert gpuconform("report", "results/41").status == 2
+    merge()
+    assert gpuconform("report", "results/41", "--markdown").out.startswith("## gpuconform: Incomplete")
+
+
+def test_a_shard_that_was_told_to_run_nothing_is_refused() -> None:
+    flags = bad("wrong", HARMLESS, TRIGGER)
+    assert [run_task(0, 2, *flags), run_task(1, 2, *flags, "--gtest_repeat=0")] == [0, 3]
+    merged = gpuconform("report", "results/41")
+    assert merged.status == 2
+    assert "not shards of one run: selection" in merged.err
 
 
 def test_a_failure_in_one_shard_outweighs_a_pass_and_an_empty_shard() -> None:
@@ -67,7 +108,8 @@ def test_shards_whose_workers_have_other_subjects_are_refused() -> None:
     assert "not shards of one run: only one has the subject 'new gemm double'" in mixed.err
 
 
-@pytest.mark.parametrize(("passes", "failures", "status"), [(0, 3, 0), (0, 4, 1), (40, 5, 0), (40, 6, 1)])
+# After 38 passes, the failures fall into both shards.
+@pytest.mark.parametrize(("passes", "failures", "status"), [(0, 3, 0), (0, 4, 1), (38, 5, 0), (38, 6, 1)])
 def test_max_share_holds_for_all_shards_together(passes: int, failures: int, status: int) -> None:
     right = [f"gemm float m=1 n=1 k={k + 1}" for k in range(passes)]
     flags = bad("wrong", *right, *(f"gemm float m=3 n=2 k={k + 5}" for k in range(failures)))
