@@ -27,7 +27,7 @@ void printSummary(const TestRun& run, const RunOptions& options, const Engine& e
     fmt::print("\nDevice {} disagrees with the others in {} of its verdicts.\n", device, withCommas(count));
   }
   for (const KnownFault& fault : engine.ledger().stale()) {
-    if (fault.fileName != options.knownFaultsFile) continue;  // built-in ones name the versions that have the fault
+    if (fault.isBuiltIn) continue;  // those name the versions that have the fault
     fmt::print("\n{}", printable(fmt::format("{}: none of its cases in this run fails in that way; is it fixed? ({})\n",
                                              fault.place, fault.reason)));
   }
@@ -107,7 +107,7 @@ int runCommand(const RunOptions& options) {
   }
 
   printSummary(run, options, engine);
-  printWarnings(idleKnownFaults(engine.ledger().faults(), options.knownFaultsFile, workers, run.tally()));
+  printWarnings(idleKnownFaults(engine.ledger().faults(), workers, run.tally()));
   if (const int disabled = countDisabledTests(); disabled > 0) {
     printWarnings({counted(disabled, "test") +
                    " did not run, since a subject's name starts with DISABLED_; add --gtest_also_run_disabled_tests"});

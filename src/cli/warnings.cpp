@@ -96,8 +96,7 @@ Warnings doubtsAbout(const std::vector<KnownFault>& faults) {
   return warnings;
 }
 
-Warnings idleKnownFaults(const std::vector<KnownFault>& faults, const std::string& fileName, const Workers& workers,
-                         const Tally& tally) {
+Warnings idleKnownFaults(const std::vector<KnownFault>& faults, const Workers& workers, const Tally& tally) {
   Texts devices;
   std::map<std::string, std::string> versions;
   for (WorkerClient* worker : workers.onEveryDevice()) {
@@ -107,7 +106,7 @@ Warnings idleKnownFaults(const std::vector<KnownFault>& faults, const std::strin
   }
   Warnings warnings;
   for (const KnownFault& fault : faults) {
-    if (fault.fileName != fileName) continue;
+    if (fault.isBuiltIn) continue;
     Texts subjects;
     Texts variants;
     for (const auto& [info, worker, manner] : workers.offered()) {

@@ -27,8 +27,7 @@ Warnings idleTolerances(const Tolerances& tolerances, const std::vector<Subject>
 /// Causes that do not exist, and conditions that exclude nothing.
 Warnings doubtsAbout(const std::vector<KnownFault>& faults);
 
-/// The subjects, variants, devices and libraries that the entries of `fileName` name, and the run has not met.
-Warnings idleKnownFaults(const std::vector<KnownFault>& faults, const std::string& fileName, const Workers& workers,
-                         const Tally& tally);
+/// The subjects, variants, devices and libraries that the user's entries name, and the run has not met.
+Warnings idleKnownFaults(const std::vector<KnownFault>& faults, const Workers& workers, const Tally& tally);
 
 }  // namespace gpuconform

@@ -19,6 +19,7 @@ struct Platform {
 
 /// A fault of a library that we cannot fix, and exactly where it shows.
 struct KnownFault {
+  bool isBuiltIn = false;  ///< a user's file may have the same name
   std::string fileName;
   std::string place;  ///< "known-faults.yaml:12"
   std::string reason;

@@ -171,6 +171,10 @@ std::vector<KnownFault> parseKnownFaults(const std::string& text, const std::str
   return faults;
 }
 
-std::vector<KnownFault> builtInKnownFaults() { return parseKnownFaults(kBuiltInKnownFaults, "known-faults.yaml"); }
+std::vector<KnownFault> builtInKnownFaults() {
+  std::vector<KnownFault> faults = parseKnownFaults(kBuiltInKnownFaults, "known-faults.yaml");
+  for (KnownFault& fault : faults) fault.isBuiltIn = true;
+  return faults;
+}
 
 }  // namespace gpuconform

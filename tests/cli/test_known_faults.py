@@ -57,9 +57,11 @@ def test_a_built_in_entry_is_reported_only_if_its_file_is_given() -> None:
     )
     worker = shlex.join([sys.executable, "cusparse.py"])
     flags = ["--worker", worker, "--case", "spmm float m=1 k=1 n=1048561 density=1"]
-    run = recorded(*flags)
+    Path("known-faults.yaml").write_text("faults: []")
+    run = recorded(*flags, "--known-faults", "known-faults.yaml")
     assert run.statuses == ["pass"]
     assert "is it fixed?" not in run.out
+    assert "known-faults.yaml" not in run.err
     built_in = Path(__file__).parents[2] / "known-faults.yaml"
     assert "is it fixed?" in gpuconform(*flags, "--known-faults", str(built_in)).out
 
