@@ -3,26 +3,41 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
+#include "gpuconform/ops/input_error.h"
 #include "gpuconform/ops/op.h"
 #include "src/report/records.h"
-#include "src/support/text.h"
 
 namespace gpuconform {
 namespace {
 
 namespace fs = std::filesystem;
 
-// What cannot be examined is left to openInput(), which names the cause.
-std::vector<RunPart> partsInFoldersOf(const fs::path& folder) {
+// Empty for a file, and for what cannot be examined.
+std::set<fs::path> entriesOf(const fs::path& folder) {
   std::error_code ignored;
-  const std::set<fs::path> folders(fs::directory_iterator(folder, ignored), fs::directory_iterator());
+  return {fs::directory_iterator(folder, ignored), fs::directory_iterator()};
+}
+
+bool hasRecords(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / kRecordsFile, ignored);
+}
+
+// Two levels down, since each job of an array has a folder of shards.
+std::vector<RunPart> readablePartsBelow(const fs::path& folder) {
+  std::set<fs::path> folders = entriesOf(folder);
+  for (const fs::path& inner : entriesOf(folder)) folders.merge(entriesOf(inner));
   std::vector<RunPart> parts;
   for (const fs::path& inner : folders) {
-    if (fs::exists(inner / kRecordsFile, ignored))
-      std::ranges::move(readRecords(inner / kRecordsFile), std::back_inserter(parts));
+    try {
+      if (hasRecords(inner)) std::ranges::move(readRecords(inner / kRecordsFile), std::back_inserter(parts));
+    } catch (const InputError&) {
+      continue;  // nobody has asked for this file, and it may be another program's
+    }
   }
   return parts;
 }
@@ -33,36 +48,51 @@ auto identityOf(const Verdict& verdict) {
 }
 
 // The times of files do not survive a copy, so the records themselves must tell.
-void expectNoNewerShards(const fs::path& folder, const std::vector<RunPart>& own) {
-  std::vector<RunPart> shards = partsInFoldersOf(folder);
-  std::erase_if(shards, [&](const RunPart& part) {
-    return part.run.header.shards == 1 || part.run.header.started < own.front().run.header.started;
+void expectNoNewerShards(const std::vector<RunPart>& own, std::vector<RunPart> below) {
+  std::erase_if(below, [&](const RunPart& part) {
+    const bool mayBeShard = part.run.header.shards > 1 || own.front().isMerged;  // a split may have one shard
+    return !mayBeShard || part.run.header.started < own.front().run.header.started;
   });
-  if (shards.empty()) return;
+  if (below.empty()) return;
   std::set<decltype(identityOf({}))> held;
-  for (const RunPart& part : own)
-    std::ranges::transform(part.run.verdicts, std::inserter(held, held.end()), identityOf);
-  const auto isHeld = [&](const Verdict& verdict) { return held.contains(identityOf(verdict)); };
-  for (const auto& [place, shard] : shards) {
-    const bool endsAlike = shard.exitStatus || !own.front().run.exitStatus;
-    expect(endsAlike && std::ranges::all_of(shard.verdicts, isHeld),
-           fmt::format("{0} lacks the newer shard {1}; name the file that you mean, or merge again: "
-                       "gpuconform report {2}/*/ --out {2}",
-                       own.front().place, place, shellWord(folder.string())));
+  for (const RunPart& part : own) {
+    for (const Verdict& verdict : part.run.verdicts) held.insert(identityOf(verdict));
   }
+  const bool hasEnded = std::ranges::all_of(own, [](const RunPart& part) { return part.run.exitStatus.has_value(); });
+  const auto isHeld = [&](const RecordedRun& shard) {
+    return (shard.exitStatus || !hasEnded) &&
+           std::ranges::all_of(shard.verdicts, [&](const Verdict& each) { return held.contains(identityOf(each)); });
+  };
+  std::map<int, std::string> lastStartsHeld;  // by shard, since a retry supersedes it
+  for (const RunPart& part : below) {
+    std::string& last = lastStartsHeld[part.run.header.shard];
+    if (isHeld(part.run)) last = std::max(last, part.run.header.started);
+  }
+  for (const RunPart& part : below) {
+    expect(part.run.header.started < lastStartsHeld[part.run.header.shard] || isHeld(part.run),
+           fmt::format("{} lacks the newer {}; merge the shards again, or name the file that you mean",
+                       own.front().place, part.place));
+  }
+}
+
+std::vector<RunPart> ownPartsOf(const fs::path& folder) {
+  std::vector<RunPart> own = readRecords(folder / kRecordsFile);
+  expectNoNewerShards(own, readablePartsBelow(folder));
+  return own;
 }
 
 }  // namespace
 
 std::vector<RunPart> partsAt(const fs::path& path) {
-  std::error_code ignored;
+  std::error_code ignored;  // what cannot be examined is left to openInput(), which names the cause
   if (!fs::is_directory(path, ignored)) return readRecords(path);
-  if (!fs::exists(path / kRecordsFile, ignored)) {
-    if (std::vector<RunPart> inner = partsInFoldersOf(path); !inner.empty()) return inner;
+  if (hasRecords(path)) return ownPartsOf(path);
+  std::vector<RunPart> parts;
+  for (const fs::path& inner : entriesOf(path)) {
+    if (hasRecords(inner)) std::ranges::move(ownPartsOf(inner), std::back_inserter(parts));
   }
-  std::vector<RunPart> own = readRecords(path / kRecordsFile);
-  expectNoNewerShards(path, own);
-  return own;
+  if (parts.empty()) return readRecords(path / kRecordsFile);  // which says that it is missing
+  return parts;
 }
 
 }  // namespace gpuconform

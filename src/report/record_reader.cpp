@@ -234,6 +234,7 @@ class PartReader {
     part_.run.header = parseHeader(header);
     part_.run.warnings = keyOr<std::vector<std::string>>(header, "warnings");
     promised_ = optionalKey<Index>(header, "verdicts");
+    part_.isMerged = promised_.has_value();
   }
 
   void add(Verdict verdict) {

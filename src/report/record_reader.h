@@ -11,6 +11,7 @@ namespace gpuconform {
 struct RunPart {
   std::string place;  ///< the file, with the header's line unless it is the file's first
   RecordedRun run;
+  bool isMerged = false;  ///< written by gpuconform report
 };
 
 /// Reads a file of records. It has several parts if files were joined, and never none.

@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -43,28 +44,51 @@ def test_neighbours_mostly_share_a_shard() -> None:
         assert (statuses.count("fail"), statuses.count("pass")) == (60, 4)
 
 
-def test_an_old_merge_does_not_hide_newer_shards() -> None:
-    def merge() -> None:
-        assert gpuconform("report", "results/41/shard-0", "results/41/shard-1", "--out", "results/41").status == 0
+def merge_into(folder: str, *shards: str) -> None:
+    assert gpuconform("report", *shards, "--out", folder).status == 0
 
+
+def cut_short(shard: str) -> None:
+    records = Path(shard, "results.jsonl")
+    records.write_text(records.read_text().splitlines(keepends=True)[0])
+
+
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize(
+    ("merged", "named"), [("results/41", "results/41"), ("results/41", "results"), ("results", "results")]
+)
+def test_an_old_merge_does_not_hide_newer_shards(count: int, merged: str, named: str) -> None:
+    flags = bad("right", HARMLESS, TRIGGER)
+    shards = [f"results/41/shard-{index}" for index in range(count)]
+    for index in range(count):
+        run_task(index, count, *flags)
+    merge_into(merged, *shards)
+    assert gpuconform("report", named).status == 0
+
+    run_task(0, count, *flags)
+    stale = gpuconform("diff", f"{merged}/results.jsonl", named)
+    assert stale.status == 2
+    assert f"{merged}/results.jsonl lacks the newer results/41/shard-0/results.jsonl" in stale.err
+    merge_into(merged, *shards)
+    assert gpuconform("report", named).status == 0
+
+    cut_short(shards[0])
+    assert gpuconform("report", named).status == 2
+    merge_into(merged, *shards)
+    assert gpuconform("report", named).status == 0
+
+
+def test_a_merge_stands_beside_a_shard_that_was_retried_and_beside_other_files() -> None:
     flags = bad("right", HARMLESS, TRIGGER)
     for index in range(2):
         run_task(index, 2, *flags)
-    merge()
-    assert gpuconform("report", "results/41").status == 0
-
-    run_task(1, 2, *flags)
-    stale = gpuconform("diff", "results/41/results.jsonl", "results/41")
-    assert stale.status == 2
-    assert "results/41/results.jsonl lacks the newer shard results/41/shard-1/results.jsonl" in stale.err
-    merge()
-    assert gpuconform("report", "results/41").status == 0
-
-    killed = Path("results/41/shard-1/results.jsonl")
-    killed.write_text(killed.read_text().splitlines(keepends=True)[0])
-    assert gpuconform("report", "results/41").status == 2
-    merge()
-    assert gpuconform("report", "results/41", "--markdown").out.startswith("## gpuconform: Incomplete")
+    cut_short("results/41/shard-1")
+    time.sleep(1)  # records give the start in seconds
+    run_task(1, 2, *flags, job="42")
+    merge_into("results", "results/41/shard-0", "results/42/shard-1")
+    Path("results/training").mkdir()
+    Path("results/training/results.jsonl").write_text('{"loss": 1}\n')
+    assert gpuconform("report", "results", "--markdown").out.startswith("## gpuconform: Passed")
 
 
 def test_a_shard_that_was_told_to_run_nothing_is_refused() -> None:
@@ -138,8 +162,7 @@ def test_max_share_holds_for_the_second_runs_of_whole_shards() -> None:
     assert [run_task(index, 3, *flags, "--known-faults", "known.yaml") for index in range(3)] == [0, 0, 0]
     assert gpuconform("report", "results/41", "--markdown").out.startswith("## gpuconform: Failed")
 
-    last = Path("results/41/shard-2/results.jsonl")
-    last.write_text(last.read_text().splitlines(keepends=True)[0])
+    cut_short("results/41/shard-2")
     assert gpuconform("report", "results/41", "--markdown").out.startswith("## gpuconform: Incomplete")
 
 
