@@ -4,15 +4,13 @@
 #include <cstdint>
 #include <span>
 
-// A fingerprint adds up hashOf(word, its number from 0) over the words of 8 bytes, so a device can do that in any
-// order. Each byte after the last word turns the sum into hashOf(sum, byte), and scramble() ends it. Both functions are
-// in src/support/hash.h. This is the `hash` of the protocol and the records.
+// A fingerprint adds up hashOf(word, its number) over the words of 8 bytes, so a device can do that in any order.
 
 namespace gpuconform {
 
 inline constexpr std::size_t kBytesPerWord = 8;
 
-/// That of a dense array is that of its storage, gaps included.
+/// That of a dense array is that of its bytes.
 std::uint64_t fingerprint(std::span<const std::byte> bytes);
 
 /// The same, from that sum and the bytes after the last word.
