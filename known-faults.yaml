@@ -349,6 +349,18 @@ faults:
     when: {trans: n, m: ">= 32"}
     reason: SpMV reads a word that an earlier kernel has left in shared memory, and may take it for the start of a row
 
+  # From the last row, the same fault writes past the end of y.
+  - op: spmv
+    precision: all
+    subject: "cusparse*"
+    status: crash
+    cause: [intermittent, earlier_case]
+    library: cusparse
+    from: 12.6.3
+    through: 12.6.3
+    when: {trans: n, m: ">= 32", fence: end}
+    reason: SpMV reads a word that an earlier kernel has left in shared memory, and may then write past the end of y
+
   # These two take a kernel on another stream, so no earlier case can bring them back in a fresh worker.
   - op: spgemm
     subject: "cusparse*"

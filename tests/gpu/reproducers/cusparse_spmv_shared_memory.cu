@@ -13,8 +13,8 @@ __global__ void leaveInSharedMemory(int number, unsigned words) {
 }  // namespace
 
 // y = A x in double, where A stores every entry, and A and x hold ones. It is computed once after each number up to the
-// count of entries. The elements after y hold zeros, which must stay.
-// Arguments: [m=257] [k=33] [algorithm=1|2] [bytes=49152, of shared memory in a block]
+// count of entries. The elements after y hold zeros, which must stay. With fence=end, they are unmapped.
+// Arguments: [m=257] [k=33] [algorithm=1|2] [fence=end] [bytes=49152, of shared memory in a block]
 int main(int argc, char** argv) {
   const Settings settings{{argv + 1, argv + argc}};
   const int m = settings.number("m", 257), k = settings.number("k", 33), sharedBytes = settings.number("bytes", 49152);
@@ -23,8 +23,9 @@ int main(int argc, char** argv) {
   for (int row = 0; row <= m; ++row) rowStarts.push_back(row * k);
   for (int entry = 0; entry < m * k; ++entry) columns.push_back(entry % k);
   std::vector<double> expected(m, k);
-  expected.resize(m + 64);
-  double* result = upload(std::vector<double>(expected.size()));
+  const bool isFenced = settings.text("fence", "") == "end";
+  if (!isFenced) expected.resize(m + 64);
+  double* result = isFenced ? uploadAtEndOfBlock(expected) : upload(expected);
 
   cusparseHandle_t handle = nullptr;
   cusparseSpMatDescr_t a = nullptr;
@@ -49,6 +50,10 @@ int main(int argc, char** argv) {
     leaveInSharedMemory<<<2048, 128, sharedBytes>>>(number, sharedBytes / sizeof(int));
     must(cudaGetLastError());
     must(with(cusparseSpMV, workspace));
+    if (const cudaError_t error = cudaDeviceSynchronize(); error != cudaSuccess) {
+      std::printf("after %d, %s\n", number, cudaGetErrorName(error));
+      return kFaulty;
+    }
     const std::vector<double> sums = download(result, expected.size());
     if (sums == expected || ++wrong > 3) continue;
     for (std::size_t i = 0; i < sums.size(); ++i) {
