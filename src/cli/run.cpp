@@ -27,7 +27,6 @@ void printSummary(const TestRun& run, const RunOptions& options, const Engine& e
     fmt::print("\nDevice {} disagrees with the others in {} of its verdicts.\n", device, withCommas(count));
   }
   for (const KnownFault& fault : engine.ledger().stale()) {
-    if (fault.isBuiltIn) continue;  // those name the versions that have the fault
     fmt::print("\n{}", printable(fmt::format("{}: none of its cases in this run fails in that way; is it fixed? ({})\n",
                                              fault.place, fault.reason)));
   }

@@ -151,7 +151,7 @@ std::vector<KnownFault> FaultLedger::stale() const {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownFault> entries;
   for (const auto& [fault, tally] : tallies_) {
-    if (tally.covered > 0 && !tally.hasShown && !isIntermittent(*fault)) entries.push_back(*fault);
+    if (tally.covered > 0 && !tally.hasShown && !isIntermittent(*fault) && !fault->isBuiltIn) entries.push_back(*fault);
   }
   return entries;
 }

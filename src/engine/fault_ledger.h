@@ -53,7 +53,8 @@ class FaultLedger {
 
   [[nodiscard]] const std::vector<KnownFault>& faults() const { return faults_; }
 
-  /// The entries that covered cases of this run, none of which failed in their way.
+  /// The user's entries that covered cases of this run, none of which failed in their way. The built-in ones name the
+  /// versions that have the fault.
   [[nodiscard]] std::vector<KnownFault> stale() const;
 
   /// The files whose entries have excused a failure.

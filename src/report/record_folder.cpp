@@ -64,14 +64,19 @@ void expectNoNewerShards(const std::vector<RunPart>& own, std::vector<RunPart> b
            std::ranges::all_of(shard.verdicts, [&](const Verdict& each) { return held.contains(identityOf(each)); });
   };
   std::map<int, std::string> lastStartsHeld;  // by shard, since a retry supersedes it
+  std::vector<const RunPart*> lacking;
   for (const RunPart& part : below) {
-    std::string& last = lastStartsHeld[part.run.header.shard];
-    if (isHeld(part.run)) last = std::max(last, part.run.header.started);
+    if (isHeld(part.run)) {
+      std::string& last = lastStartsHeld[part.run.header.shard];
+      last = std::max(last, part.run.header.started);
+    } else {
+      lacking.push_back(&part);
+    }
   }
-  for (const RunPart& part : below) {
-    expect(part.run.header.started < lastStartsHeld[part.run.header.shard] || isHeld(part.run),
+  for (const RunPart* part : lacking) {
+    expect(part->run.header.started < lastStartsHeld[part->run.header.shard],
            fmt::format("{} lacks the newer {}; merge the shards again, or name the file that you mean",
-                       own.front().place, part.place));
+                       own.front().place, part->place));
   }
 }
 
