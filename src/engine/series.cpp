@@ -34,6 +34,8 @@ void Series::request(const Candidate& candidate, bool isFirst, const Sequel& seq
   Reply last = candidate.runOn(sharedCase_.anyCase(), reference->operands(), sharedCase_.id(), role, sequel);
   for (const Instant end : last.endsOfEarlierRuns)
     ahead_.push_back({{.hash = sequel.hash}, end - std::exchange(start, end)});
+  // While it waits to be judged, the search for the cause of an earlier verdict may run the subject.
+  if (!ahead_.empty() && last.hash != sequel.hash && last.output.size() > 0) last.output = last.output.clone();
   ahead_.push_back(
       {std::move(last), std::chrono::steady_clock::now() - start, candidate.subject.worker->takeLossInCompany()});
 }

@@ -1,5 +1,5 @@
 // One subject for float GEMM with six variants, and eight on a very long sum. "v3" does the MISDEED in its RUN, which
-// counts from 1 on each case. With NAMESAKES, it is listed under the name of "v1".
+// counts from 1 on each case. With NAMESAKES, it is listed under the name of "v1". FALLS_ONCE names another variant.
 
 #include <unistd.h>
 
@@ -14,6 +14,10 @@
 namespace gpuconform {
 namespace {
 
+void fallOnce() {
+  if (std::filesystem::create_directory("has_fallen")) std::raise(SIGSEGV);
+}
+
 void misbehave(const GemmCall& call) {
   thread_local std::map<Index, int> runsByRows;
   if (std::to_string(++runsByRows[call.op.m]) != std::getenv("RUN")) return;
@@ -22,7 +26,7 @@ void misbehave(const GemmCall& call) {
   if (misdeed == "strays") call.c[call.op.m * call.op.n] = 0;
   if (misdeed == "throws") throw std::runtime_error("it throws");
   if (misdeed == "falls") std::raise(SIGSEGV);
-  if (misdeed == "falls_once" && std::filesystem::create_directory("has_fallen")) std::raise(SIGSEGV);
+  if (misdeed == "falls_once") fallOnce();
   if (misdeed == "hangs") pause();
   if (misdeed == "dawdles") sleep(1);
 }
@@ -35,6 +39,8 @@ std::vector<Variant<Gemm, float>> variantsOf(const Gemm& op, float /*zero*/) {
                           std::ofstream("runs", std::ios::app) << name << '\n';
                           multiply(call, call.op.k);
                           if (name == "v3") misbehave(call);
+                          if (const char* other = std::getenv("FALLS_ONCE"); other != nullptr && name == other)
+                            fallOnce();
                         }});
   }
   if (std::getenv("NAMESAKES") != nullptr) variants[3].name = variants[1].name;

@@ -71,16 +71,27 @@ def test_a_crash_that_does_not_come_back_is_not_blamed_on_a_fence(misdeed: str, 
     assert [each["cause"] for each in run.verdicts if each["status"] == "crash"] == [None]
 
 
+def statuses_with_a_crash_by_chance(case: str, **environment: str) -> list[str]:
+    entry = "{op: gemm, subject: many, status: crash, cause: [intermittent, earlier_case], reason: a race}"
+    Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
+    texts = cases(case, DECLINED)
+    run = recorded("--worker", WORKER, *texts, "--jobs", "2", "--known-faults", "faults.yaml", **environment)
+    return run.statuses[: len(VARIANTS)]
+
+
 @pytest.mark.parametrize("in_run", ["1", "2"])
 @pytest.mark.parametrize(("misdeed", "status"), [("falls_once", "known_fault"), ("falls", "crash")])
 def test_an_entry_for_an_intermittent_crash_excuses_no_lasting_one(misdeed: str, status: str, in_run: str) -> None:
-    entry = "{op: gemm, subject: many, status: crash, cause: [intermittent, earlier_case], reason: a race}"
-    Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
-    texts = cases(SMALL, DECLINED)
-    run = recorded(
-        "--worker", WORKER, *texts, "--jobs", "2", "--known-faults", "faults.yaml", MISDEED=misdeed, RUN=in_run
-    )
-    assert run.statuses[: len(VARIANTS)] == only_v3(status)
+    assert statuses_with_a_crash_by_chance(SMALL, MISDEED=misdeed, RUN=in_run) == only_v3(status)
+
+
+@pytest.mark.parametrize("in_run", ["1", "2"])
+@pytest.mark.parametrize("fallen", [0, 1, 2])
+def test_the_search_for_a_crashs_cause_spares_the_output_of_a_later_variant(fallen: int, in_run: str) -> None:
+    expected = only_v3("fail")
+    expected[fallen] = "known_fault"
+    fenced = f"{SMALL} fence=end"
+    assert statuses_with_a_crash_by_chance(fenced, MISDEED="errs", RUN=in_run, FALLS_ONCE=f"v{fallen}") == expected
 
 
 def test_each_verdict_gets_the_time_of_its_own_runs() -> None:
