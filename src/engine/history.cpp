@@ -93,6 +93,8 @@ class History::Replay {
   [[nodiscard]] Status statusAfter(const Visits& earlier) {
     const std::optional<Verdict> again = verdictAfter(earlier);
     if (!again || !wasChecked(again->status)) {
+      // An output may get no verdict, as for duplicate columns, but it does not come from a crash.
+      if (again && again->hash && failure_.status == Status::kCrash) return Status::kPass;
       doubt_ = "a fresh worker could not run it";
       return Status::kSkipped;
     }

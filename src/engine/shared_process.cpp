@@ -90,7 +90,10 @@ class SharedProcess::Turn {
   /// Follows reportLoss() and the request on its own. Waits for the others, and returns the loss if none explains it.
   std::optional<Reply> awaitExplanation(const Reply& alone, const std::string& sender, Suspicion suspicion) {
     std::unique_lock lock(owner_.mutex_);
-    if (life_->loss->outcome != Reply::Outcome::kCrash) suspicion = std::min(suspicion, Suspicion::kUsual);
+    // No replay could show that a declined case crashes by chance.
+    const bool isDeclined = alone.outcome == Reply::Outcome::kUnsupported || alone.outcome == Reply::Outcome::kSkipped;
+    if (isDeclined || life_->loss->outcome != Reply::Outcome::kCrash)
+      suspicion = std::min(suspicion, Suspicion::kUsual);
     life_->strongestSuspicion = std::max(life_->strongestSuspicion, suspicion);
     if (alone.isLoss() && !alone.isFailedStart) {
       life_->isLossExplained = true;

@@ -130,11 +130,15 @@ def fails_now_and_then(case: Case, product: Array) -> Array:
     return product + 1 if Path("starts").stat().st_size in (1, 3, 5) else product
 
 
-def is_first_time_with_depth_5(case: Case) -> bool:
-    if case.k != 5 or Path("has_happened").exists():
+def is_first_time() -> bool:
+    if Path("has_happened").exists():
         return False
     Path("has_happened").touch()
     return True
+
+
+def is_first_time_with_depth_5(case: Case) -> bool:
+    return case.k == 5 and is_first_time()
 
 
 @gemm
@@ -219,6 +223,13 @@ def add_sparse_subjects(name: str, of_a: str, of_b: str, error: int = 0, of_a_on
     gpuconform.subject(name, op="spmv")(lambda case, a, x, y: product(case, a, x))
     gpuconform.subject(name, op="spmm")(lambda case, a, b, c: product(case, a, b))
     gpuconform.subject(name, op="spgemm")(spgemm)
+
+
+@gpuconform.subject("crashes_once_and_last_wins", op="spmv")
+def crashes_once_and_last_wins(case: Case, a: Csr, x: Array, y: Array) -> object:
+    if is_first_time():
+        os._exit(9)
+    return densified(a, "last") @ x
 
 
 add_sparse_subjects("all_count", "sum", "sum")

@@ -105,6 +105,15 @@ def test_an_intermittent_fault_is_known_beside_a_lasting_one() -> None:
     assert run.statuses == ["known_fault", "known_fault"]
 
 
+def test_an_intermittent_crash_is_known_where_duplicate_columns_are_not_summed() -> None:
+    Path("known.yaml").write_text(
+        f"version: 1\nfaults: [{{op: spmv, subject: '*', reason: a race, {CRASH_BY_CHANCE}}}]"
+    )
+    subject = sly("crashes_once_and_last_wins", "spmv float m=9 k=12 pattern=duplicates density=0.5")
+    assert recorded(*subject, "--known-faults", "known.yaml").statuses == ["known_fault"]
+    assert recorded(*subject).statuses == ["unsupported"]
+
+
 def test_a_lasting_known_fault_is_not_taken_for_an_intermittent_one() -> None:
     run = with_known_faults("scales", "max_error: 0.01", "cause: intermittent")
     assert run.statuses == ["known_fault", "known_fault"]

@@ -94,7 +94,7 @@ def test_a_known_fault_on_values_does_not_excuse_such_a_crash() -> None:
     assert [each["status"] for each in run.verdicts if each["subject"] == "falls_in_company"][2] == "crash"
 
 
-def with_a_crash_by_chance(subject: str, m: int, *flags: str) -> Run:
+def with_a_crash_by_chance(subject: str, m: int | str, *flags: str) -> Run:
     entry = f"{{op: gemm, subject: '*', status: crash, cause: intermittent, when: {{m: {m}}}, reason: it falls}}"
     Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
     return in_lanes(subject, "--known-faults", "faults.yaml", *flags)
@@ -103,6 +103,11 @@ def with_a_crash_by_chance(subject: str, m: int, *flags: str) -> Run:
 def test_an_entry_for_a_crash_by_chance_excuses_it_and_spares_the_others() -> None:
     run = with_a_crash_by_chance("falls_in_company", 3)
     assert (run.status, run.statuses) == (0, only_the_third("known_fault"))
+
+
+def test_such_an_entry_spares_the_cases_that_it_covers_and_the_subject_declines() -> None:
+    run = with_a_crash_by_chance("falls_among_refusals", "1..8")
+    assert (run.status, run.statuses) == (0, ["known_fault" if m == 3 else "unsupported" for m in SIZES])
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,12 @@ Subjects threadedSubjects() {
   add("falls_in_company", [](const GemmCall& call, bool hasCompany) {
     if (call.op.m == 3 && hasCompany) std::raise(SIGSEGV);
   });
+  add("falls_among_refusals", [](const GemmCall& call, bool hasCompany) {
+    if (call.op.m == 3 && hasCompany) std::raise(SIGSEGV);
+    if (call.op.m == 3) return;
+    findsCompany();  // so that the crash cuts it short
+    throw Unsupported("m is not 3");
+  });
   add("hangs_in_company", [](const GemmCall& call, bool hasCompany) {
     if (call.op.m != 3 || !hasCompany) return;
     isDeviceStuck = true;
