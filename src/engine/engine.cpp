@@ -172,7 +172,9 @@ Candidate Engine::candidateFor(const Subject& subject, const SharedCase& sharedC
   const KnownFault* warning = ledger_.warningOf(subject, anyCase, variant.name);
   Candidate candidate{
       subject, variant.name, {thresholdsFor(subject.info), variant.traits}, venueOf(subject, sharedCase, warning)};
-  if (candidate.venue == Venue::kLane && ledger_.mayCrashByChance(subject, anyCase, variant.name))
+  // Only a replay can excuse such a crash.
+  const bool isReplayable = sharedCase.storageBytes() <= kLargestBytesToRerun;
+  if (candidate.venue == Venue::kLane && isReplayable && ledger_.mayCrashByChance(subject, anyCase, variant.name))
     candidate.venue = Venue::kLaneAtRisk;
   candidate.hindrance = hindranceOf(candidate, anyCase, warning);
   candidate.remark = variant.remark;
@@ -203,8 +205,9 @@ Verdict Engine::runVariant(const Candidate& candidate, SharedCase& sharedCase, S
       recordReply({Reply::Outcome::kSkipped, "the host ran out of memory"}, sharedCase, verdict);
   }
   for (const std::optional<Reply>& loss : {series.takeLossInCompany(), subject.worker->takeLossInCompany()}) {
-    if (recordLossInCompany(loss, sharedCase, verdict) && candidate.venue == Venue::kLaneAtRisk)
-      followUp(candidate, sharedCase, std::nullopt, account, verdict, sequence);
+    if (!recordLossInCompany(loss, sharedCase, verdict) || candidate.venue != Venue::kLaneAtRisk) continue;
+    followUp(candidate, sharedCase, std::nullopt, account, verdict, sequence);
+    subject.worker->takeLossInCompany();  // a further one, in the search for its cause, is not the next verdict's
   }
   verdict.rareFaults = ledger_.idsIn(account);
   if (verdict.status == Status::kPass && verdict.reason.empty()) verdict.reason = candidate.remark;

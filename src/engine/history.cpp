@@ -92,9 +92,9 @@ class History::Replay {
 
   [[nodiscard]] Status statusAfter(const Visits& earlier) {
     const std::optional<Verdict> again = verdictAfter(earlier);
+    // An output that is right but for its way with duplicate columns.
+    if (again && again->status == Status::kUnsupported && again->hash) return Status::kPass;
     if (!again || !wasChecked(again->status)) {
-      // An output may get no verdict, as for duplicate columns, but it does not come from a crash.
-      if (again && again->hash && failure_.status == Status::kCrash) return Status::kPass;
       doubt_ = "a fresh worker could not run it";
       return Status::kSkipped;
     }

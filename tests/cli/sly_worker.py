@@ -232,6 +232,11 @@ def crashes_once_and_last_wins(case: Case, a: Csr, x: Array, y: Array) -> object
     return densified(a, "last") @ x
 
 
+@gpuconform.subject("errs_once_and_last_wins", op="spmv")
+def errs_once_and_last_wins(case: Case, a: Csr, x: Array, y: Array) -> object:
+    return densified(a, "last") @ x + is_first_time()
+
+
 add_sparse_subjects("all_count", "sum", "sum")
 add_sparse_subjects("first_wins", "first", "first")
 add_sparse_subjects("last_wins", "last", "last")

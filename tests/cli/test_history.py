@@ -105,11 +105,11 @@ def test_an_intermittent_fault_is_known_beside_a_lasting_one() -> None:
     assert run.statuses == ["known_fault", "known_fault"]
 
 
-def test_an_intermittent_crash_is_known_where_duplicate_columns_are_not_summed() -> None:
-    Path("known.yaml").write_text(
-        f"version: 1\nfaults: [{{op: spmv, subject: '*', reason: a race, {CRASH_BY_CHANCE}}}]"
-    )
-    subject = sly("crashes_once_and_last_wins", "spmv float m=9 k=12 pattern=duplicates density=0.5")
+@pytest.mark.parametrize(("misdeed", "status"), [("crashes", "crash"), ("errs", "fail")])
+def test_an_intermittent_fault_is_known_where_duplicate_columns_are_not_summed(misdeed: str, status: str) -> None:
+    entry = f"{{op: spmv, subject: '*', status: {status}, cause: intermittent, reason: a race}}"
+    Path("known.yaml").write_text(f"version: 1\nfaults: [{entry}]")
+    subject = sly(f"{misdeed}_once_and_last_wins", "spmv float m=9 k=12 pattern=duplicates density=0.5")
     assert recorded(*subject, "--known-faults", "known.yaml").statuses == ["known_fault"]
     assert recorded(*subject).statuses == ["unsupported"]
 

@@ -105,6 +105,14 @@ def test_an_entry_for_a_crash_by_chance_excuses_it_and_spares_the_others() -> No
     assert (run.status, run.statuses) == (0, only_the_third("known_fault"))
 
 
+def test_a_further_crash_in_the_search_for_its_cause_is_not_the_next_cases() -> None:
+    entry = "{op: gemm, subject: '*', status: crash, cause: intermittent, when: {m: 3}, reason: it falls}"
+    Path("faults.yaml").write_text(f"version: 1\nfaults: [{entry}]\n")
+    fenced = cases(*(f"gemm float m={m} n=2 k=5 fence=end" for m in range(1, 41)))
+    run = in_lanes("falls_in_company", *fenced, "--known-faults", "faults.yaml", sizes=range(0))
+    assert (run.status, run.statuses) == (0, only_the_third("known_fault") + ["pass"] * 32)
+
+
 def test_such_an_entry_spares_the_cases_that_it_covers_and_the_subject_declines() -> None:
     run = with_a_crash_by_chance("falls_among_refusals", "1..8")
     assert (run.status, run.statuses) == (0, ["known_fault" if m == 3 else "unsupported" for m in SIZES])
