@@ -31,6 +31,32 @@ bool findsCompany() {
   return found;
 }
 
+// What these do depends on other runs, earlier or under way.
+void addSubjectsWithState(Subjects& subjects) {
+  subjects.add<Gemm, float>("fills_the_device", [](const GemmCall& call) {
+    if (call.op.m == 3) std::raise(SIGSEGV);
+    const int room = creat("room", 0600);  // for one run, of any process
+    const bool isFree = flock(room, LOCK_EX | LOCK_NB) == 0;
+    if (isFree) std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    close(room);
+    if (!isFree) throw OutOfMemory("another run has it");
+    multiply(call, call.op.k);
+  });
+  subjects.add<Gemm, float>("keeps_a_stale_plan", [](const GemmCall& call) {
+    thread_local Index lastM = 0;
+    multiply(call, call.op.k);
+    if (std::exchange(lastM, call.op.m) == call.op.m - 1) call.c[0] += 1;
+  });
+  subjects.add<Gemm, float>("waits_for_the_next", [](const GemmCall& call) {
+    static std::atomic<bool> hasMetTheNext = false;
+    multiply(call, call.op.k);
+    if (call.op.m == 3) hasMetTheNext.wait(false);
+    if (call.op.m != 4) return;
+    hasMetTheNext = true;
+    hasMetTheNext.notify_all();
+  });
+}
+
 Subjects threadedSubjects() {
   Subjects subjects;
   const auto add = [&](const std::string& name, void (*misbehave)(const GemmCall&, bool hasCompany)) {
@@ -81,28 +107,7 @@ Subjects threadedSubjects() {
     if (isApart || hasCompany) throw OutOfMemory("another lane has it");
   });
   subjects.declareOwnProcess<Gemm>("needs_all_memory_apart");
-  subjects.add<Gemm, float>("fills_the_device", [](const GemmCall& call) {
-    if (call.op.m == 3) std::raise(SIGSEGV);
-    const int room = creat("room", 0600);  // for one run, of any process
-    const bool isFree = flock(room, LOCK_EX | LOCK_NB) == 0;
-    if (isFree) std::this_thread::sleep_for(std::chrono::milliseconds(30));
-    close(room);
-    if (!isFree) throw OutOfMemory("another run has it");
-    multiply(call, call.op.k);
-  });
-  subjects.add<Gemm, float>("keeps_a_stale_plan", [](const GemmCall& call) {
-    thread_local Index lastM = 0;
-    multiply(call, call.op.k);
-    if (std::exchange(lastM, call.op.m) == call.op.m - 1) call.c[0] += 1;
-  });
-  subjects.add<Gemm, float>("waits_for_the_next", [](const GemmCall& call) {
-    static std::atomic<bool> hasMetTheNext = false;
-    multiply(call, call.op.k);
-    if (call.op.m == 3) hasMetTheNext.wait(false);
-    if (call.op.m != 4) return;
-    hasMetTheNext = true;
-    hasMetTheNext.notify_all();
-  });
+  addSubjectsWithState(subjects);
   subjects.declareThreadSafe();
   return subjects;
 }
